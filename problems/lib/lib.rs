@@ -1,0 +1,1 @@
+//! What the problems share: reading input, boards and searches.
