@@ -58,7 +58,12 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// An error on the line of what was last read or peeked at.
+    /// The line of what was last read or peeked at.
+    pub fn line_number(&self) -> usize {
+        self.blamed_line
+    }
+
+    /// An error on that line.
     pub fn error<C: Display>(&self, cause: C) -> Error {
         let (line, cause) = (self.blamed_line, cause.to_string());
         Error { line, cause }

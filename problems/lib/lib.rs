@@ -1,6 +1,9 @@
 //! What the problems share: reading input, boards and searches.
 
 pub mod board;
+pub mod eight;
+pub mod flowfree;
 pub mod input;
+pub mod inversions;
 pub mod program;
 pub mod tiles;
