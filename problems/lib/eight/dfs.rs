@@ -33,18 +33,43 @@ pub fn route(board: &Board) -> Option<Vec<u8>> {
 }
 
 /// Fills `route`, if a route of that length with that many detours reaches the goal.
+#[inline(always)]
 fn descend(position: Position, came_from: u8, detours: u8, route: &mut [u8]) -> bool {
+    // A copy for each cell makes its moves constants, and its branches easier to predict.
+    let descend_from = match position.blank {
+        0 => descend_from::<0>,
+        1 => descend_from::<1>,
+        2 => descend_from::<2>,
+        3 => descend_from::<3>,
+        4 => descend_from::<4>,
+        5 => descend_from::<5>,
+        6 => descend_from::<6>,
+        7 => descend_from::<7>,
+        _ => descend_from::<8>,
+    };
+    descend_from(position.tiles, came_from, detours, route)
+}
+
+fn descend_from<const BLANK: u8>(tiles: u64, came_from: u8, detours: u8, route: &mut [u8]) -> bool {
     // The moves left are the Manhattan distance plus two a detour, so here it is 0.
     let (step, rest) = match route.split_first_mut() {
         Some(split) => split,
         None => return true,
     };
-    position.moves().any(|cell| {
+    let position = Position {
+        tiles,
+        blank: BLANK,
+    };
+    for cell in position.moves() {
         let steps = &STEPS_HOME[position.tile(cell)];
-        let detour = u8::from(steps[usize::from(position.blank)] > steps[usize::from(cell)]);
-        *step = cell;
-        cell != came_from
+        let detour = u8::from(steps[usize::from(BLANK)] > steps[usize::from(cell)]);
+        if cell != came_from
             && detour <= detours
-            && descend(position.slide(cell), position.blank, detours - detour, rest)
-    })
+            && descend(position.slide(cell), BLANK, detours - detour, rest)
+        {
+            *step = cell;
+            return true;
+        }
+    }
+    false
 }
