@@ -6,4 +6,6 @@ pub mod flowfree;
 pub mod input;
 pub mod inversions;
 pub mod program;
+pub mod progress;
+pub mod shortest;
 pub mod tiles;
