@@ -1,0 +1,65 @@
+//! Flow Free with the paths shown: join each pair of equal symbols so that every
+//! cell lies on exactly one path. A path may run beside itself.
+//!
+//! `HELP` gives the input, output and limits, and `flow` the method. The puzzle
+//! is NP-complete, so the worst case takes exponential time.
+
+extern crate puzzles;
+
+use puzzles::flow::board::Board;
+use puzzles::flow::{show, solve};
+use puzzles::program::{answer_each, Args};
+use std::os::raw::c_int;
+
+const HELP: &str = "\
+Solves Flow Free: joins each pair of ends so that the paths cover the board.
+
+Usage: flow-paths [--draw] < BOARDS
+
+A board is a line \"width height\" and its rows, or bare rows up to a blank line,
+at most 128 cells a side. '.' is an empty cell, and a letter or digit marks the
+two ends of a path; case matters. Lines between boards may be # comments.
+
+The answer is \"not solvable\", or \"solvable\" and a line for each path: its
+symbol, the row and column of its first end, and its moves (U, D, L, R).
+
+  --draw   show the solved board instead; in colour on a terminal, unless
+           NO_COLOR is set
+
+Example:
+  R..      solvable
+  ...      R 1 1 DDRUURDD
+  ..R
+";
+
+fn main() {
+    let mut args = Args::parse(HELP);
+    let draw = args.flag("--draw");
+    args.finish();
+    let in_colour = draw && wants_colour();
+    let mut answered = false;
+    answer_each(|input| {
+        let board = match Board::read(input)? {
+            Some(board) => board,
+            None if answered => return Ok(String::new()),
+            None => return Err(input.error("the input holds only comments")),
+        };
+        let gap = if draw && answered { "\n" } else { "" };
+        answered = true;
+        Ok(match solve(&board) {
+            None => format!("{}not solvable\n", gap),
+            Some(paths) if draw => format!("{}{}", gap, show::picture(&board, &paths, in_colour)),
+            Some(paths) => show::moves(&board, &paths),
+        })
+    });
+}
+
+fn wants_colour() -> bool {
+    // `IsTerminal` is newer than the judges' compilers.
+    extern "C" {
+        fn isatty(descriptor: c_int) -> c_int;
+    }
+    // SAFETY: `isatty` takes any number, and touches no memory of ours.
+    let on_terminal = unsafe { isatty(1) } != 0;
+    on_terminal && std::env::var_os("NO_COLOR").unwrap_or_default().is_empty()
+}

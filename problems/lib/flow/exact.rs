@@ -1,0 +1,111 @@
+//! An exhaustive search for paths of one style.
+
+use super::board::{Board, DOWN, RIGHT};
+use super::links::{Links, Paths};
+use super::rules::{inside, link, turn, Rules, Style, VARS_PER_CELL};
+use crate::sat::{trail::Lit, Search};
+
+pub enum Progress {
+    Found(Paths),
+    Impossible,
+    Paused,
+}
+
+pub struct Exact<'a> {
+    rules: Rules<'a>,
+    search: Search,
+}
+
+impl<'a> Exact<'a> {
+    pub fn new(board: &'a Board, style: Style) -> Self {
+        let mut rules = Rules::new(board, style);
+        let mut search = Search::new(board.symbols.len() * VARS_PER_CELL, sweep(board));
+        for (colour, pair) in board.pairs.iter().enumerate() {
+            for &end in pair {
+                let paint = rules.paint(&mut search.trail, end, colour);
+                search.require(&[paint]);
+            }
+        }
+        for cell in board.cells() {
+            for side in 0..4 {
+                if board.is_wall(board.step(cell, side)) {
+                    search.require(&[!link(board, cell, side)]);
+                } else if style == Style::Any {
+                    push_bump_back(board, &mut search, cell, side);
+                } else {
+                    forbid_u_turn(&rules, &mut search, cell, side);
+                }
+            }
+        }
+        Exact { rules, search }
+    }
+
+    /// Searches on, for `effort` propagations.
+    pub fn run(&mut self, mut effort: u64) -> Progress {
+        let board = self.rules.board;
+        while let Some(satisfied) = self.search.run(&mut self.rules, &mut effort) {
+            if !satisfied {
+                return Progress::Impossible;
+            }
+            let mut links = Links::none(board);
+            for cell in board.cells() {
+                let holds = |side| self.search.trail.holds(link(board, cell, side));
+                links.0[cell] = (0..4).map(|side| u8::from(holds(side)) << side).sum();
+            }
+            let paths = links.take_paths(board);
+            if self.rules.style == Style::Sparse || links.0.iter().all(|&shape| shape == 0) {
+                return Progress::Found(paths);
+            }
+            // The rest is loops, which the rules allow. Some path must lead out of each.
+            for start in board.cells() {
+                let ring = links.take(board, start);
+                let on_ring = |cell| ring.iter().any(|step| step.0 == cell);
+                let mut exits = Vec::new();
+                for &(cell, _) in &ring {
+                    let sides = (0..4).filter(|&side| !on_ring(board.step(cell, side)));
+                    exits.extend(sides.map(|side| link(board, cell, side)));
+                }
+                if !ring.is_empty() {
+                    self.search.require(&exits);
+                }
+            }
+        }
+        Progress::Paused
+    }
+}
+
+/// No 2×2 block has three links. A turn that repeats sees to that itself.
+fn forbid_u_turn(rules: &Rules, search: &mut Search, cell: usize, which: usize) {
+    let (board, inner) = (rules.board, inside(rules.board, cell, which));
+    let repeats = board.is_free(inner) && rules.repeats(which);
+    if !repeats && !board.is_wall(inner) {
+        for &side in &[which ^ 2, (which + 3) % 4] {
+            search.require(&[!turn(cell, which), !link(board, inner, side)]);
+        }
+    }
+}
+
+/// The two cells at the tip of a U-turn can be handed to a line that passes
+/// straight by them. Doing so only for tips that point down or right comes to
+/// an end, so some solution has none left.
+fn push_bump_back(board: &Board, search: &mut Search, cell: usize, along: usize) {
+    let (twin, ahead) = (board.step(cell, along), along ^ 1);
+    let passing = board.step(cell, ahead);
+    if along <= DOWN && !board.is_wall(passing) {
+        let no = |cell, side| !link(board, cell, side);
+        let tip = [no(cell, ahead ^ 2), no(cell, along), no(twin, ahead ^ 2)];
+        search.require(&[&tip[..], &[no(passing, along)]].concat());
+    }
+}
+
+/// Every link, one diagonal after another.
+fn sweep(board: &Board) -> Vec<Lit> {
+    let mut links = Vec::new();
+    for sum in 2..=board.width + board.height {
+        for column in sum.saturating_sub(board.height).max(1)..sum.min(board.width + 1) {
+            let cell = board.cell(sum - column, column);
+            links.extend(&[link(board, cell, RIGHT), link(board, cell, DOWN)]);
+        }
+    }
+    links
+}

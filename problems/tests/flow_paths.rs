@@ -1,0 +1,190 @@
+//! Holds `flow-paths` against `flowfree`, plain enumeration and boards made from a solution.
+//! The checker walks every path that it prints.
+
+#[path = "support/boards.rs"]
+mod boards;
+#[path = "support/flow_boards.rs"]
+mod flow_boards;
+#[path = "support/flow_checker.rs"]
+mod flow_checker;
+mod support;
+
+use flow_boards::Grid;
+use flow_checker::{Checker, ACCEPTED};
+use std::io::{BufRead, BufReader, Write};
+use support::Random;
+
+const FLOW_PATHS: &str = env!("CARGO_BIN_EXE_flow-paths");
+
+fn assert_answers(boards: &[String], solvable: &[bool]) {
+    let input = boards.join("\n");
+    let run = support::run(FLOW_PATHS, &[], &input);
+    assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
+    let verdicts: Vec<_> = run
+        .stdout
+        .lines()
+        .filter(|line| line.ends_with("solvable"))
+        .collect();
+    assert_eq!(verdicts.len(), boards.len());
+    for ((board, &solvable), &verdict) in boards.iter().zip(solvable).zip(&verdicts) {
+        assert_eq!(verdict == "solvable", solvable, "\n{board}");
+    }
+    let judged = Checker::build().judge(&input, &verdicts.join("\n"), &run.stdout);
+    assert_eq!(judged, (ACCEPTED, "".into()));
+}
+
+fn assert_agrees_with_flowfree(boards: &[boards::FlowBoard]) {
+    let run = support::run(
+        env!("CARGO_BIN_EXE_flowfree"),
+        &[],
+        boards::flow_text(boards),
+    );
+    let solvable: Vec<_> = run.stdout.lines().map(|line| line == "solvable").collect();
+    assert_eq!(solvable.len(), boards.len());
+    let text = |board| String::from_utf8_lossy(&boards::flow_text(&[board])).replace('W', ".");
+    assert_answers(
+        &boards.iter().copied().map(text).collect::<Vec<_>>(),
+        &solvable,
+    );
+}
+
+fn every_4x4_board() -> Vec<boards::FlowBoard> {
+    (1..=4).flat_map(boards::flow_boards).collect()
+}
+
+#[test]
+fn agrees_with_flowfree_on_a_sample() {
+    let mut boards = every_4x4_board();
+    Random::new(1).shuffle(&mut boards);
+    assert_agrees_with_flowfree(&boards[..50_000]);
+}
+
+#[test]
+#[ignore = "takes half a minute"]
+fn agrees_with_flowfree_on_every_board() {
+    assert_agrees_with_flowfree(&every_4x4_board());
+}
+
+/// Tries every way on from `head` to `ends[1]`, and then the later pairs.
+fn enumerate(beside: &[Vec<usize>], ends: &[usize], head: usize, empty: u64) -> bool {
+    beside[head].iter().any(|&next| match ends {
+        [_, goal] if next == *goal => empty == 0,
+        [_, goal, later @ ..] if next == *goal => enumerate(beside, later, later[0], empty),
+        _ => empty >> next & 1 == 1 && enumerate(beside, ends, next, empty ^ 1 << next),
+    })
+}
+
+fn is_solvable(grid: &Grid) -> bool {
+    let cells = 0..grid.width * grid.height;
+    let beside: Vec<_> = cells.clone().map(|cell| grid.neighbours(cell)).collect();
+    let empty = cells.filter(|cell| !grid.ends.contains(cell));
+    enumerate(
+        &beside,
+        &grid.ends,
+        grid.ends[0],
+        empty.map(|cell| 1 << cell).sum(),
+    )
+}
+
+fn texts(grids: &[Grid]) -> Vec<String> {
+    grids.iter().map(Grid::to_string).collect()
+}
+
+#[test]
+fn agrees_with_enumeration_up_to_5x5() {
+    let (mut random, mut grids) = (Random::new(2), Vec::new());
+    for (width, height) in (1..=5).flat_map(|width| (1..=5).map(move |height| (width, height))) {
+        let cells = width * height;
+        for _ in 0..cells * cells - 1 {
+            let pairs = 1 + random.below((cells / 2).min(6));
+            grids.push(Grid::scattered(width, height, pairs, &mut random));
+            // These pass the chessboard count, so only a search can refuse them.
+            for _ in 0..3 {
+                let grid = Grid::winding(width, height, pairs, &mut random);
+                grids.push(grid.with_two_ends_swapped(&mut random));
+            }
+        }
+    }
+    let solvable: Vec<_> = grids.iter().map(is_solvable).collect();
+    let yes = solvable.iter().filter(|&&yes| yes).count();
+    assert!(
+        yes > 3000 && grids.len() - yes > 3000,
+        "{yes} of {}",
+        grids.len()
+    );
+    assert_answers(&texts(&grids), &solvable);
+}
+
+#[test]
+fn solves_boards_made_from_a_solution() {
+    let mut random = Random::new(3);
+    let mut grids = Vec::new();
+    for _ in 0..300 {
+        let (width, height) = (2 + random.below(15), 2 + random.below(15));
+        let pairs = 1 + random.below((width * height / 4).min(62));
+        grids.push(Grid::winding(width, height, pairs, &mut random));
+    }
+    for (width, height, pairs) in [(128, 1, 9), (2, 128, 20), (128, 5, 62), (30, 30, 30)] {
+        grids.push(Grid::winding(width, height, pairs, &mut random));
+    }
+    assert_answers(&texts(&grids), &vec![true; grids.len()]);
+}
+
+/// A wrong proof of "not solvable" is unlikely to survive turning the board over,
+/// since the searches treat up and down, and rows and columns, differently.
+#[test]
+fn a_turned_board_has_the_same_verdict() {
+    let mut random = Random::new(4);
+    let grids: Vec<_> = (0..300)
+        .map(|at| Grid::winding(9, 9, 5 + at % 8, &mut random).with_two_ends_swapped(&mut random))
+        .collect();
+    let run = support::run(FLOW_PATHS, &[], texts(&grids).concat());
+    let verdicts = run.stdout.lines().filter(|line| line.ends_with("solvable"));
+    let solvable: Vec<_> = verdicts.map(|line| line == "solvable").collect();
+    assert!(solvable.len() == 300 && solvable.contains(&true) && solvable.contains(&false));
+
+    let mut turned = grids;
+    for end in turned.iter_mut().flat_map(|grid| &mut grid.ends) {
+        *end = 80 - (*end % 9 * 9 + *end / 9);
+    }
+    assert_answers(&texts(&turned), &solvable);
+}
+
+#[test]
+fn an_answer_does_not_depend_on_the_run_or_on_earlier_boards() {
+    let board = Grid::winding(15, 15, 12, &mut Random::new(5)).to_string();
+    let once = support::run(FLOW_PATHS, &[], &board).stdout;
+    assert!(once.starts_with("solvable\n"));
+    assert_eq!(
+        support::run(FLOW_PATHS, &[], board.repeat(2)).stdout,
+        once.repeat(2)
+    );
+}
+
+#[test]
+fn answers_as_soon_as_a_board_is_typed() {
+    let mut child = support::piped(FLOW_PATHS, &[]).spawn().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    for typed in ["3 1\nR.R\n", "R.R\n\n"] {
+        child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(typed.as_bytes())
+            .unwrap();
+        assert_eq!(answers.next().unwrap().unwrap(), "solvable");
+        assert_eq!(answers.next().unwrap().unwrap(), "R 1 1 RR");
+    }
+    assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn colours_each_path_and_resets_at_the_end_of_a_row() {
+    use puzzles::flow::{board::Board, show, solve};
+    let mut input = puzzles::input::Input::new(&b"R.R\nB.B\n"[..]);
+    let board = Board::read(&mut input).unwrap().unwrap();
+    assert_eq!(
+        show::picture(&board, &solve(&board).unwrap(), true),
+        "\x1b[38;5;196mR───R\x1b[0m\n\x1b[38;5;33mB───B\x1b[0m\n"
+    );
+}
