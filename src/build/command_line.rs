@@ -1,0 +1,83 @@
+//! A command line typed after `-c`.
+//!
+//! It runs in a scratch folder like any solution, so the words that name the user's files are made
+//! absolute first.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Executable;
+use crate::text::shell_word;
+
+const OPERATORS: &str = "|&;<>()\n";
+const EXPANSIONS: &str = "$`*?[~#{";
+
+pub fn executable(command: &str) -> Result<Executable> {
+    let here = std::env::current_dir()?;
+    let mut script = String::new();
+    let mut needs_shell = false;
+    let mut previous = "";
+    for piece in pieces(command) {
+        let expands = !piece.starts_with('\'') && piece.contains(|c| EXPANSIONS.contains(c));
+        needs_shell |= expands || OPERATORS.contains(piece);
+        let word = shlex::split(piece).and_then(|mut words| words.pop());
+        match word.filter(|word| !expands && names_a_file(word, previous)) {
+            Some(word) => script += &shell_word(here.join(word)),
+            None => script += piece,
+        }
+        if !piece.trim().is_empty() {
+            previous = piece;
+        }
+    }
+    let words = shlex::split(&script).context("a quote is not closed")?;
+    ensure!(!words.is_empty(), "the command is empty");
+    if !needs_shell && let Ok(program) = which::which(&words[0]) {
+        let args = words[1..].iter().map(OsString::from);
+        let argv = [program.into()].into_iter().chain(args).collect();
+        return Ok(Executable { argv });
+    }
+    let is_for_shell =
+        words[0].contains('=') || ["exit", "exec", "cd", "ulimit", ":"].contains(&&*words[0]);
+    ensure!(
+        needs_shell || is_for_shell,
+        "`{}` is not a command that can be run",
+        words[0]
+    );
+    // A group's arguments follow the command, as they would follow an executable.
+    let script = format!("eval {}${{1+' \"$@\"'}}", shell_word(script.trim_end()));
+    let argv = ["/bin/sh", "-c", &script, "sh"].map(OsString::from).into();
+    Ok(Executable { argv })
+}
+
+/// A bare word such as `a` or `.` is more likely an argument than a file.
+fn names_a_file(word: &str, previous: &str) -> bool {
+    let path = Path::new(word);
+    let is_class_path = matches!(previous, "-cp" | "-classpath");
+    path.is_relative()
+        && ((word.contains('.') && path.is_file())
+            || ((word.contains('/') || is_class_path) && path.exists()))
+}
+
+/// Splits a command into words, with their quotes, and the single characters between them.
+fn pieces(command: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    let (mut start, mut quote, mut escaped) = (0, None, false);
+    for (index, character) in command.char_indices() {
+        match (quote, character) {
+            _ if std::mem::take(&mut escaped) => {}
+            (None | Some('"'), '\\') => escaped = true,
+            (None, '\'' | '"') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            (None, _) if character.is_ascii_whitespace() || OPERATORS.contains(character) => {
+                pieces.extend([&command[start..index], &command[index..=index]]);
+                start = index + 1;
+            }
+            _ => {}
+        }
+    }
+    pieces.push(&command[start..]);
+    pieces.retain(|piece| !piece.is_empty());
+    pieces
+}

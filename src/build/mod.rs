@@ -1,0 +1,178 @@
+//! Turning what a user names as a program into something that can be run.
+
+mod cache;
+pub mod cargo;
+mod command_line;
+mod compile;
+mod java;
+pub mod language;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result};
+
+use crate::files;
+use crate::limits::{Limits, MIB};
+use crate::process::Launch;
+pub use compile::language_of;
+
+/// Where a program comes from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// A binary target of a Cargo package, built with the release profile.
+    Cargo { manifest: PathBuf, binary: String },
+    /// A source file, a folder of sources or an executable.
+    Path {
+        path: PathBuf,
+        /// A language's name, where the extensions are not to decide.
+        language: Option<String>,
+        /// The file or class to start from, where it is not to be guessed.
+        entry: Option<String>,
+    },
+    /// A command line for the shell.
+    Command(String),
+}
+
+impl Source {
+    pub fn at(path: &Path) -> Result<Self> {
+        path.metadata()
+            .with_context(|| format!("cannot read {}", files::shown(path)))?;
+        Ok(Self::Path {
+            path: std::path::absolute(path)?,
+            language: None,
+            entry: None,
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum BuildError {
+    /// The program's fault, with the compiler's message.
+    Compile(String),
+    /// Its language is unknown, or not installed.
+    Unavailable(String),
+    Other(String),
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Compile(text) | Self::Unavailable(text) | Self::Other(text)) = self;
+        f.write_str(text)
+    }
+}
+
+impl From<anyhow::Error> for BuildError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Other(format!("{error:#}"))
+    }
+}
+
+/// A program that is built the first time it is needed.
+pub struct Program {
+    pub source: Source,
+    label: String,
+    built: OnceLock<Result<Executable, BuildError>>,
+}
+
+impl Program {
+    pub fn new(source: Source) -> Arc<Self> {
+        let label = match &source {
+            Source::Cargo { binary, .. } => binary.clone(),
+            Source::Path { path, .. } => files::shown(path),
+            Source::Command(command) => command.clone(),
+        };
+        Self::labelled(source, label)
+    }
+
+    /// For a program that is built from a copy, whose path would mean nothing in a message.
+    pub fn labelled(source: Source, label: String) -> Arc<Self> {
+        let built = OnceLock::new();
+        Arc::new(Self {
+            source,
+            label,
+            built,
+        })
+    }
+
+    pub fn build(&self) -> Result<&Executable, &BuildError> {
+        let build = || match &self.source {
+            Source::Cargo { manifest, binary } => cargo::build(manifest, &[binary]).swap_remove(0),
+            Source::Path {
+                path,
+                language,
+                entry,
+            } => compile::build(path, language.as_deref(), entry.as_deref()),
+            Source::Command(command) => Ok(command_line::executable(command)?),
+        };
+        self.built.get_or_init(build).as_ref()
+    }
+
+    /// For a program that is not on trial, whose failure to compile is an error like any other.
+    pub fn executable(&self) -> Result<&Executable> {
+        self.build().map_err(|error| match error {
+            BuildError::Compile(message) => anyhow::anyhow!("{self} does not compile:\n{message}"),
+            _ => anyhow::anyhow!("{self}: {error}"),
+        })
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.label)
+    }
+}
+
+/// Builds the Cargo binaries among `programs` with one call of cargo for each package.
+pub fn build_together<'a>(programs: impl IntoIterator<Item = &'a Program>) {
+    let mut packages = std::collections::BTreeMap::<&Path, (Vec<&str>, Vec<&Program>)>::new();
+    for program in programs {
+        if let (Source::Cargo { manifest, binary }, None) = (&program.source, program.built.get()) {
+            let (binaries, programs) = packages.entry(manifest).or_default();
+            binaries.push(binary);
+            programs.push(program);
+        }
+    }
+    for (manifest, (binaries, programs)) in packages {
+        for (program, built) in programs.iter().zip(cargo::build(manifest, &binaries)) {
+            let _ = program.built.set(built);
+        }
+    }
+}
+
+/// A command that is ready to run.
+#[derive(Clone, Debug)]
+pub struct Executable {
+    argv: Vec<OsString>,
+}
+
+impl Executable {
+    fn file(path: impl Into<OsString>) -> Self {
+        let argv = vec![path.into()];
+        Self { argv }
+    }
+
+    pub fn launch(
+        &self,
+        limits: Limits,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Launch<'static> {
+        // The JVM refuses a stack above 1 GiB.
+        let stack = limits.memory.min(1024 * MIB);
+        let fill = |word: &OsString| match word.to_str() {
+            Some(text) if text.contains('{') => OsString::from(
+                text.replace("{memory_mib}", &limits.memory.div_ceil(MIB).to_string())
+                    .replace("{stack_kib}", &(stack / 1024).to_string()),
+            ),
+            _ => word.clone(),
+        };
+        let argv = self.argv.iter().map(fill);
+        Launch {
+            argv: argv.chain(args.into_iter().map(Into::into)).collect(),
+            limits,
+            folder: None,
+        }
+    }
+}

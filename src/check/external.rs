@@ -1,0 +1,156 @@
+//! Checkers and interactors that are programs, under the ICPC and the testlib protocol.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use crate::build::Program;
+use crate::cases::Case;
+use crate::files;
+use crate::limits::Limits;
+use crate::process::{self, Ending, Finished, Launch};
+
+const LONGEST_MESSAGE: u64 = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    Icpc,
+    Testlib,
+}
+
+#[derive(Clone)]
+pub struct External {
+    pub protocol: Protocol,
+    pub program: Arc<Program>,
+    pub args: Vec<String>,
+    /// Its CPU time; by default that follows the solution's limit.
+    pub time: Option<Duration>,
+}
+
+/// What an ICPC validator wrote about an output's worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    Points(f64),
+    Multiplier(f64),
+}
+
+pub struct Ruling {
+    pub accepted: bool,
+    pub message: String,
+    pub score: Option<Score>,
+}
+
+/// The files of one call.
+pub struct Call<'a> {
+    pub case: &'a Case,
+    /// The solution's output; a testlib interactor writes this file.
+    pub output: &'a Path,
+    /// An empty folder.
+    pub feedback: &'a Path,
+    pub solution_limits: Limits,
+}
+
+impl External {
+    pub fn new(protocol: Protocol, program: Arc<Program>) -> Self {
+        Self {
+            protocol,
+            program,
+            args: Vec::new(),
+            time: None,
+        }
+    }
+
+    pub fn launch(&self, call: &Call) -> Result<Launch<'static>> {
+        let default_time = (2 * call.solution_limits.time).max(Duration::from_secs(5));
+        let limits = Limits::for_tool(self.time.unwrap_or(default_time));
+        let input = OsString::from(&call.case.input);
+        // An interactive case needs no answer file, but both protocols want a name for it.
+        let answer = call
+            .case
+            .answer
+            .as_deref()
+            .unwrap_or(Path::new("/dev/null"));
+        let files = match self.protocol {
+            Protocol::Icpc => [input, answer.into(), call.feedback.join("").into()],
+            Protocol::Testlib => [input, call.output.into(), answer.into()],
+        };
+        let args = files
+            .into_iter()
+            .chain(self.args.iter().map(OsString::from));
+        Ok(self.program.executable()?.launch(limits, args))
+    }
+
+    pub fn check(&self, call: &Call) -> Result<Ruling> {
+        let stdin = (self.protocol == Protocol::Icpc).then_some(call.output);
+        let (finished, _) = process::run_to_end(&self.launch(call)?, stdin)?;
+        self.ruling("checker", &finished, call.feedback)
+    }
+
+    /// Whether this ending accepts or rejects; `None` if the program itself failed.
+    pub fn decision(&self, ending: Ending) -> Option<bool> {
+        match (self.protocol, ending) {
+            (Protocol::Icpc, Ending::Exited(42)) | (Protocol::Testlib, Ending::Exited(0)) => {
+                Some(true)
+            }
+            (Protocol::Icpc, Ending::Exited(43)) => Some(false),
+            // Wrong answer, wrong format, trailing output, partial points, early end of output.
+            (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 7 | 8)) => Some(false),
+            _ => None,
+        }
+    }
+
+    /// Reads what the program decided. Its own failure is an error.
+    pub fn ruling(&self, role: &str, finished: &Finished, feedback: &Path) -> Result<Ruling> {
+        let mut message = String::new();
+        for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
+            message.extend(read_feedback(feedback, name).map(|text| text + "\n"));
+        }
+        let decision = self.decision(finished.ending);
+        if message.trim().is_empty() || decision.is_none() {
+            message += &finished.stderr.text();
+        }
+        let message = message.trim().to_owned();
+        let Some(accepted) = decision else {
+            let hint = match (self.protocol, finished.ending) {
+                (Protocol::Icpc, Ending::Exited(_)) => ", where 42 accepts and 43 rejects",
+                _ => "",
+            };
+            let failure = format!("the {role} {} {}{hint}", self.program, finished.ending);
+            return Err(anyhow!(
+                format!("{failure}\n{message}").trim_end().to_owned()
+            ));
+        };
+        Ok(Ruling {
+            accepted,
+            message,
+            score: read_score(feedback)?,
+        })
+    }
+}
+
+fn read_feedback(feedback: &Path, name: &str) -> Option<String> {
+    let bytes = files::read_start(&feedback.join(name), LONGEST_MESSAGE).ok()?;
+    Some(String::from_utf8_lossy(&bytes).trim().to_owned())
+}
+
+fn read_score(feedback: &Path) -> Result<Option<Score>> {
+    if feedback.join("nextpass.in").exists() {
+        bail!("the validator asked for another pass, and multi-pass problems are not supported");
+    }
+    let number = |name: &str| {
+        let parse = |text: String| {
+            let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+            number.with_context(|| format!("the validator's {name} holds `{text}`, not a number"))
+        };
+        read_feedback(feedback, name).map(parse).transpose()
+    };
+    match (number("score.txt")?, number("score_multiplier.txt")?) {
+        (Some(_), Some(_)) => bail!("the validator wrote both score.txt and score_multiplier.txt"),
+        (points, multiplier) => Ok(points
+            .map(Score::Points)
+            .or(multiplier.map(Score::Multiplier))),
+    }
+}

@@ -1,0 +1,150 @@
+//! Snapshots: a run's exit status and both streams, in the file format of insta.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::files;
+use crate::limits::MIB;
+use crate::text::escape_with;
+
+/// The most standard output that a snapshot holds.
+pub const LARGEST_OUTPUT: u64 = MIB;
+
+/// What to do with a run that has no snapshot, or differs from it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Never,
+    /// Leave `CASE.snap.new` for `cargo insta review`.
+    Pending,
+    /// Record a missing snapshot, and leave a changed one pending.
+    Unseen,
+    Always,
+}
+
+impl Recording {
+    /// What insta itself would do under the current `INSTA_UPDATE` and `CI`.
+    pub fn from_environment() -> Self {
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        match variable("INSTA_UPDATE").as_str() {
+            "always" | "force" | "1" => Self::Always,
+            "unseen" => Self::Unseen,
+            "new" => Self::Pending,
+            "no" => Self::Never,
+            _ if matches!(variable("CI").as_str(), "" | "0" | "false") => Self::Pending,
+            _ => Self::Never,
+        }
+    }
+}
+
+/// The text of a snapshot. insta trims its end and folds CRLF, so those are spelt out.
+pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
+    let mut body = format!("exit status: {status}\n");
+    for (name, stream) in [("stdout", stdout), ("stderr", stderr)] {
+        body += &format!("{name}:\n");
+        for line in stream.split_inclusive(|&byte| byte == b'\n') {
+            let content = line.strip_suffix(b"\n").unwrap_or(line);
+            let text = escape_with(content, |character| (character == '\\').then_some("\\\\"));
+            body += &match text.strip_suffix(' ') {
+                Some(before_space) => format!("| {before_space}\\x20\n"),
+                None if text.is_empty() => "|\n".to_owned(),
+                None => format!("| {text}\n"),
+            };
+            if content.len() == line.len() {
+                body += "(no final newline)\n";
+            }
+        }
+    }
+    body
+}
+
+pub struct SnapshotFile {
+    input_name: String,
+    path: PathBuf,
+}
+
+impl SnapshotFile {
+    pub fn beside(input: &Path) -> Self {
+        Self {
+            input_name: files::name(input),
+            path: input.with_extension("snap"),
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn pending_path(&self) -> PathBuf {
+        self.path.with_extension("snap.new")
+    }
+
+    /// The recorded body, if there is a snapshot.
+    pub fn read(&self) -> Result<Option<String>> {
+        if !self.path.exists() {
+            return Ok(None);
+        }
+        let text = files::read_text(&self.path)?.replace("\r\n", "\n");
+        let parts = text
+            .strip_prefix("---")
+            .and_then(|rest| rest.split_once("\n---\n"));
+        let (_header, body) = parts.with_context(|| {
+            let path = files::shown(&self.path);
+            format!("{path}:1: a snapshot starts with a header between two `---` lines")
+        })?;
+        Ok(Some(format!("{}\n", body.trim())))
+    }
+
+    pub fn record(&self, body: &str) -> Result<()> {
+        self.write(&self.path, body)?;
+        self.drop_pending();
+        Ok(())
+    }
+
+    pub fn leave_pending(&self, body: &str) -> Result<()> {
+        self.write(&self.pending_path(), body)
+    }
+
+    /// A pending snapshot that is out of date must not be offered for review.
+    pub fn drop_pending(&self) {
+        let _ = fs::remove_file(self.pending_path());
+    }
+
+    fn write(&self, path: &Path, body: &str) -> Result<()> {
+        // A JSON string is a YAML string too.
+        let expression = serde_json::to_string(&self.input_name)?;
+        let text = format!("---\nsource: tests/cases.rs\nexpression: {expression}\n---\n{body}");
+        files::replace(path, text.as_bytes())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_that_differ_have_bodies_that_insta_keeps_apart() {
+        let streams: [&[u8]; 11] = [
+            b"",
+            b"\n",
+            b"a",
+            b"a\n",
+            b"a \n",
+            b"a\r\n",
+            b"a\n\n",
+            b"a\\r\n",
+            b"\xff",
+            b"\\xff",
+            b"a\\x20\n",
+        ];
+        let mut bodies = std::collections::HashSet::new();
+        for stdout in streams {
+            for stderr in streams {
+                let as_insta_compares = body(0, stdout, stderr).trim().replace("\r\n", "\n");
+                assert!(bodies.insert(as_insta_compares), "{stdout:?} {stderr:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Token by token: the `tokens` and `float:` checkers, and the ICPC default validator.
+//!
+//! Stretches that agree byte for byte, or up to white space, are skipped in bulk. Only where that
+//! stops are tokens taken one at a time.
+
+use std::io;
+
+use anyhow::{Context, Result, bail};
+
+use super::scanner::Scanner;
+use super::squeeze::Squeezer;
+use super::{Compared, Difference, Mismatch, common_prefix, is_space};
+use crate::text::escape_line;
+
+/// A longer token is compared as text, in pieces of this length.
+const LONGEST_TOKEN: usize = 32 << 10;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TokenRules {
+    ignore_case: bool,
+    exact_space: bool,
+    pub(super) keep_byte_order_mark: bool,
+    absolute_tolerance: Option<f64>,
+    relative_tolerance: Option<f64>,
+}
+
+impl TokenRules {
+    pub fn within(tolerance: f64) -> Self {
+        Self {
+            absolute_tolerance: Some(tolerance),
+            relative_tolerance: Some(tolerance),
+            ..Self::default()
+        }
+    }
+
+    /// The default output validator of ICPC packages with these flags. A later flag wins.
+    pub fn icpc(flags: &[String]) -> Result<Self> {
+        let mut rules = Self {
+            ignore_case: true,
+            keep_byte_order_mark: true,
+            ..Self::default()
+        };
+        let mut flags = flags.iter();
+        while let Some(flag) = flags.next() {
+            let mut tolerance = || {
+                let number = flags.next().and_then(|text| number(text.as_bytes()));
+                let number = number.filter(|&number| number >= 0.0);
+                number.with_context(|| format!("the validator flag `{flag}` needs a tolerance"))
+            };
+            match flag.as_str() {
+                "case_sensitive" => rules.ignore_case = false,
+                "space_change_sensitive" => rules.exact_space = true,
+                "float_absolute_tolerance" => rules.absolute_tolerance = Some(tolerance()?),
+                "float_relative_tolerance" => rules.relative_tolerance = Some(tolerance()?),
+                "float_tolerance" => {
+                    rules.absolute_tolerance = Some(tolerance()?);
+                    rules.relative_tolerance = rules.absolute_tolerance;
+                }
+                _ => bail!("the default validator has no flag `{flag}`"),
+            }
+        }
+        Ok(rules)
+    }
+
+    fn has_tolerance(&self) -> bool {
+        self.absolute_tolerance
+            .or(self.relative_tolerance)
+            .is_some()
+    }
+
+    pub(super) fn compare(
+        &self,
+        answer: &mut Scanner,
+        output: &mut Scanner,
+    ) -> io::Result<Compared> {
+        let mut walk = Walk {
+            rules: self,
+            answer,
+            output,
+            squeezer: Squeezer::default(),
+            largest_error: 0.0,
+        };
+        let mismatch = match walk.run()? {
+            Some(fault) => Some(walk.describe(fault)?),
+            None => None,
+        };
+        Ok(Compared {
+            mismatch,
+            largest_error: self.has_tolerance().then_some(walk.largest_error),
+        })
+    }
+}
+
+/// A decimal number of finite size; `nan`, `inf` and `1e999` are text.
+fn number(token: &[u8]) -> Option<f64> {
+    fast_float2::parse(token)
+        .ok()
+        .filter(|value: &f64| value.is_finite())
+}
+
+enum Fault {
+    Space,
+    Token,
+    Number { error: f64 },
+}
+
+struct Walk<'a, 'b, 'c> {
+    rules: &'a TokenRules,
+    answer: &'a mut Scanner<'b>,
+    output: &'a mut Scanner<'c>,
+    squeezer: Squeezer,
+    largest_error: f64,
+}
+
+impl Walk<'_, '_, '_> {
+    fn run(&mut self) -> io::Result<Option<Fault>> {
+        loop {
+            // Where bulk skipping does not pay, as among rounded numbers, it is tried rarely.
+            let one_by_one = if self.skip_agreement()? > 1024 {
+                1
+            } else {
+                4096
+            };
+            for _ in 0..one_by_one {
+                if !self.skip_space()? {
+                    return Ok(Some(Fault::Space));
+                }
+                if self.answer.rest().is_empty() && self.output.rest().is_empty() {
+                    return Ok(None);
+                }
+                if let Some(fault) = self.compare_token()? {
+                    return Ok(Some(fault));
+                }
+            }
+        }
+    }
+
+    /// Skips whole tokens that are the same in both buffers, and returns how many bytes that was.
+    fn skip_agreement(&mut self) -> io::Result<usize> {
+        let (expected, found) = (self.answer.peek(1)?, self.output.peek(1)?);
+        let same = whole_tokens(&expected[..common_prefix(expected, found)]);
+        let (more_expected, more_found) = if self.rules.exact_space {
+            (0, 0)
+        } else {
+            self.squeezer.agreement(&expected[same..], &found[same..])
+        };
+        self.answer.advance(same + more_expected);
+        self.output.advance(same + more_found);
+        Ok(same + more_expected)
+    }
+
+    /// Moves both to their next token or their end. False if white space matters and differs.
+    #[inline]
+    fn skip_space(&mut self) -> io::Result<bool> {
+        let next_space = |scanner: &mut Scanner| -> io::Result<Option<u8>> {
+            Ok(scanner
+                .peek(1)?
+                .first()
+                .copied()
+                .filter(|&byte| is_space(byte)))
+        };
+        loop {
+            match (next_space(self.answer)?, next_space(self.output)?) {
+                (None, None) => return Ok(true),
+                (expected, found) if self.rules.exact_space && expected != found => {
+                    return Ok(false);
+                }
+                (expected, found) => {
+                    self.answer.advance(expected.is_some().into());
+                    self.output.advance(found.is_some().into());
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn compare_token(&mut self) -> io::Result<Option<Fault>> {
+        let mut is_whole = true;
+        loop {
+            let (expected, found) = (token(self.answer)?, token(self.output)?);
+            let lengths = (expected.len(), found.len());
+            is_whole &= lengths.0.max(lengths.1) < LONGEST_TOKEN;
+            if expected != found {
+                let numeric = is_whole && self.rules.has_tolerance();
+                match numeric
+                    .then(|| number(expected).zip(number(found)))
+                    .flatten()
+                {
+                    Some((expected, found)) => {
+                        if let Some(fault) = self.compare_numbers(expected, found) {
+                            return Ok(Some(fault));
+                        }
+                    }
+                    None if self.rules.ignore_case && expected.eq_ignore_ascii_case(found) => {}
+                    None => return Ok(Some(Fault::Token)),
+                }
+            }
+            self.answer.advance(lengths.0);
+            self.output.advance(lengths.1);
+            if lengths.0 < LONGEST_TOKEN {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn compare_numbers(&mut self, expected: f64, found: f64) -> Option<Fault> {
+        let rules = self.rules;
+        let distance = (expected - found).abs();
+        let error = match (rules.absolute_tolerance, rules.relative_tolerance) {
+            (Some(_), None) => distance,
+            (None, _) if distance > 0.0 => distance / expected.abs(),
+            _ => distance / expected.abs().max(1.0),
+        };
+        self.largest_error = self.largest_error.max(error);
+        let close = rules
+            .absolute_tolerance
+            .is_some_and(|most| distance <= most)
+            || (rules.relative_tolerance).is_some_and(|most| distance <= most * expected.abs());
+        (!close).then_some(Fault::Number { error })
+    }
+
+    fn describe(&mut self, fault: Fault) -> io::Result<Mismatch> {
+        let mut difference = Difference::here(self.answer, self.output)?;
+        let line = difference.found.line();
+        let (expected, found) = (token(self.answer)?, token(self.output)?);
+        let agreed = common_prefix(expected, found);
+        let quote = |token: &[u8]| match token {
+            [] => "the end of the output".to_owned(),
+            _ => quote_around(token, agreed),
+        };
+        let expectation = format!(
+            "line {line}: expected {}, found {}",
+            quote(expected),
+            quote(found)
+        );
+        let message = match fault {
+            Fault::Space => format!("white space differs in line {line}"),
+            Fault::Token if difference.found.bytes.is_empty() => "the output is empty".to_owned(),
+            Fault::Token => expectation,
+            Fault::Number { error } => format!("{expectation} (error {error:.2e})"),
+        };
+        if agreed > QUOTED_BYTES {
+            self.answer.advance(agreed);
+            self.output.advance(agreed);
+            difference = Difference::here(self.answer, self.output)?;
+        }
+        Ok(Mismatch {
+            message,
+            difference,
+        })
+    }
+}
+
+const QUOTED_BYTES: usize = 40;
+
+fn quote_around(token: &[u8], place: usize) -> String {
+    let start = if token.len() > QUOTED_BYTES {
+        place.saturating_sub(QUOTED_BYTES / 2)
+    } else {
+        0
+    };
+    let end = token.len().min(start + QUOTED_BYTES);
+    let dots = |cut: bool| if cut { "…" } else { "" };
+    let text = escape_line(&token[start..end]);
+    format!("`{}{text}{}`", dots(start > 0), dots(end < token.len()))
+}
+
+/// The length of `bytes` up to its last white space, after which a token may be unfinished.
+pub(super) fn whole_tokens(bytes: &[u8]) -> usize {
+    bytes.iter().rposition(|&byte| is_space(byte)).unwrap_or(0)
+}
+
+/// The token, or piece of one, at the scanner's position; empty at white space or the end.
+#[inline]
+fn token<'a>(scanner: &'a mut Scanner) -> io::Result<&'a [u8]> {
+    let mut length = 0;
+    while length < LONGEST_TOKEN {
+        let rest = scanner.peek(length + 1)?;
+        let unread = &rest[length..rest.len().min(LONGEST_TOKEN)];
+        let end = find_space(unread);
+        length += end.unwrap_or(unread.len());
+        if end.is_some() || unread.is_empty() {
+            break;
+        }
+    }
+    Ok(&scanner.rest()[..length])
+}
+
+#[inline]
+fn find_space(bytes: &[u8]) -> Option<usize> {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let mut start = 0;
+    // Eight bytes at a time, up to the first that is a space or a control character.
+    while let Some(word) = bytes[start..].first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        let low_bytes = word.wrapping_sub(EACH_BYTE * 0x21) & !word & (EACH_BYTE * 0x80);
+        start += low_bytes.trailing_zeros() as usize / 8;
+        if low_bytes != 0 {
+            break;
+        }
+    }
+    let offset = bytes[start..].iter().position(|&byte| is_space(byte))?;
+    Some(start + offset)
+}

@@ -1,0 +1,69 @@
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::options::Selection;
+use super::{Status, test};
+use crate::check::snapshot::{Recording, SnapshotFile};
+use crate::files;
+use crate::judging::{self, Shown, Task, Verdict};
+use crate::report::failure::{self, Hints};
+use crate::report::print;
+use crate::text::{count, escape_line};
+
+/// Record new or changed snapshots
+///
+/// A case with no answer file is held against a snapshot of its output, standard error and exit
+/// status. A crash by signal or a broken limit is never recorded, and no answer file is touched.
+#[derive(Args)]
+#[command(after_help = "Example:\n  judge accept flowfree/invalid")]
+pub struct Accept {
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl Accept {
+    pub(super) fn run(self) -> Result<Status> {
+        let request = self.selection.request()?;
+        let mut suites = test::planned(&request)?;
+        for suite in &mut suites {
+            suite.tasks.retain(Task::is_snapshot);
+            suite.recording = Recording::Always;
+        }
+        test::build(&suites, request.jobs)?;
+        let hints = Hints::Judge {
+            flags: self.selection.as_typed(),
+        };
+        let (mut status, mut recorded, mut unchanged, mut refused) = (Status::Passed, 0, 0, 0);
+        let mut not_compiling = None;
+        judging::judge_all(&suites, request.jobs, |suite, task, outcome| {
+            status = status.max(outcome.verdict.into());
+            if !outcome.passed() {
+                refused += 1;
+                let is_repeat = outcome.verdict == Verdict::CompileError
+                    && not_compiling.replace(&suite.problem) == Some(&suite.problem);
+                if !is_repeat {
+                    print(&failure::describe(
+                        &suite.name_of(&task.case),
+                        &task.case,
+                        &outcome,
+                        &hints,
+                    ));
+                }
+            } else if let Shown::Snapshot { .. } = outcome.evidence.shown {
+                recorded += 1;
+                let path = files::shown(SnapshotFile::beside(&task.case.input).path());
+                print(&format!("recorded {}\n", escape_line(path.as_bytes())));
+            } else {
+                unchanged += 1;
+            }
+            ControlFlow::Continue(())
+        });
+        let recorded = count(recorded, "snapshot");
+        print(&format!(
+            "{recorded} recorded, {unchanged} unchanged, {refused} refused\n"
+        ));
+        Ok(status)
+    }
+}

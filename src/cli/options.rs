@@ -1,0 +1,144 @@
+//! Flags that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use crate::build::Source;
+use crate::check::CheckerName;
+use crate::judging;
+use crate::limits::{Size, Time};
+use crate::plan::{Overrides, Request};
+use crate::text::shell_word;
+
+#[derive(Args)]
+pub struct Jobs {
+    /// How many cases run at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+}
+
+impl Jobs {
+    pub fn get(&self) -> usize {
+        self.jobs.map_or_else(judging::default_jobs, usize::from)
+    }
+}
+
+/// The solution, where it is not the problem's own.
+#[derive(Args)]
+pub struct SolutionFlags {
+    /// A source file, a folder of sources or an executable
+    #[arg(short, long, value_name = "FILE")]
+    solution: Option<PathBuf>,
+    /// A command line to run as the solution
+    #[arg(short, long, conflicts_with = "solution")]
+    command: Option<String>,
+}
+
+impl SolutionFlags {
+    pub fn source(&self) -> Result<Option<Source>> {
+        let file = self.solution.as_deref().map(Source::at).transpose()?;
+        Ok(file.or(self.command.clone().map(Source::Command)))
+    }
+
+    /// These flags as they would be typed, each after a space.
+    pub fn as_typed(&self) -> String {
+        typed("-s", self.solution.as_ref()) + &typed("-c", self.command.as_ref())
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits and checking")]
+pub struct RuleFlags {
+    /// CPU time: 2, 2s or 500ms [default: the problem's, or 2s]
+    #[arg(short, long, value_name = "TIME")]
+    time_limit: Option<Time>,
+    /// Memory in use: 256, 256M or 1G [default: the problem's, or 1024M]
+    #[arg(short, long, value_name = "SIZE")]
+    memory_limit: Option<Size>,
+    /// Standard output [default: the problem's, or 256M]
+    #[arg(long, value_name = "SIZE")]
+    output_limit: Option<Size>,
+    /// exact, tokens, float:EPS, icpc:PATH or testlib:PATH [default: the problem's, or tokens]
+    #[arg(long, value_name = "NAME")]
+    checker: Option<CheckerName>,
+    /// icpc:PATH or testlib:PATH, for an interactive problem
+    #[arg(long, value_name = "NAME")]
+    interactor: Option<CheckerName>,
+}
+
+impl RuleFlags {
+    pub fn overrides(&self) -> Result<Overrides> {
+        let here = Path::new("");
+        let checker = self.checker.as_ref().map(|name| name.checker(here));
+        let interactor = self.interactor.as_ref().map(|name| name.external(here));
+        Ok(Overrides {
+            time: self.time_limit,
+            memory: self.memory_limit,
+            output: self.output_limit,
+            checker: checker.transpose().context("--checker")?,
+            interactor: interactor.transpose().context("--interactor")?,
+        })
+    }
+
+    /// These flags as they would be typed, each after a space.
+    pub fn as_typed(&self) -> String {
+        let compact = |value: &dyn ToString| value.to_string().replace(' ', "");
+        [
+            typed("-t", self.time_limit.map(|time| compact(&time))),
+            typed("-m", self.memory_limit.map(|size| compact(&size))),
+            typed(
+                "--output-limit",
+                self.output_limit.map(|size| compact(&size)),
+            ),
+            typed("--checker", self.checker.as_ref().map(CheckerName::as_str)),
+            typed(
+                "--interactor",
+                self.interactor.as_ref().map(CheckerName::as_str),
+            ),
+        ]
+        .concat()
+    }
+}
+
+/// Which solution is judged on which cases, and how.
+#[derive(Args)]
+pub struct Selection {
+    /// Problems, groups or cases, such as flowfree/sample [default: all]
+    #[arg(value_name = "PROBLEM[/CASE]")]
+    filters: Vec<String>,
+    #[command(flatten)]
+    solution: SolutionFlags,
+    /// A folder or zip archive of cases, or an ICPC problem package
+    #[arg(short = 'd', long, value_name = "CASES")]
+    directory: Option<PathBuf>,
+    #[command(flatten)]
+    pub jobs: Jobs,
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+impl Selection {
+    pub fn request(&self) -> Result<Request> {
+        Ok(Request {
+            filters: self.filters.clone(),
+            solution: self.solution.source()?,
+            cases: self.directory.clone(),
+            overrides: self.rules.overrides()?,
+            jobs: self.jobs.get(),
+        })
+    }
+
+    /// The flags that bear on a verdict, each after a space.
+    pub fn as_typed(&self) -> String {
+        self.solution.as_typed() + &typed("-d", self.directory.as_ref()) + &self.rules.as_typed()
+    }
+}
+
+fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
+    value
+        .map(|value| format!(" {flag} {}", shell_word(value)))
+        .unwrap_or_default()
+}

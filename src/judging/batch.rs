@@ -1,0 +1,96 @@
+//! A case with an answer file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::{Outcome, Shown, Task, Verdict};
+use crate::check::external::Call;
+use crate::check::{Checker, Comparison};
+use crate::files;
+use crate::process::{BatchRun, Launch, Scratch};
+
+const SHOWN_OUTPUT: u64 = 4 << 10;
+
+pub fn judge(
+    launch: &Launch,
+    task: &Task,
+    output: &mut Scratch,
+    feedback: &mut Scratch,
+) -> Result<Outcome> {
+    let mut run = BatchRun::start(launch, Some(&task.case.input))?;
+    let (finished, outcome);
+    if let Checker::Builtin(comparison) =
+        *task.rules.checker.as_ref().unwrap_or(&Checker::default())
+    {
+        let compared = compare(comparison, task, &mut run)?;
+        finished = run.finish()?;
+        outcome = match Outcome::of_ending(finished.ending, launch.limits) {
+            Some(failure) => failure.showing(compared.evidence.shown),
+            None => compared,
+        };
+    } else {
+        let output = output.empty()?.join("output");
+        save(&mut run, &output).context("cannot store the output for the checker")?;
+        finished = run.finish()?;
+        outcome = match Outcome::of_ending(finished.ending, launch.limits) {
+            Some(failure) => failure,
+            None => check_file(task, &output, feedback)?,
+        }
+        .showing(Shown::Output(files::read_start(&output, SHOWN_OUTPUT)?));
+    }
+    Ok(outcome.of_run(finished))
+}
+
+pub fn check_file(task: &Task, output: &Path, feedback: &mut Scratch) -> Result<Outcome> {
+    let checkers = match task.rules.checker.clone().unwrap_or_default() {
+        Checker::Builtin(comparison) => {
+            return compare(comparison, task, &mut files::open(output)?);
+        }
+        Checker::External(checkers) => checkers,
+    };
+    let mut outcome = Outcome::default();
+    for checker in checkers {
+        let score = outcome.score;
+        outcome = Outcome::of_ruling(checker.check(&Call {
+            case: &task.case,
+            output,
+            feedback: feedback.empty()?,
+            solution_limits: task.rules.limits,
+        }));
+        if !outcome.passed() {
+            break;
+        }
+        outcome.score = outcome.score.or(score);
+    }
+    Ok(outcome)
+}
+
+fn compare(comparison: Comparison, task: &Task, output: &mut dyn Read) -> Result<Outcome> {
+    let answer = task
+        .case
+        .answer
+        .as_deref()
+        .context("the case has no answer file")?;
+    let compared = comparison.check(answer, output)?;
+    let outcome = match (compared.mismatch, compared.largest_error) {
+        (Some(mismatch), _) => Outcome::new(Verdict::WrongAnswer, mismatch.message)
+            .showing(Shown::Difference(mismatch.difference)),
+        (None, Some(error)) => {
+            Outcome::new(Verdict::Accepted, format!("largest error {error:.2e}"))
+        }
+        (None, None) => Outcome::default(),
+    };
+    Ok(Outcome {
+        largest_error: compared.largest_error,
+        ..outcome
+    })
+}
+
+fn save(run: &mut BatchRun, path: &Path) -> io::Result<()> {
+    let mut file = BufWriter::with_capacity(64 << 10, File::create(path)?);
+    io::copy(run, &mut file)?;
+    file.flush()
+}

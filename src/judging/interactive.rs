@@ -1,0 +1,41 @@
+//! A case in which the solution talks to an interactor.
+
+use anyhow::Result;
+
+use super::{Outcome, Shown, Task, batch};
+use crate::check::external::{Call, External, Protocol};
+use crate::process::{self, Launch, Scratch};
+
+/// The verdict is the first of these that applies: the interactor failed; it rejected while the
+/// solution was still running; the solution broke a limit or crashed; the interactor's decision.
+pub fn judge(
+    launch: &Launch,
+    interactor: &External,
+    task: &Task,
+    log: &mut Scratch,
+    feedback: &mut Scratch,
+) -> Result<Outcome> {
+    let log = log.empty()?.join("output");
+    let call = Call {
+        case: &task.case,
+        output: &log,
+        feedback: feedback.empty()?,
+        solution_limits: launch.limits,
+    };
+    let accepts = |ending| interactor.decision(ending) == Some(true);
+    let dialogue = process::converse(launch, &interactor.launch(&call)?, accepts)?;
+    let ruling = interactor.ruling("interactor", &dialogue.interactor, call.feedback);
+    let is_settled = ruling.as_ref().map_or(true, |ruling| {
+        !ruling.accepted && dialogue.interactor_ended_first
+    });
+    let failure =
+        Outcome::of_ending(dialogue.solution.ending, launch.limits).filter(|_| !is_settled);
+    let mut outcome = failure.unwrap_or_else(|| Outcome::of_ruling(ruling));
+    if outcome.passed() && interactor.protocol == Protocol::Testlib && task.rules.checker.is_some()
+    {
+        outcome = batch::check_file(task, &log, feedback)?;
+    }
+    Ok(outcome
+        .showing(Shown::Transcript(dialogue.transcript))
+        .of_run(dialogue.solution))
+}

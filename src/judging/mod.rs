@@ -1,0 +1,214 @@
+//! The one path from a solution and a case to a verdict. Every command goes through it.
+
+mod batch;
+mod interactive;
+mod outcome;
+mod parallel;
+mod snapshot;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use crate::build::{self, BuildError, Executable, Program};
+use crate::cases::Case;
+use crate::check::Checker;
+use crate::check::external::External;
+use crate::check::snapshot::Recording;
+use crate::files;
+use crate::limits::Limits;
+use crate::process::{Launch, Scratch};
+pub use outcome::{Evidence, Outcome, Shown, Verdict};
+pub use parallel::{default_jobs, in_order};
+
+/// How a case is run and checked.
+#[derive(Clone, Default)]
+pub struct Rules {
+    pub limits: Limits,
+    /// The solution's arguments.
+    pub args: Vec<String>,
+    /// `None` is the default checker, or none at all after an interactor.
+    pub checker: Option<Checker>,
+    pub interactor: Option<External>,
+    /// Folders whose files the solution finds in its working directory.
+    pub files: Vec<PathBuf>,
+}
+
+impl Rules {
+    /// The checkers and the interactor that are programs.
+    pub fn tools(&self) -> impl Iterator<Item = &External> {
+        let checkers = match &self.checker {
+            Some(Checker::External(checkers)) => &checkers[..],
+            _ => &[],
+        };
+        checkers.iter().chain(&self.interactor)
+    }
+}
+
+#[derive(Clone)]
+pub struct Task {
+    pub case: Case,
+    pub rules: Arc<Rules>,
+}
+
+impl Task {
+    pub fn is_snapshot(&self) -> bool {
+        self.case.answer.is_none() && self.rules.interactor.is_none()
+    }
+}
+
+/// One solution and the cases it is judged on.
+pub struct Suite {
+    pub problem: String,
+    /// It is of no workspace, and `problem` is only the name of `folder`.
+    pub stands_alone: bool,
+    /// Where the cases are.
+    pub folder: PathBuf,
+    pub solution: Arc<Program>,
+    pub tasks: Vec<Task>,
+    /// The names of cases that are only for the problem's own binary.
+    pub left_out: Vec<String>,
+    pub recording: Recording,
+}
+
+impl Suite {
+    /// `PROBLEM/GROUP/CASE`: the name of a case's test, and the filter that selects it.
+    pub fn name_of(&self, case: &Case) -> String {
+        match self.stands_alone {
+            true => case.name.clone(),
+            false => format!("{}/{}", self.problem, case.name),
+        }
+    }
+}
+
+/// Builds all that the suites need. A solution that does not compile is left for its cases to tell.
+pub fn prepare(suites: &[Suite], jobs: usize) -> Result<()> {
+    let suites = suites.iter().filter(|suite| !suite.tasks.is_empty());
+    build::build_together(suites.clone().map(|suite| &*suite.solution));
+    let mut programs: Vec<(&Arc<Program>, bool)> = Vec::new();
+    for suite in suites {
+        programs.push((&suite.solution, true));
+        for tool in suite.tasks.iter().flat_map(|task| task.rules.tools()) {
+            if !programs
+                .iter()
+                .any(|(known, _)| Arc::ptr_eq(known, &tool.program))
+            {
+                programs.push((&tool.program, false));
+            }
+        }
+    }
+    let build = |_: &mut Worker, (program, on_trial): (&Arc<Program>, bool)| match program.build() {
+        Err(BuildError::Compile(_)) if on_trial => Ok(()),
+        _ => program.executable().map(drop),
+    };
+    let stop_at_error = |built: Result<()>| {
+        built
+            .err()
+            .map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    };
+    in_order(programs, jobs, build, stop_at_error).map_or(Ok(()), Err)
+}
+
+/// Judges the suites on `jobs` threads, and hands over the outcomes in the order of the cases.
+pub fn judge_all<'a>(
+    suites: &'a [Suite],
+    jobs: usize,
+    mut take: impl FnMut(&'a Suite, &'a Task, Outcome) -> ControlFlow<()> + Send,
+) {
+    let tasks = suites
+        .iter()
+        .flat_map(|suite| suite.tasks.iter().map(move |task| (suite, task)));
+    let judge = |worker: &mut Worker, (suite, task): (&'a Suite, &'a Task)| {
+        (
+            suite,
+            task,
+            worker.judge(&suite.solution, task, suite.recording),
+        )
+    };
+    in_order(
+        tasks.collect::<Vec<_>>(),
+        jobs,
+        judge,
+        |(suite, task, outcome)| take(suite, task, outcome),
+    );
+}
+
+/// One thread's scratch folders.
+#[derive(Default)]
+pub struct Worker {
+    working_directory: Scratch,
+    output: Scratch,
+    feedback: Scratch,
+}
+
+impl Worker {
+    /// Whatever goes wrong that is not the solution's fault is the verdict JE.
+    pub fn judge(&mut self, solution: &Program, task: &Task, recording: Recording) -> Outcome {
+        let judged = match solution.build() {
+            Ok(solution) => self.judge_built(solution, task, recording),
+            Err(BuildError::Compile(message)) => Ok(Outcome::compile_error(message)),
+            Err(error) => Err(anyhow!("{solution}: {error}")),
+        };
+        judged.unwrap_or_else(Outcome::judge_error)
+    }
+
+    fn judge_built(
+        &mut self,
+        solution: &Executable,
+        task: &Task,
+        recording: Recording,
+    ) -> Result<Outcome> {
+        let rules = &task.rules;
+        let launch = Launch {
+            folder: furnish(&mut self.working_directory, &rules.files)?,
+            ..solution.launch(rules.limits, &rules.args)
+        };
+        let (output, feedback) = (&mut self.output, &mut self.feedback);
+        match (&rules.interactor, &task.case.answer) {
+            (Some(interactor), _) => {
+                interactive::judge(&launch, interactor, task, output, feedback)
+            }
+            (None, Some(_)) => batch::judge(&launch, task, output, feedback),
+            (None, None) => snapshot::judge(&launch, &task.case, recording),
+        }
+    }
+
+    /// Judges an output that is already in a file.
+    pub fn check(&mut self, task: &Task, output: &Path) -> Outcome {
+        batch::check_file(task, output, &mut self.feedback).unwrap_or_else(Outcome::judge_error)
+    }
+
+    /// Whether an ICPC input validator, run among `files`, accepts `input`; if not, what it said.
+    pub fn validate(
+        &mut self,
+        launch: Launch,
+        files: &[PathBuf],
+        input: &Path,
+    ) -> Result<Result<(), String>> {
+        let folder = furnish(&mut self.working_directory, files)?;
+        let (finished, stdout) =
+            crate::process::run_to_end(&Launch { folder, ..launch }, Some(input))?;
+        Ok(match finished.ending {
+            crate::process::Ending::Exited(42) => Ok(()),
+            ending => Err(format!(
+                "{ending}\n{}{}",
+                stdout.text(),
+                finished.stderr.text()
+            )),
+        })
+    }
+}
+
+/// A working directory that holds the files of `folders`, if there are any.
+fn furnish<'a>(scratch: &'a mut Scratch, folders: &[PathBuf]) -> Result<Option<&'a Path>> {
+    if folders.is_empty() {
+        return Ok(None);
+    }
+    let directory = scratch.empty()?;
+    folders
+        .iter()
+        .try_for_each(|folder| files::copy_tree(folder, directory))?;
+    Ok(Some(directory))
+}

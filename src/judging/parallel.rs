@@ -1,0 +1,68 @@
+//! Work on several threads whose results are taken in order.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use super::Worker;
+
+pub fn default_jobs() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+struct Queue<Items, Output, Take, Stop> {
+    items: Items,
+    /// Results that are ahead of their turn.
+    early: BTreeMap<usize, Output>,
+    taken: usize,
+    take: Take,
+    stopped: Option<Stop>,
+}
+
+/// Gives each item to `work` on up to `jobs` threads, and each result to `take` in the order of the
+/// items. Once `take` breaks, nothing more is started or taken, just as with one thread.
+pub fn in_order<Item, Output: Send, Stop: Send>(
+    items: impl IntoIterator<Item = Item, IntoIter: Send>,
+    jobs: usize,
+    work: impl Fn(&mut Worker, Item) -> Output + Sync,
+    take: impl FnMut(Output) -> ControlFlow<Stop> + Send,
+) -> Option<Stop> {
+    let items = items.into_iter().enumerate();
+    let threads = jobs.min(items.size_hint().1.unwrap_or(jobs));
+    let queue = Mutex::new(Queue {
+        items,
+        early: BTreeMap::new(),
+        taken: 0,
+        take,
+        stopped: None,
+    });
+    let exchange = |done: Option<(usize, Output)>| {
+        let queue = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+        queue.early.extend(done);
+        while queue.stopped.is_none() {
+            let Some(output) = queue.early.remove(&queue.taken) else {
+                return queue.items.next();
+            };
+            queue.taken += 1;
+            queue.stopped = (queue.take)(output).break_value();
+        }
+        None
+    };
+    let serve = || {
+        let (mut worker, mut done) = (Worker::default(), None);
+        while let Some((index, item)) = exchange(done) {
+            done = Some((index, work(&mut worker, item)));
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(serve);
+        }
+        serve();
+    });
+    queue
+        .into_inner()
+        .unwrap_or_else(PoisonError::into_inner)
+        .stopped
+}

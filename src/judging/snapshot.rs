@@ -1,0 +1,60 @@
+//! A case with no answer file, whose whole run is held against a snapshot.
+
+use std::io::Read;
+
+use anyhow::{Result, ensure};
+
+use super::{Outcome, Shown, Verdict};
+use crate::cases::Case;
+use crate::check::snapshot::{self, LARGEST_OUTPUT, Recording, SnapshotFile};
+use crate::limits::Size;
+use crate::process::{BatchRun, Ending, Launch};
+
+pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outcome> {
+    let file = SnapshotFile::beside(&case.input);
+    let mut run = BatchRun::start(launch, Some(&case.input))?;
+    let mut stdout = Vec::new();
+    run.by_ref()
+        .take(LARGEST_OUTPUT + 1)
+        .read_to_end(&mut stdout)?;
+    let finished = run.finish()?;
+    let Ending::Exited(status) = finished.ending else {
+        if recording != Recording::Never {
+            file.drop_pending();
+        }
+        let failure = Outcome::of_ending(finished.ending, launch.limits).unwrap_or_default();
+        return Ok(failure.showing(Shown::Output(stdout)).of_run(finished));
+    };
+    let fits = stdout.len() as u64 <= LARGEST_OUTPUT;
+    ensure!(
+        fits,
+        "a snapshot holds at most {} of output; give this case an .ans",
+        Size(LARGEST_OUTPUT)
+    );
+
+    let new = snapshot::body(status, &stdout, &finished.stderr.bytes());
+    let old = file.read()?;
+    let outcome = match (&old, recording) {
+        (Some(old), _) if *old == new => {
+            if recording != Recording::Never {
+                file.drop_pending();
+            }
+            Outcome::default()
+        }
+        (_, Recording::Always) | (None, Recording::Unseen) => {
+            file.record(&new)?;
+            Outcome::new(Verdict::Accepted, "recorded").showing(Shown::Snapshot { old, new })
+        }
+        _ => {
+            if recording != Recording::Never {
+                file.leave_pending(&new)?;
+            }
+            match old {
+                Some(_) => Outcome::new(Verdict::WrongAnswer, "the run differs from its snapshot"),
+                None => Outcome::new(Verdict::New, "there is no answer file and no snapshot yet"),
+            }
+            .showing(Shown::Snapshot { old, new })
+        }
+    };
+    Ok(outcome.of_run(finished))
+}

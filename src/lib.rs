@@ -1,0 +1,55 @@
+//! Judges stdin/stdout programs against case files.
+//!
+//! The `judge` command does most of the work. The library has one function, [`cargo_test`], which
+//! makes each case file a test of `cargo test`.
+
+#![deny(unsafe_code)]
+
+mod build;
+mod cases;
+mod check;
+mod cli;
+mod files;
+mod harness;
+mod judging;
+mod limits;
+mod package;
+mod plan;
+mod problem;
+#[allow(
+    unsafe_code,
+    reason = "forks, signal handlers and clone have no safe interface"
+)]
+mod process;
+mod report;
+mod text;
+mod workspace;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+/// Runs one test for each case under `root/cases`, as the `main` of a test target.
+///
+/// The cases in `cases/NAME/` are for the problem in `problems/NAME/`, or else for the binary
+/// `NAME` of the package at `root`. That is built with the release profile and judged exactly as by
+/// `judge test`. Call this once, before starting any thread.
+///
+/// ```toml
+/// [[test]]
+/// name = "cases"
+/// harness = false
+/// ```
+///
+/// ```no_run
+/// // tests/cases.rs
+/// fn main() -> std::process::ExitCode {
+///     judge::cargo_test(env!("CARGO_MANIFEST_DIR"))
+/// }
+/// ```
+pub fn cargo_test(root: impl AsRef<Path>) -> ExitCode {
+    harness::run(root.as_ref())
+}
+
+/// The `judge` command. Not part of the library's interface.
+#[doc(hidden)]
+pub use cli::main as command_line;

@@ -1,0 +1,106 @@
+//! ICPC problem packages, in the legacy format and in that of 2025-09.
+
+mod data;
+mod expectation;
+mod grade;
+mod metadata;
+mod programs;
+mod submission;
+mod trial;
+mod validation;
+pub mod verify;
+mod yaml;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::build::{Program, Source};
+use crate::cases::natural_order;
+use crate::files::shown;
+use crate::judging::Task;
+use crate::limits::Time;
+use data::Data;
+use metadata::Metadata;
+
+pub struct Package {
+    root: PathBuf,
+    metadata: Metadata,
+    data: Data,
+    warnings: Vec<String>,
+}
+
+pub fn is_package(folder: &Path) -> bool {
+    let has = |name| folder.join(name).exists();
+    has("data") && (has("problem.yaml") || has("domjudge-problem.ini"))
+}
+
+impl Package {
+    pub fn load(root: &Path) -> Result<Self> {
+        ensure!(
+            is_package(root),
+            "{} is no problem package: it needs problem.yaml and data/",
+            shown(root)
+        );
+        let mut warnings = Vec::new();
+        let metadata = Metadata::read(root, &mut warnings)?;
+        let data = Data::read(root, &metadata, &mut warnings)?;
+        Ok(Self {
+            root: root.to_owned(),
+            metadata,
+            data,
+            warnings,
+        })
+    }
+
+    /// The cases under the package's limits and validator, in natural order. Where the package has
+    /// files to include with a solution, `solution` becomes a copy with those.
+    ///
+    /// `fallback` is the time limit if neither `time` nor the package gives one.
+    pub fn tasks_for(
+        &self,
+        solution: &mut Arc<Program>,
+        time: Option<Duration>,
+        fallback: Duration,
+        jobs: usize,
+        warnings: &mut Vec<String>,
+    ) -> Result<Vec<Task>> {
+        warnings.extend_from_slice(&self.warnings);
+        let time = match time.or(self.metadata.time_limit) {
+            Some(time) => time,
+            None => {
+                let submissions = submission::all(self)?.runnable;
+                let mut trials: Vec<_> = submissions
+                    .iter()
+                    .map(|each| trial::Trial::new(self, each, jobs))
+                    .collect();
+                trial::derive_time_limit(self, &mut trials, &|_| {}).unwrap_or_else(|| {
+                    warnings.push(format!(
+                        "the package states no time limit and has no accepted submission that runs here; using {}",
+                        Time(fallback)
+                    ));
+                    fallback
+                })
+            }
+        };
+        let mut included = None;
+        if let Source::Path { path, .. } = &solution.source
+            && let Ok(language) = crate::build::language_of(path, None)
+        {
+            included = programs::included_for(&self.root, &language.name);
+            if included.is_some() {
+                let source =
+                    programs::submitted(&self.metadata, path, language, None, included.as_deref())?;
+                *solution = Program::labelled(source, solution.to_string());
+            }
+        }
+        let cases = self.data.cases.iter();
+        let mut tasks: Vec<Task> = cases
+            .map(|case| case.task(time, included.as_deref()))
+            .collect();
+        tasks.sort_by(|a, b| natural_order(&a.case.name, &b.case.name));
+        Ok(tasks)
+    }
+}

@@ -1,0 +1,234 @@
+//! From what the user asked for to the suites that will be judged.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::build::{Program, Source};
+use crate::cases::{self, is_under};
+use crate::check::Checker;
+use crate::check::external::External;
+use crate::check::snapshot::Recording;
+use crate::files::{self, shown};
+use crate::judging::{Rules, Suite, Task};
+use crate::limits::{Size, Time};
+use crate::package::{self, Package};
+use crate::problem::Problem;
+use crate::workspace::Workspace;
+
+/// Settings from the command line, which go before a problem's own.
+#[derive(Clone, Default)]
+pub struct Overrides {
+    pub time: Option<Time>,
+    pub memory: Option<Size>,
+    pub output: Option<Size>,
+    pub checker: Option<Checker>,
+    pub interactor: Option<External>,
+}
+
+impl Overrides {
+    pub fn apply(&self, rules: &Rules) -> Rules {
+        Rules {
+            limits: rules.limits.with(self.time, self.memory, self.output),
+            checker: self.checker.clone().or(rules.checker.clone()),
+            interactor: self.interactor.clone().or(rules.interactor.clone()),
+            ..rules.clone()
+        }
+    }
+
+    fn apply_to_all(&self, tasks: &mut [Task]) {
+        // Neighbours nearly always share their rules, and keep sharing them.
+        for run in tasks.chunk_by_mut(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
+            let rules = Arc::new(self.apply(&run[0].rules));
+            run.iter_mut().for_each(|task| task.rules = rules.clone());
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Request {
+    /// `PROBLEM[/CASE]`, or case names where there is no problem. None selects everything.
+    pub filters: Vec<String>,
+    /// In place of the problem's own solution.
+    pub solution: Option<Source>,
+    /// In place of the problem's own cases.
+    pub cases: Option<PathBuf>,
+    pub overrides: Overrides,
+    /// For deriving a package's time limit.
+    pub jobs: usize,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub suites: Vec<Suite>,
+    pub warnings: Vec<String>,
+}
+
+impl Request {
+    /// The selected cases, of which there is at least one.
+    pub fn plan(&self) -> Result<Plan> {
+        let mut plan = Plan::default();
+        let filters: Vec<&str> = self.filters.iter().map(|filter| tidy(filter)).collect();
+        let problems = self.problems(&filters)?;
+        if problems.is_empty() {
+            let suite = self.suite(None, &mut plan.warnings)?;
+            plan.suites.push(suite);
+        }
+        for problem in &problems {
+            let suite = self.suite(Some(problem), &mut plan.warnings)?;
+            plan.suites.push(suite);
+        }
+        select(&mut plan.suites, &filters)?;
+        for suite in plan.suites.iter().filter(|suite| suite.tasks.is_empty()) {
+            let (problem, folder) = (&suite.problem, shown(&suite.folder));
+            let lack = match suite.left_out.is_empty() {
+                true => format!("{problem} has no cases in {folder}"),
+                false => format!("all the selected cases of {problem} are for its own binary only"),
+            };
+            ensure!(
+                plan.suites.iter().any(|suite| !suite.tasks.is_empty()),
+                lack
+            );
+            plan.warnings.push(lack);
+        }
+        Ok(plan)
+    }
+
+    /// The problems concerned; none when a solution and its cases stand alone.
+    fn problems(&self, filters: &[&str]) -> Result<Vec<Problem>> {
+        let mut names: Vec<String> = Vec::new();
+        for name in filters.iter().filter_map(|filter| filter.split('/').next()) {
+            if !names.iter().any(|known| known == name) {
+                names.push(name.to_owned());
+            }
+        }
+        if self.solution.is_some() && (names.is_empty() || self.cases.is_some()) {
+            let known = || Workspace::find().and_then(|workspace| workspace.names());
+            if names.is_empty() || !known().is_ok_and(|known| known.contains(&names[0])) {
+                return Ok(Vec::new());
+            }
+        }
+        let workspace = Workspace::find()?;
+        if names.is_empty() {
+            names = workspace.names()?;
+        }
+        ensure!(
+            !names.is_empty(),
+            "this workspace has no problems yet; make one with `judge new NAME`"
+        );
+        let is_mixed = self.solution.is_some() || self.cases.is_some();
+        ensure!(
+            !is_mixed || names.len() == 1,
+            "-s, -c and -d go with one problem; name it"
+        );
+        names.iter().map(|name| workspace.problem(name)).collect()
+    }
+
+    /// All the cases of one problem, or of a solution that has none.
+    pub fn suite(&self, problem: Option<&Problem>, warnings: &mut Vec<String>) -> Result<Suite> {
+        let mut solution = Program::new(match (&self.solution, problem) {
+            (Some(source), _) => source.clone(),
+            (None, Some(problem)) => problem.solution()?,
+            (None, None) => bail!("name a problem, or a solution with -s or -c"),
+        });
+        let folder = match (&self.cases, problem) {
+            (Some(path), _) => files::folder_or_archive(path)?,
+            (None, Some(problem)) => problem.cases_folder.clone(),
+            (None, None) => Some(std::path::absolute("test")?)
+                .filter(|folder| folder.is_dir())
+                .context("name a problem, or a folder of cases with -d")?,
+        };
+        let mut left_out = Vec::new();
+        let mut tasks = if package::is_package(&folder) {
+            let package = Package::load(&folder)?;
+            let fallback = problem
+                .map(|problem| problem.rules().limits)
+                .unwrap_or_default()
+                .time;
+            let known_time = self.overrides.time.map(|time| time.0);
+            package.tasks_for(&mut solution, known_time, fallback, self.jobs, warnings)?
+        } else if let Some(problem) = problem {
+            let (mut cases, strays) = match self.cases {
+                Some(_) => (cases::find(&folder)?.cases, Vec::new()),
+                None => problem.cases()?,
+            };
+            warnings.extend(strays);
+            let is_foreign = self.solution.is_some();
+            let unfit = cases.extract_if(.., |case| is_foreign && problem.is_own_binary_only(case));
+            left_out = unfit.map(|case| case.name).collect();
+            cases.into_iter().map(|case| problem.task(case)).collect()
+        } else {
+            let rules = Arc::new(Rules::default());
+            let cases = cases::find(&folder)?.cases.into_iter();
+            cases
+                .map(|case| Task {
+                    case,
+                    rules: rules.clone(),
+                })
+                .collect()
+        };
+        self.overrides.apply_to_all(&mut tasks);
+        let is_own = self.solution.is_none() && self.cases.is_none();
+        Ok(Suite {
+            problem: problem.map_or_else(|| folder_name(&folder), |problem| problem.name.clone()),
+            stands_alone: problem.is_none(),
+            // Nothing is written unasked beside someone else's cases, or of someone else's solution.
+            recording: if is_own {
+                Recording::from_environment()
+            } else {
+                Recording::Never
+            },
+            folder,
+            solution,
+            tasks,
+            left_out,
+        })
+    }
+}
+
+fn folder_name(folder: &Path) -> String {
+    match folder.file_name() {
+        Some(_) => files::name(folder),
+        None => files::name(&folder.canonicalize().unwrap_or_default()),
+    }
+}
+
+/// Lets a filter be a path as the shell completes it, such as `cases/flowfree/sample/1.in`.
+fn tidy(filter: &str) -> &str {
+    let trimmed = filter.trim_start_matches("./").trim_end_matches('/');
+    let below = ["cases/", "problems/"]
+        .iter()
+        .find_map(|folder| trimmed.strip_prefix(folder));
+    match below {
+        Some(name) if Path::new(filter).is_dir() => name,
+        Some(file) if Path::new(filter).is_file() => {
+            file.rsplit_once('.').map_or(file, |(name, _)| name)
+        }
+        _ => trimmed,
+    }
+}
+
+fn select(suites: &mut [Suite], filters: &[&str]) -> Result<()> {
+    if filters.is_empty() {
+        return Ok(());
+    }
+    let mut unmatched = filters.to_vec();
+    for suite in suites {
+        unmatched.retain(|filter| *filter != suite.problem);
+        let mut is_selected = |case: &str| {
+            let full_name = format!("{}/{case}", suite.problem);
+            let matches = |filter: &&str| {
+                is_under(&full_name, filter) || (suite.stands_alone && is_under(case, filter))
+            };
+            unmatched.retain(|filter| !matches(filter));
+            filters.iter().any(matches)
+        };
+        suite.tasks.retain(|task| is_selected(&task.case.name));
+        suite.left_out.retain(|case| is_selected(case));
+    }
+    match unmatched.first() {
+        Some(filter) => bail!("no case matches `{filter}`"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,179 @@
+//! The keeper process: starts a program, then kills and reaps all that descends from it.
+
+use std::ffi::{c_char, c_int, c_void};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::{fs, io, mem, ptr};
+
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
+use rustix::process::{self, Pid, Resource, Signal};
+use rustix::time::{ClockId, clock_gettime};
+
+use super::wire::{self, Report};
+
+/// Serves start requests until the judge closes `socket` or hangs up `lifeline`.
+pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
+    let _ = process::set_child_subreaper(Some(process::getpid()));
+    if wire::send(socket, &u64::from(std::process::id()).to_ne_bytes(), &[]).is_err() {
+        return;
+    }
+    let mut buffer = vec![0; wire::LARGEST_REQUEST];
+    while wait(socket, lifeline, None) {
+        let Some((length, streams)) = wire::receive(socket, &mut buffer) else {
+            return;
+        };
+        // A request to kill may cross the report of the program that it meant.
+        let Ok(streams) = <[OwnedFd; 3]>::try_from(streams) else {
+            continue;
+        };
+        let mut report = Report {
+            started_nanos: now_nanos(),
+            ..Report::default()
+        };
+        match spawn(&buffer[..length], streams, &mut report) {
+            Ok((program, exit)) => {
+                wait(socket, lifeline, Some(&exit));
+                report.ended_nanos = now_nanos();
+                sweep(program, &mut report);
+            }
+            Err(error) => report.errno = error.raw_os_error().unwrap_or(libc::EIO) as u64,
+        }
+        if wire::send(socket, report.to_bytes().as_flattened(), &[]).is_err() {
+            return;
+        }
+    }
+}
+
+/// Sleeps until a packet, an exit or the judge's end. False for the last.
+fn wait(socket: &OwnedFd, lifeline: BorrowedFd<'_>, exit: Option<&OwnedFd>) -> bool {
+    let mut watched = [
+        PollFd::new(&lifeline, PollFlags::RDHUP),
+        PollFd::new(socket, PollFlags::IN),
+        PollFd::new(exit.unwrap_or(socket), PollFlags::IN),
+    ];
+    retry_on_intr(|| poll(&mut watched, None)).is_ok() && watched[0].revents().is_empty()
+}
+
+fn now_nanos() -> u64 {
+    let now = clock_gettime(ClockId::Monotonic);
+    now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
+}
+
+/// What the child needs between `clone` and `exec`, while it shares the keeper's memory.
+struct ChildSetup {
+    /// The working directory, then the arguments, then null.
+    words: Vec<*const c_char>,
+    streams: [c_int; 3],
+    soft_limits: [(Resource, u64); 3],
+    errno: c_int,
+}
+
+/// Starts the program and returns it with a descriptor that becomes readable when it exits.
+///
+/// `posix_spawn` cannot set limits, and `fork` would copy page tables for every case.
+fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Result<(Pid, OwnedFd)> {
+    let words = request[wire::REQUEST_HEADER..].split_inclusive(|&byte| byte == 0);
+    let mut setup = ChildSetup {
+        words: (words.map(|word| word.as_ptr().cast()))
+            .chain([ptr::null()])
+            .collect(),
+        streams: streams.each_ref().map(AsRawFd::as_raw_fd),
+        soft_limits: [
+            (Resource::Stack, wire::number(request, 0)),
+            (Resource::Cpu, wire::number(request, 1)),
+            (Resource::Core, 0),
+        ],
+        errno: 0,
+    };
+    let mut stack = [mem::MaybeUninit::<u128>::uninit(); 1024];
+    let mut exit: c_int = -1;
+    // SAFETY: CLONE_VFORK suspends this single-threaded process until the child has called exec or
+    // exited, so `setup` and `stack` outlive the child's use of them and nothing else touches them.
+    let pid = unsafe {
+        libc::clone(
+            become_program,
+            stack.as_mut_ptr_range().end.cast(),
+            libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD,
+            (&raw mut setup).cast(),
+            &raw mut exit,
+        )
+    };
+    let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
+    report.errno = setup.errno as u64;
+    // SAFETY: a successful clone with CLONE_PIDFD stored a new descriptor that nothing else owns.
+    Ok((pid, unsafe { OwnedFd::from_raw_fd(exit) }))
+}
+
+extern "C" fn become_program(setup: *mut c_void) -> c_int {
+    // SAFETY: `spawn` passes its live `ChildSetup`, whose words end in NUL and whose list ends in
+    // null. Only system calls follow: nothing allocates or unwinds in the shared memory.
+    unsafe {
+        let setup = &mut *setup.cast::<ChildSetup>();
+        for (resource, wanted) in setup.soft_limits {
+            let mut limit = process::getrlimit(resource);
+            limit.current = Some(wanted.min(limit.maximum.unwrap_or(u64::MAX)));
+            let _ = process::setrlimit(resource, limit);
+        }
+        let ready = libc::setpgid(0, 0) == 0
+            && (0..3).all(|fd| libc::dup2(setup.streams[fd as usize], fd) == fd)
+            && libc::chdir(setup.words[0]) == 0;
+        if ready {
+            libc::execv(setup.words[1], setup.words[1..].as_ptr());
+        }
+        setup.errno = *libc::__errno_location();
+        libc::_exit(127)
+    }
+}
+
+/// Kills the program's group, then each orphan as it falls to this process, until none is left.
+fn sweep(program: Pid, report: &mut Report) {
+    let _ = process::kill_process_group(program, Signal::KILL);
+    let _ = process::kill_process(program, Signal::KILL);
+    if let Reaped::Child(status) = reap(program.as_raw_pid(), 0, report) {
+        report.wait_status = status as u64;
+    }
+    loop {
+        match reap(-1, libc::WNOHANG, report) {
+            Reaped::Child(_) => {}
+            Reaped::NoChildren => return,
+            Reaped::StillRunning => {
+                let Ok(children) = fs::read_to_string("/proc/thread-self/children") else {
+                    return;
+                };
+                let children = children.split_whitespace();
+                for child in children.filter_map(|pid| Pid::from_raw(pid.parse().ok()?)) {
+                    let _ = process::kill_process_group(child, Signal::KILL);
+                    let _ = process::kill_process(child, Signal::KILL);
+                    reap(child.as_raw_pid(), 0, report);
+                }
+            }
+        }
+    }
+}
+
+enum Reaped {
+    Child(c_int),
+    StillRunning,
+    NoChildren,
+}
+
+/// Waits for a child and adds what it used to `report`.
+fn reap(pid: c_int, flags: c_int, report: &mut Report) -> Reaped {
+    let mut status = 0;
+    // SAFETY: `rusage` is plain numbers, and `wait4` writes only to the two places given.
+    let (reaped, usage) = unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        let reaped = libc::wait4(pid, &mut status, flags | libc::__WALL, &mut usage);
+        (reaped, usage)
+    };
+    match reaped {
+        ..0 => Reaped::NoChildren,
+        0 => Reaped::StillRunning,
+        _ => {
+            let micros = |time: libc::timeval| time.tv_sec as u64 * 1_000_000 + time.tv_usec as u64;
+            report.cpu_micros += micros(usage.ru_utime) + micros(usage.ru_stime);
+            report.peak_kib = report.peak_kib.max(usage.ru_maxrss as u64);
+            Reaped::Child(status)
+        }
+    }
+}

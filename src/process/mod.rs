@@ -1,0 +1,116 @@
+//! Runs programs under limits. Everything that is particular to Linux is in this module.
+//!
+//! Three kinds of process take part:
+//!
+//! - The **nursery** is forked once, while the judge is still small. It forks keepers on request
+//!   and removes the scratch folders when the judge ends, however it ends.
+//! - A **keeper** starts one program at a time and, as a subreaper, inherits whatever that program
+//!   orphans. When the program exits, or on request, it kills and reaps all its descendants and
+//!   reports what they used. Linux counts a parent's memory into its child's peak, which is why
+//!   programs descend from this small process and not from the judge.
+//! - The **judge** drains the pipes, samples `/proc` and asks the keeper to kill at a limit.
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("judge runs on Linux only; on Windows use WSL 2, on macOS a container");
+
+mod batch;
+mod capture;
+mod dialogue;
+mod keeper;
+mod nursery;
+mod running;
+mod sample;
+mod scratch;
+mod wire;
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+pub use batch::{BatchRun, run_to_end};
+pub use capture::Capture;
+pub use dialogue::{Speaker, Transcript, converse};
+pub use nursery::{Session, temporary_folder};
+pub use scratch::Scratch;
+
+use crate::limits::Limits;
+
+/// What to start, and under which limits.
+pub struct Launch<'a> {
+    /// The first word is the path of the executable.
+    pub argv: Vec<OsString>,
+    pub limits: Limits,
+    /// The working directory; the slot's empty scratch folder when `None`.
+    pub folder: Option<&'a Path>,
+}
+
+/// What a program and all its descendants used.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub cpu: Duration,
+    pub wall: Duration,
+    pub memory_kib: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Cpu,
+    Wall,
+    Memory,
+    Output,
+}
+
+/// How a run ended. A broken limit hides the exit status that followed from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Signalled(i32),
+    Exceeded(Limit),
+}
+
+pub struct Finished {
+    pub ending: Ending,
+    pub usage: Usage,
+    pub stderr: Capture,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Exited(status) => write!(f, "exited with status {status}"),
+            Self::Signalled(signal) => match signal_name(signal) {
+                Some(name) => write!(f, "was killed by {name}"),
+                None => write!(f, "was killed by signal {signal}"),
+            },
+            Self::Exceeded(Limit::Cpu) => f.write_str("passed the CPU time limit"),
+            Self::Exceeded(Limit::Wall) => f.write_str("passed the wall time limit"),
+            Self::Exceeded(Limit::Memory) => f.write_str("passed the memory limit"),
+            Self::Exceeded(Limit::Output) => f.write_str("passed the output limit"),
+        }
+    }
+}
+
+fn signal_name(signal: i32) -> Option<&'static str> {
+    Some(match signal {
+        libc::SIGSEGV => "SIGSEGV (invalid memory access)",
+        libc::SIGABRT => "SIGABRT (abort or failed assertion)",
+        libc::SIGFPE => "SIGFPE (arithmetic error, such as division by zero)",
+        libc::SIGILL => "SIGILL (illegal instruction)",
+        libc::SIGBUS => "SIGBUS (bus error)",
+        libc::SIGPIPE => "SIGPIPE (wrote to a closed pipe)",
+        libc::SIGTRAP => "SIGTRAP",
+        libc::SIGKILL => "SIGKILL",
+        libc::SIGTERM => "SIGTERM",
+        libc::SIGINT => "SIGINT",
+        libc::SIGQUIT => "SIGQUIT",
+        libc::SIGHUP => "SIGHUP",
+        libc::SIGALRM => "SIGALRM",
+        libc::SIGSYS => "SIGSYS",
+        libc::SIGUSR1 => "SIGUSR1",
+        libc::SIGUSR2 => "SIGUSR2",
+        libc::SIGXCPU => "SIGXCPU",
+        libc::SIGXFSZ => "SIGXFSZ",
+        _ => return None,
+    })
+}

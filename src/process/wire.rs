@@ -1,0 +1,95 @@
+//! The packets that pass between the judge, the nursery and the keepers.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::io::retry_on_intr;
+use rustix::net::{
+    self, AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
+};
+
+/// A start request is two numbers (stack bytes, CPU seconds), then the working directory and the
+/// arguments, each ended by NUL. It carries the three standard streams.
+pub const REQUEST_HEADER: usize = 16;
+pub const LARGEST_REQUEST: usize = 128 << 10;
+
+/// A packet with no streams asks for the running program to be killed.
+pub const KILL: &[u8] = b"k";
+
+/// A keeper's answer to a start request, sent once nothing of the program is left.
+#[derive(Default)]
+pub struct Report {
+    /// Why the program could not be started, or 0.
+    pub errno: u64,
+    pub wait_status: u64,
+    pub cpu_micros: u64,
+    pub peak_kib: u64,
+    /// Readings of the monotonic clock, which all processes share.
+    pub started_nanos: u64,
+    pub ended_nanos: u64,
+}
+
+impl Report {
+    pub const SIZE: usize = 48;
+
+    pub fn to_bytes(&self) -> [[u8; 8]; 6] {
+        [
+            self.errno,
+            self.wait_status,
+            self.cpu_micros,
+            self.peak_kib,
+            self.started_nanos,
+            self.ended_nanos,
+        ]
+        .map(u64::to_ne_bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self {
+            errno: number(bytes, 0),
+            wait_status: number(bytes, 1),
+            cpu_micros: number(bytes, 2),
+            peak_kib: number(bytes, 3),
+            started_nanos: number(bytes, 4),
+            ended_nanos: number(bytes, 5),
+        }
+    }
+}
+
+pub fn number(bytes: &[u8], index: usize) -> u64 {
+    u64::from_ne_bytes(bytes.as_chunks().0[index])
+}
+
+pub fn pair() -> io::Result<(OwnedFd, OwnedFd)> {
+    let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
+    Ok(net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?)
+}
+
+pub fn send(socket: impl AsFd, bytes: &[u8], files: &[BorrowedFd<'_>]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    if !files.is_empty() {
+        control.push(SendAncillaryMessage::ScmRights(files));
+    }
+    let data = [IoSlice::new(bytes)];
+    retry_on_intr(|| net::sendmsg(&socket, &data, &mut control, SendFlags::NOSIGNAL))?;
+    Ok(())
+}
+
+/// One packet's length and files, or `None` when the other side is gone.
+pub fn receive(socket: impl AsFd, buffer: &mut [u8]) -> Option<(usize, Vec<OwnedFd>)> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let mut data = [IoSliceMut::new(buffer)];
+    let flags = RecvFlags::CMSG_CLOEXEC;
+    let packet = retry_on_intr(|| net::recvmsg(&socket, &mut data, &mut control, flags)).ok()?;
+    let mut files = Vec::new();
+    for message in control.drain() {
+        if let RecvAncillaryMessage::ScmRights(received) = message {
+            files.extend(received);
+        }
+    }
+    (packet.bytes > 0).then_some((packet.bytes, files))
+}

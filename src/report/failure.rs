@@ -1,0 +1,204 @@
+//! All that is shown of one failed case.
+
+use std::fmt::Write;
+
+use super::diff;
+use super::style::{self, EXPECTED, FAINT, FOUND, STRONG};
+use crate::cases::Case;
+use crate::files;
+use crate::judging::{Outcome, Shown, Verdict};
+use crate::process::{Speaker, Transcript};
+use crate::text::{escape, escape_line, shell_word};
+
+const SHOWN_LINES: usize = 12;
+const WIDTH: usize = 120;
+
+/// Which commands a report suggests.
+pub enum Hints {
+    Judge { flags: String },
+    CargoTest,
+}
+
+impl Hints {
+    fn commands(&self, name: &str) -> (String, String) {
+        // A name that starts with a dash would be read as a flag.
+        let name = shell_word(if name.starts_with('-') {
+            format!("./{name}")
+        } else {
+            name.into()
+        });
+        match self {
+            Self::Judge { flags } => (
+                format!("judge test {name}{flags}"),
+                format!("judge accept {name}{flags}"),
+            ),
+            Self::CargoTest => (
+                format!("cargo test --test cases -- --exact {name}"),
+                format!("cargo insta review, or judge accept {name}"),
+            ),
+        }
+    }
+}
+
+/// The verdict, the case and the first line of the message.
+pub fn headline(name: &str, outcome: &Outcome) -> String {
+    let name = escape_line(name.as_bytes());
+    let mut line = format!(
+        "{} {STRONG}{name}{STRONG:#}",
+        style::verdict(outcome.verdict)
+    );
+    if let Some(message) = outcome.message.lines().next() {
+        let _ = write!(line, ": {}", clip(&escape(message.as_bytes()), 4 * WIDTH));
+    }
+    if !outcome.usage.wall.is_zero() {
+        let (cpu, memory) = (
+            style::time(outcome.usage.cpu),
+            style::memory(outcome.usage.memory_kib),
+        );
+        let _ = write!(line, " {FAINT}({cpu}, {memory}){FAINT:#}");
+    }
+    line + "\n"
+}
+
+/// The headline, the evidence, and the commands that rerun and accept the case.
+pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> String {
+    let mut text = headline(name, outcome) + &evidence(case, outcome);
+    let (rerun, accept) = hints.commands(name);
+    let _ = writeln!(
+        text,
+        "  {STRONG}rerun{STRONG:#}  {}",
+        escape_line(rerun.as_bytes())
+    );
+    if matches!(outcome.evidence.shown, Shown::Snapshot { .. }) {
+        let _ = writeln!(
+            text,
+            "  {STRONG}accept{STRONG:#} {}",
+            escape_line(accept.as_bytes())
+        );
+    }
+    text
+}
+
+/// The rest of the message, the input, the output or its diff, and standard error.
+pub fn evidence(case: &Case, outcome: &Outcome) -> String {
+    let mut text = String::new();
+    let mut section = |title: &str, note: &str, body: String| text += &section(title, note, &body);
+    if let Some((_, more)) = outcome.message.split_once('\n') {
+        section("message", "", both_ends(more.as_bytes(), SHOWN_LINES));
+    }
+    if outcome.verdict != Verdict::CompileError {
+        let input = files::read_start(&case.input, 8 << 10).unwrap_or_default();
+        section(
+            "input",
+            &escape_line(files::shown(&case.input).as_bytes()),
+            start_of(&input),
+        );
+    }
+    let legend = |old, new| format!("({EXPECTED}- {old}{EXPECTED:#}, {FOUND}+ {new}{FOUND:#})");
+    match &outcome.evidence.shown {
+        Shown::Nothing => {}
+        Shown::Difference(difference) => section(
+            "diff",
+            &legend("answer", "output"),
+            diff::of_output(difference),
+        ),
+        Shown::Output(output) => section("output", "", start_of(output)),
+        Shown::Transcript(transcript) => section(
+            "transcript",
+            "(< interactor, > solution)",
+            dialogue(transcript),
+        ),
+        Shown::Snapshot { old: None, new } => {
+            section("run", "", both_ends(new.as_bytes(), SHOWN_LINES))
+        }
+        Shown::Snapshot {
+            old: Some(old),
+            new,
+        } => {
+            section(
+                "diff",
+                &legend("snapshot", "run"),
+                diff::of_snapshots(old, new),
+            );
+        }
+        Shown::CompilerMessage(message) => {
+            section("compiler", "", both_ends(message.as_bytes(), 40))
+        }
+    }
+    match outcome.evidence.shown {
+        Shown::Snapshot { .. } => text,
+        _ => text + &stderr(outcome),
+    }
+}
+
+/// The solution's standard error, if it wrote any.
+pub fn stderr(outcome: &Outcome) -> String {
+    match &*outcome.evidence.stderr.bytes() {
+        [] => String::new(),
+        bytes => section("stderr", "", &both_ends(bytes, SHOWN_LINES)),
+    }
+}
+
+fn section(title: &str, note: &str, body: &str) -> String {
+    let heading = format!("  {STRONG}{title}{STRONG:#} {note}");
+    let lines = [heading]
+        .into_iter()
+        .chain(body.lines().map(|line| format!("    {line}")));
+    lines
+        .map(|line| format!("{}\n", line.trim_end_matches(' ')))
+        .collect()
+}
+
+fn clip(line: &str, width: usize) -> String {
+    match line.char_indices().nth(width) {
+        Some((cut, _)) => format!("{}…", &line[..cut]),
+        None => line.to_owned(),
+    }
+}
+
+fn start_of(bytes: &[u8]) -> String {
+    let text = escape(bytes);
+    let mut lines: Vec<String> = text
+        .lines()
+        .map(|line| clip(line, WIDTH))
+        .take(SHOWN_LINES + 1)
+        .collect();
+    match lines.len() {
+        0 => lines.push(format!("{FAINT}(empty){FAINT:#}")),
+        length if length > SHOWN_LINES => lines[SHOWN_LINES] = format!("{FAINT}…{FAINT:#}"),
+        _ => {}
+    }
+    lines.join("\n")
+}
+
+/// The first and the last `each` lines.
+fn both_ends(bytes: &[u8], each: usize) -> String {
+    let text = escape(bytes);
+    let mut lines: Vec<String> = text
+        .trim_end()
+        .lines()
+        .map(|line| clip(line, 2 * WIDTH))
+        .collect();
+    if lines.len() > 2 * each + 1 {
+        lines.splice(each..lines.len() - each, [format!("{FAINT}…{FAINT:#}")]);
+    }
+    lines.join("\n")
+}
+
+fn dialogue(transcript: &Transcript) -> String {
+    let mut text = match (transcript.earlier_lines, transcript.lines.len()) {
+        (_, 0) => format!("{FAINT}(nothing was said){FAINT:#}\n"),
+        (0, _) => String::new(),
+        (earlier, _) => format!("{FAINT}… {earlier} earlier lines{FAINT:#}\n"),
+    };
+    for (speaker, line) in &transcript.lines {
+        let sign = if *speaker == Speaker::Interactor {
+            '<'
+        } else {
+            '>'
+        };
+        let line = escape_line(line.strip_suffix(b"\n").unwrap_or(line));
+        let _ = writeln!(text, "{sign} {}", clip(&line, WIDTH));
+    }
+    text
+}

@@ -1,0 +1,207 @@
+//! The report for a person: failures as they happen, then a summary per problem.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::io::IsTerminal;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::failure::{self, Hints};
+use super::style::{self, BAD, FAINT, GOOD};
+use super::{Reporter, print};
+use crate::judging::{Outcome, Suite, Task, Verdict};
+use crate::text::{count, escape_line};
+
+/// Further failures of a problem get one line each.
+const DETAILED_FAILURES: usize = 5;
+
+/// A bar or a spinner on standard error, when that is a terminal. It is gone once dropped.
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn spinner(message: &str) -> Self {
+        let progress = Self::new("{spinner} {wide_msg}", 0);
+        progress.say(message);
+        progress
+    }
+
+    pub fn bar(length: usize) -> Self {
+        Self::new("[{bar:30}] {pos}/{len} {wide_msg}", length)
+    }
+
+    fn new(template: &str, length: usize) -> Self {
+        let style = std::io::stderr()
+            .is_terminal()
+            .then(|| ProgressStyle::with_template(template));
+        Self(style.and_then(Result::ok).map(|style| {
+            let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
+            bar.enable_steady_tick(Duration::from_millis(100));
+            bar
+        }))
+    }
+
+    pub fn say(&self, message: &str) {
+        if let Some(bar) = &self.0 {
+            bar.set_message(escape_line(message.as_bytes()));
+        }
+    }
+
+    pub fn advance(&self) {
+        self.0.iter().for_each(|bar| bar.inc(1));
+    }
+
+    /// Prints to standard output, above the bar.
+    pub fn print(&self, text: &str) {
+        match &self.0 {
+            Some(bar) => bar.suspend(|| print(text)),
+            None => print(text),
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failures: BTreeMap<Verdict, usize>,
+    slowest: Duration,
+    most_memory_kib: u64,
+    largest_error: Option<f64>,
+}
+
+impl Tally {
+    fn failed(&self) -> usize {
+        self.failures.values().sum()
+    }
+
+    fn summary(&self, suite: &Suite) -> String {
+        let mut parts = vec![format!("{} passed", self.passed)];
+        parts.extend(
+            self.failures
+                .iter()
+                .map(|(verdict, count)| format!("{BAD}{count} {verdict}{BAD:#}")),
+        );
+        let not_run = suite.tasks.len() - self.passed - self.failed();
+        if not_run > 0 {
+            parts.push(format!("{not_run} not run"));
+        }
+        if !suite.left_out.is_empty() {
+            let groups = suite
+                .left_out
+                .iter()
+                .filter_map(|case| case.split('/').next());
+            let mut groups: Vec<String> =
+                groups.map(|group| escape_line(group.as_bytes())).collect();
+            groups.dedup();
+            let number = suite.left_out.len();
+            parts.push(format!(
+                "{number} left out (only for its own binary: {})",
+                groups.join(", ")
+            ));
+        }
+        let mut summary = parts.join(", ");
+        if self.most_memory_kib > 0 {
+            let (time, memory) = (
+                style::time(self.slowest),
+                style::memory(self.most_memory_kib),
+            );
+            let error = self
+                .largest_error
+                .map(|error| format!(", largest error {error:.2e}"));
+            let _ = write!(
+                summary,
+                " {FAINT}(at most {time}, {memory}{}){FAINT:#}",
+                error.unwrap_or_default()
+            );
+        }
+        summary
+    }
+}
+
+pub struct Human {
+    progress: Option<Progress>,
+    hints: Hints,
+    verbose: bool,
+    tallies: BTreeMap<String, Tally>,
+}
+
+impl Human {
+    pub fn new(suites: &[Suite], hints: Hints, verbose: bool) -> Self {
+        Self {
+            progress: Some(Progress::bar(
+                suites.iter().map(|suite| suite.tasks.len()).sum(),
+            )),
+            hints,
+            verbose,
+            tallies: BTreeMap::new(),
+        }
+    }
+}
+
+impl Reporter for Human {
+    fn case(&mut self, suite: &Suite, task: &Task, outcome: &Outcome) {
+        let Some(progress) = &self.progress else {
+            return;
+        };
+        let name = suite.name_of(&task.case);
+        progress.say(&name);
+        progress.advance();
+        let tally = self.tallies.entry(suite.problem.clone()).or_default();
+        tally.slowest = tally.slowest.max(outcome.usage.cpu);
+        tally.most_memory_kib = tally.most_memory_kib.max(outcome.usage.memory_kib);
+        if let Some(error) = outcome.largest_error {
+            tally.largest_error = Some(error.max(tally.largest_error.unwrap_or(error)));
+        }
+        if outcome.passed() {
+            tally.passed += 1;
+            if self.verbose {
+                progress.print(&(failure::headline(&name, outcome) + &failure::stderr(outcome)));
+            }
+            return;
+        }
+        *tally.failures.entry(outcome.verdict).or_default() += 1;
+        let is_brief = match outcome.verdict {
+            Verdict::CompileError => tally.failed() > 1,
+            _ => tally.failed() > DETAILED_FAILURES && !self.verbose,
+        };
+        progress.print(&match is_brief {
+            true => failure::headline(&name, outcome),
+            false => failure::describe(&name, &task.case, outcome, &self.hints) + "\n",
+        });
+    }
+
+    fn finish(&mut self, suites: &[Suite]) {
+        self.progress = None;
+        let names: Vec<String> = suites
+            .iter()
+            .map(|suite| escape_line(suite.problem.as_bytes()))
+            .collect();
+        let width = names
+            .iter()
+            .map(|name| name.chars().count())
+            .max()
+            .unwrap_or(0);
+        let (mut text, mut passed, mut failed) = (String::new(), 0, 0);
+        for (suite, name) in suites.iter().zip(names) {
+            let tally = self.tallies.remove(&suite.problem).unwrap_or_default();
+            let _ = writeln!(text, "{name:<width$}  {}", tally.summary(suite));
+            passed += tally.passed;
+            failed += tally.failed();
+        }
+        let _ = match failed {
+            0 => writeln!(text, "{GOOD}ok{GOOD:#}: {} passed", count(passed, "case")),
+            _ => writeln!(
+                text,
+                "{BAD}FAILED{BAD:#}: {failed} of {}",
+                count(passed + failed, "case")
+            ),
+        };
+        print(&text);
+    }
+}

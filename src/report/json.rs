@@ -1,0 +1,93 @@
+//! The report as one JSON document. Scripts rely on these field names.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Reporter, print};
+use crate::judging::{Outcome, Shown, Suite, Task, Verdict};
+
+const LONGEST_STDERR: usize = 4 << 10;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    passed: bool,
+    cases: &'a [CaseEntry],
+    left_out: Vec<LeftOut<'a>>,
+}
+
+#[derive(Serialize)]
+struct CaseEntry {
+    problem: String,
+    case: String,
+    verdict: Verdict,
+    cpu_ms: f64,
+    wall_ms: f64,
+    memory_kib: u64,
+    message: String,
+    /// The end of it, for a case that failed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    stderr: String,
+}
+
+#[derive(Serialize)]
+struct LeftOut<'a> {
+    problem: &'a str,
+    case: &'a str,
+}
+
+#[derive(Default)]
+pub struct Json(Vec<CaseEntry>);
+
+pub fn millis(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1000.0
+}
+
+impl Reporter for Json {
+    fn case(&mut self, suite: &Suite, task: &Task, outcome: &Outcome) {
+        let is_first = self
+            .0
+            .last()
+            .is_none_or(|last| last.problem != suite.problem);
+        let stderr = if outcome.passed() {
+            Default::default()
+        } else {
+            outcome.evidence.stderr.bytes()
+        };
+        self.0.push(CaseEntry {
+            problem: suite.problem.clone(),
+            case: task.case.name.clone(),
+            verdict: outcome.verdict,
+            cpu_ms: millis(outcome.usage.cpu),
+            wall_ms: millis(outcome.usage.wall),
+            memory_kib: outcome.usage.memory_kib,
+            message: match &outcome.evidence.shown {
+                Shown::CompilerMessage(details) if is_first => {
+                    format!("{}\n{details}", outcome.message)
+                }
+                _ => outcome.message.clone(),
+            },
+            stderr: String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(LONGEST_STDERR)..])
+                .into(),
+        });
+    }
+
+    fn finish(&mut self, suites: &[Suite]) {
+        let left_out = suites.iter().flat_map(|suite| {
+            let problem = &suite.problem;
+            suite
+                .left_out
+                .iter()
+                .map(move |case| LeftOut { problem, case })
+        });
+        print_document(&Document {
+            passed: self.0.iter().all(|case| case.verdict == Verdict::Accepted),
+            cases: &self.0,
+            left_out: left_out.collect(),
+        });
+    }
+}
+
+pub fn print_document(document: &impl Serialize) {
+    print(&(serde_json::to_string(document).expect("a report is plain data") + "\n"));
+}

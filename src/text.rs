@@ -1,0 +1,70 @@
+//! Showing arbitrary bytes as harmless text.
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+
+/// Bytes as text that cannot steer a terminal or break XML. Line ends and tabs stay.
+pub fn escape(bytes: &[u8]) -> String {
+    escape_with(bytes, |character| match character {
+        '\n' => Some("\n"),
+        '\t' => Some("\t"),
+        _ => None,
+    })
+}
+
+/// Like [`escape`], for text that has to stay on one line.
+pub fn escape_line(bytes: &[u8]) -> String {
+    escape_with(bytes, |_| None)
+}
+
+/// Escapes invalid UTF-8 and characters that do not show, after `replace` had its say.
+pub fn escape_with(bytes: &[u8], replace: impl Fn(char) -> Option<&'static str>) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match replace(character) {
+                Some(replacement) => text.push_str(replacement),
+                None if is_invisible(character) => text.extend(character.escape_default()),
+                None => text.push(character),
+            }
+        }
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// Controls, odd spaces, direction marks and the byte-order mark.
+fn is_invisible(character: char) -> bool {
+    character.is_control()
+        || (character.is_whitespace() && character != ' ')
+        || matches!(character, '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}')
+        || matches!(
+            character,
+            '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
+}
+
+/// A word as it has to be typed into a shell.
+pub fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref().to_string_lossy();
+    shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)
+}
+
+/// `1 case`, `2 cases`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_that_steers_a_terminal_survives() {
+        let bytes = b"\x1b[2J\xff\r\n\xc2\x9b\xe2\x80\xae\xc3\xa9";
+        assert_eq!(escape(bytes), "\\u{1b}[2J\\xff\\r\n\\u{9b}\\u{202e}é");
+        assert_eq!(escape_line(b"a\nb"), "a\\nb");
+    }
+}

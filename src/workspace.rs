@@ -1,0 +1,105 @@
+//! A folder with `problems/` and `cases/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::build::cargo;
+use crate::files::{self, shown};
+use crate::problem::{Problem, SETTINGS_FILE};
+
+pub struct Workspace {
+    pub root: PathBuf,
+}
+
+impl Workspace {
+    /// The nearest workspace at or above the current folder.
+    pub fn find() -> Result<Self> {
+        let here = std::env::current_dir().context("cannot read the current folder")?;
+        let is_root = |folder: &&Path| {
+            let has = |name| folder.join(name).exists();
+            has("problems/Cargo.toml") || (has("cases") && (has("problems") || has("Cargo.toml")))
+        };
+        let root = here.ancestors().find(is_root).context(
+            "no workspace here or above: make one with `judge init`, or name a solution and its cases with -s and -d",
+        )?;
+        Ok(Self { root: root.into() })
+    }
+
+    pub fn problems_folder(&self) -> PathBuf {
+        self.root.join("problems")
+    }
+
+    pub fn cases_folder(&self) -> PathBuf {
+        self.root.join("cases")
+    }
+
+    /// Every name that has a problem's folder or a folder of cases, in natural order.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let mut folders = files::entries(&self.problems_folder())?;
+        folders.retain(|folder| is_problem(folder));
+        for path in files::entries(&self.cases_folder())? {
+            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+            if path.is_dir() {
+                folders.push(path);
+            } else if extension == "in" || extension == "ans" || extension == "out" {
+                bail!(
+                    "{} belongs to no problem: move it to cases/PROBLEM/",
+                    shown(&path)
+                );
+            }
+        }
+        let mut names: Vec<String> = folders.iter().map(|folder| files::name(folder)).collect();
+        names.sort_by(|a, b| crate::cases::natural_order(a, b));
+        names.dedup();
+        Ok(names)
+    }
+
+    pub fn problem(&self, name: &str) -> Result<Problem> {
+        let names = self.names()?;
+        if !names.iter().any(|known| known == name) {
+            match names.is_empty() {
+                true => bail!("there is no problem `{name}`; make one with `judge new`"),
+                false => bail!(
+                    "there is no problem `{name}`; there are {}",
+                    names.join(", ")
+                ),
+            }
+        }
+        let (folder, cases) = (
+            self.problems_folder().join(name),
+            self.cases_folder().join(name),
+        );
+        if is_problem(&folder) {
+            return Problem::load(
+                name,
+                folder,
+                cases,
+                self.problems_folder().join("Cargo.toml"),
+            );
+        }
+        // In an ordinary Rust project, cases are named after a binary of the root package.
+        let manifest = self.root.join("Cargo.toml");
+        if manifest.is_file()
+            && cargo::binaries(&manifest)?
+                .iter()
+                .any(|binary| binary == name)
+        {
+            return Problem::load(name, cases.clone(), cases, manifest);
+        }
+        bail!(
+            "{} has no problem: there is no {}",
+            shown(&cases),
+            shown(&folder.join("main.rs"))
+        )
+    }
+}
+
+fn is_problem(folder: &Path) -> bool {
+    let is_main = |path: &PathBuf| {
+        path.file_stem()
+            .is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
+    };
+    folder.join(SETTINGS_FILE).is_file()
+        || files::entries(folder).is_ok_and(|entries| entries.iter().any(is_main))
+}
