@@ -1,0 +1,4 @@
+//! The `judge` command, driven as a user would: a module for each topic.
+
+#[path = "../support/mod.rs"]
+mod support;

@@ -1,0 +1,106 @@
+//! A throwaway folder in which tests run `judge` as a user would.
+
+#![allow(dead_code, reason = "each test target uses its own share of this")]
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
+pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Folder(TempDir);
+
+impl Folder {
+    /// A new folder that holds these files. One that starts with `#!` is executable.
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        for (name, text) in files {
+            folder.write(name, text);
+        }
+        folder
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, &contents).unwrap();
+        if contents.as_ref().starts_with(b"#!") {
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// `program`, to be run in this folder, away from the user's settings and from the test runner's.
+    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
+        let mut command = std::process::Command::new(program);
+        command.current_dir(self.root());
+        for (name, _) in std::env::vars() {
+            let starts = ["INSTA_", "NEXTEST", "CLICOLOR", "CARGO_TARGET_DIR", "CARGO_TERM_"];
+            if starts.iter().any(|start| name.starts_with(start)) {
+                command.env_remove(name);
+            }
+        }
+        command.env_remove("CI").env_remove("NO_COLOR").env_remove("RUST_BACKTRACE");
+        command.env("XDG_CONFIG_HOME", self.path(".config"));
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command
+    }
+
+    /// `judge` with these arguments, which are split as a shell would.
+    pub fn judge(&self, arguments: &str) -> Command {
+        let mut command = Command::from_std(self.program(JUDGE));
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
+    /// The JSON report of a command.
+    pub fn json(&self, arguments: &str) -> Value {
+        let output = self.judge(arguments).arg("--format=json").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no report: {output:?}"))
+    }
+
+    /// `CASE VERDICT` for each case that `judge test` reports.
+    pub fn verdicts(&self, arguments: &str) -> Vec<String> {
+        let report = self.json(&format!("test {arguments}"));
+        let line = |case: &Value| format!("{} {}", text(&case["case"]), text(&case["verdict"]));
+        report["cases"].as_array().unwrap().iter().map(line).collect()
+    }
+
+    /// The exit status and both streams of a command, without what varies between runs.
+    pub fn transcript(&self, arguments: &str) -> String {
+        let output = self.judge(arguments).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let text = format!("$ judge {arguments}\n{stderr}{stdout}[{}]", output.status);
+        text.replace(self.root().to_str().unwrap(), "[folder]")
+    }
+}
+
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap()
+}
+
+/// Settings under which measured times and memory leave no trace in a snapshot.
+pub fn redacted() -> insta::Settings {
+    let mut settings = insta::Settings::clone_current();
+    settings.set_omit_expression(true);
+    settings.add_filter(r"[\d.]+ m?s, [\d.]+ MiB", "[usage]");
+    settings.add_filter(r"  +[\d.]+ m?s  +(ok|UNEXPECTED)", "  [time]  $1");
+    settings.add_filter(r#"time="[\d.]+""#, r#"time="[time]""#);
+    settings
+}
