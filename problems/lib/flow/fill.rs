@@ -22,8 +22,14 @@ pub fn fill(board: &Board, paths: &Paths, effort: u64, random: &mut Random) -> O
             listed[gaps.swap_remove(at)] = false;
             continue;
         }
-        // A block on or next to the gap, clockwise from its top left.
-        let shifted = gaps[at] + board.cell(random.below(4), random.below(4));
+        // A block near the gap. Leaning towards another gap draws the two together.
+        let here = board.place(gaps[at]);
+        let there = board.place(gaps[random.below(gaps.len())]);
+        let mut shift = |from, to| match random.below(10) {
+            roll @ 0..=7 => roll / 2,
+            roll => roll % 2 + 2 * usize::from(from < to),
+        };
+        let shifted = gaps[at] + board.cell(shift(here.0, there.0), shift(here.1, there.1));
         let top = shifted.saturating_sub(board.cell(2, 2));
         let bottom = top + board.cell(1, 0);
         let block = [top, top + 1, bottom + 1, bottom];
@@ -32,7 +38,7 @@ pub fn fill(board: &Board, paths: &Paths, effort: u64, random: &mut Random) -> O
         }
         let linked = (0..4).filter(|&side| links.has(block[side], side)).count();
         let empty = block.iter().filter(|&&cell| links.0[cell] == 0).count();
-        let shrinks = linked == 3 && random.below(2) == 0;
+        let shrinks = linked == 3 && random.below(5) < 2;
         if shrinks || matches!((linked, empty), (1, 2) | (2, 1)) {
             (0..4).for_each(|side| links.toggle(board, block[side], side));
             for &cell in &block {

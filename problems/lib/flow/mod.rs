@@ -24,7 +24,9 @@ pub fn solve(board: &Board) -> Option<links::Paths> {
     if !chessboard_balances(board) {
         return None;
     }
-    let effort = 100 * (board.width * board.height) as u64;
+    let cells = (board.width * board.height) as u64;
+    // On large boards the searches rarely finish, so the router gets more.
+    let (effort, routing) = (100 * cells, (cells / 150).clamp(1, 6));
     let mut neat = Exact::new(board, Style::Neat);
     let (mut router, mut random) = (route::Router::default(), random::Random(1));
     // Most boards are solved before these two are needed.
@@ -34,7 +36,7 @@ pub fn solve(board: &Board) -> Option<links::Paths> {
         if let Progress::Found(paths) = neat.run(8 * effort) {
             return Some(paths);
         }
-        let mut joined = router.run(board, effort, &mut random);
+        let mut joined = router.run(board, routing * effort, &mut random);
         if joined.is_none() && !can_join {
             let sparse = sparse.get_or_insert_with(|| Exact::new(board, Style::Sparse));
             match sparse.run(3 * effort) {
