@@ -1,148 +1,126 @@
-//! Directions, and the ways in which a group of tiles can cover the 4×4 board.
+//! Cells and directions, and the ways in which a group can cover the 4×4 board.
+//!
+//! The blank's directions are 0 to 3: up, down, left and right.
 
-/// Directions of the blank. `direction ^ 1` is the opposite one, and
-/// `direction ^ 2` its image in the main diagonal.
-pub const UP: usize = 0;
-pub const DOWN: usize = 1;
-pub const LEFT: usize = 2;
-pub const RIGHT: usize = 3;
+use super::machine::Huge;
+use super::orders::carry;
 
-/// A set of cells of the 4×4 board, one bit each.
+/// A set of cells of the 4×4 board.
 pub type Cells = u16;
 
 /// The cell beside `cell`, which must not be at that edge.
-#[inline(always)]
 pub fn step(side: usize, cell: usize, direction: usize) -> usize {
     cell.wrapping_add([side.wrapping_neg(), side, usize::MAX, 1][direction])
 }
 
-/// One bit for each direction that stays on the board.
-pub fn exits(side: usize, cell: usize) -> u8 {
-    let (row, column) = (cell / side, cell % side);
-    u8::from(row > 0) << UP
-        | u8::from(row + 1 < side) << DOWN
-        | u8::from(column > 0) << LEFT
-        | u8::from(column + 1 < side) << RIGHT
+/// A bit for each direction that stays on the board.
+pub fn exits(side: usize, cell: usize) -> u32 {
+    let along = |line| u32::from(line > 0) | u32::from(line + 1 < side) << 1;
+    along(cell / side) | along(cell % side) << 2
 }
 
-/// The image of a 4×4 cell in the main diagonal.
-#[inline(always)]
+/// The image of a cell in the main diagonal.
 pub fn mirror(cell: u32) -> u32 {
     (cell * 4 + cell / 4) % 16
 }
 
 /// How many of `cells` come before `cell`.
-pub fn rank(cells: Cells, cell: usize) -> usize {
-    (u32::from(cells) & ((1 << cell) - 1)).count_ones() as usize
+pub fn rank(cells: Cells, cell: usize) -> u32 {
+    (cells & ((1 << cell) - 1)).count_ones()
 }
 
-/// The positions of the ones in `bits`.
-pub fn members(mut bits: Cells) -> impl Iterator<Item = usize> {
+pub fn members(mut set: u16) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
+        let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
         lowest
     })
 }
 
-/// Where a blank on any of `cells` gets by one move in `direction`.
+/// Moves all of `cells` one step.
 fn shift(cells: Cells, direction: usize) -> Cells {
-    let sideways = [(cells & 0xeeee) >> 1, (cells & 0x7777) << 1];
-    [cells >> 4, cells << 4, sideways[0], sideways[1]][direction]
+    [
+        cells >> 4,
+        cells << 4,
+        cells >> 1 & 0x7777,
+        cells << 1 & 0xeeee,
+    ][direction]
 }
 
-/// The cells that a group covers, and those that the blank can reach without
-/// moving any of its tiles.
+/// The cells that a group covers, and those that the blank can reach between them.
 #[derive(Clone, Copy)]
 pub struct Layout {
-    pub covered: Cells,
+    covered: Cells,
     region: Cells,
 }
 
-/// One move of a group's tile.
-#[derive(Clone, Copy)]
+/// A move of a group's tile: the next layout, and the change of order.
 pub struct Move {
-    /// The layout that it leads to.
     pub layout: u16,
-    /// The tile's place in the group's order, before and after.
-    pub from: u8,
-    pub to: u8,
+    pub carry: u16,
 }
 
-/// Numbers the layouts of each size of group from 0, by their covered cells.
+/// Numbers the layouts of each size of group, ascending by covered cells.
 pub struct Layouts {
-    /// For each set of cells and half of the board: the first layout with the
-    /// blank in that half, and below that two bits a cell to add to it.
-    pub entries: Vec<u32>,
-    pub by_size: [Vec<Layout>; 8],
+    /// By covered cells and the blank's half of the board: a number in the top
+    /// 16 bits, and for each cell of the blank two bits to add to it.
+    pub entries: Huge<u32>,
+    by_size: [Vec<Layout>; 8],
 }
 
 impl Layouts {
-    pub fn new(sizes: &[usize]) -> Layouts {
-        let mut entries = vec![0; 2 << 16];
-        let mut by_size: [Vec<Layout>; 8] = Default::default();
-        let wanted = sizes.iter().fold(0, |all, size| all | 1 << size);
-        for covered in (0..=Cells::MAX).filter(|cells| wanted >> cells.count_ones() & 1 == 1) {
+    pub fn new(groups: [Cells; 3]) -> Layouts {
+        let (mut entries, mut by_size) = (Huge::zeroed(2 << 16), <[Vec<_>; 8]>::default());
+        let sizes = groups.map(Cells::count_ones);
+        for covered in (0..=Cells::MAX).filter(|cells| sizes.contains(&cells.count_ones())) {
             let layouts = &mut by_size[covered.count_ones() as usize];
             let (first, mut free) = (layouts.len(), !covered);
             while free != 0 {
-                let region = flood(free & free.wrapping_neg(), free);
+                let (mut region, mut wider) = (0, free & free.wrapping_neg());
+                while wider != region {
+                    region = wider;
+                    wider = (0..4).fold(region, |all, way| all | shift(region, way)) & free;
+                }
                 layouts.push(Layout { covered, region });
                 free &= !region;
             }
-            // Now the regions that touch either half, at most four, are consecutive.
-            layouts[first..].sort_by_key(|l| (l.region >> 8 != 0, l.region & 0xff == 0));
-            for (number, layout) in layouts.iter().enumerate().skip(first) {
+            // This makes the regions that touch either half, at most four, consecutive.
+            layouts[first..].sort_by_key(|l| (l.region > 0xff, l.region & 0xff == 0));
+            for (layout, number) in layouts[first..].iter().zip(first as u32..) {
                 for cell in members(layout.region) {
-                    let entry = &mut entries[Layouts::key(covered.into(), cell as u32) as usize];
+                    let entry: &mut u32 = &mut entries[covered as usize * 2 + cell / 8];
                     if *entry == 0 {
-                        *entry = (number as u32 + 1) << 16;
+                        *entry = (number + 1) << 16;
                     }
-                    *entry |= (number as u32 + 1 - (*entry >> 16)) << (cell % 8 * 2);
+                    *entry |= (number + 1 - (*entry >> 16)) << (cell % 8 * 2);
                 }
             }
         }
         Layouts { entries, by_size }
     }
 
-    /// Which of the entries to give to [`Layouts::decode`].
-    #[inline(always)]
-    pub fn key(covered: u32, blank: u32) -> u32 {
-        covered * 2 + blank / 8
+    /// The layouts of as many tiles as `cells`.
+    pub fn like(&self, cells: Cells) -> &[Layout] {
+        &self.by_size[cells.count_ones() as usize]
     }
 
-    #[inline(always)]
     pub fn decode(entry: u32, blank: u32) -> u32 {
         ((entry >> 16) + (entry >> (blank % 8 * 2) & 3)).wrapping_sub(1)
     }
 
-    #[inline(always)]
     pub fn number(&self, covered: Cells, blank: usize) -> usize {
-        let entry = self.entries[Layouts::key(covered.into(), blank as u32) as usize];
-        Layouts::decode(entry, blank as u32) as usize
+        Layouts::decode(self.entries[covered as usize * 2 + blank / 8], blank as u32) as usize
     }
 
-    /// The moves from `layout` in which the blank goes in `direction`.
     #[inline(always)]
-    pub fn moves(&self, layout: Layout, direction: usize) -> impl Iterator<Item = Move> + '_ {
-        members(shift(layout.region, direction) & layout.covered).map(move |tile| {
+    pub fn moves(&self, from: Layout, direction: usize) -> impl Iterator<Item = Move> + '_ {
+        members(shift(from.region, direction) & from.covered).map(move |tile| {
             let blank = step(4, tile, direction ^ 1);
-            let covered = layout.covered ^ (1 << tile | 1 << blank);
+            let covered = from.covered ^ 1 << tile ^ 1 << blank;
             Move {
                 layout: self.number(covered, tile) as u16,
-                from: rank(layout.covered, tile) as u8,
-                to: rank(covered, blank) as u8,
+                carry: carry(rank(from.covered, tile), rank(covered, blank)) as u16,
             }
         })
-    }
-}
-
-fn flood(mut region: Cells, free: Cells) -> Cells {
-    loop {
-        let wider = (0..4).fold(region, |all, direction| all | shift(region, direction)) & free;
-        if wider == region {
-            return region;
-        }
-        region = wider;
     }
 }

@@ -1,123 +1,99 @@
-//! What the processor and the system offer beyond portable Rust. None of it
-//! changes a result.
-
-use super::orders::Block;
-use std::array::from_fn;
-
-pub type Words = [u32; 8];
-
-/// Lane by lane operations, in portable form. Hot loops are compiled once for
-/// each instruction set.
-pub trait Instructions: Copy {
-    /// `a[b[0]]`, `a[b[1]]`, …
-    fn shuffle(self, a: &Block, b: &Block) -> Block {
-        b.map(|lane| a[usize::from(lane) % a.len()])
-    }
-    fn permute(self, a: &Words, b: &Words) -> Words {
-        b.map(|lane| a[lane as usize % a.len()])
-    }
-    fn least(self, a: &Block, b: &Block) -> Block {
-        from_fn(|lane| a[lane].min(b[lane]))
-    }
-    fn add(self, a: &Block, b: &Block) -> Block {
-        from_fn(|lane| a[lane].saturating_add(b[lane]))
-    }
-    fn subtract(self, a: &Block, b: &Block) -> Block {
-        from_fn(|lane| a[lane].saturating_sub(b[lane]))
-    }
-    /// Bit 1 of each lane.
-    fn twos(self, a: &Block) -> u16 {
-        a.iter()
-            .rev()
-            .fold(0, |bits, lane| bits << 1 | u16::from(lane >> 1 & 1))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Portable;
-
-impl Instructions for Portable {}
-
-/// A hot loop. All that `run` calls must be inlined to get the instructions.
-pub trait Kernel {
-    type Output;
-    fn run<I: Instructions>(self, instructions: I) -> Self::Output;
-}
-
-/// Runs `kernel` with the best instructions that this processor has.
-pub fn run<K: Kernel>(kernel: K) -> K::Output {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
-        // SAFETY: the features were just detected.
-        return unsafe { avx2::run(kernel) };
-    }
-    kernel.run(Portable)
-}
+//! Vector instructions and huge pages, where present. They change no result.
 
 #[cfg(target_arch = "x86_64")]
-mod avx2 {
-    use super::{Block, Instructions, Kernel, Words};
-    use std::arch::x86_64::*;
-    use std::mem::transmute;
+use std::{arch::x86_64::*, mem::transmute as cast};
+use std::{array::from_fn, ops::Deref, ops::DerefMut};
 
-    /// Exists only inside `run`, so where there is one, there is AVX2.
-    #[derive(Clone, Copy)]
-    struct Avx2;
+pub type Block = [u8; 16];
 
-    #[target_feature(enable = "avx2,popcnt")]
-    pub unsafe fn run<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run(Avx2)
-    }
+/// Whether the processor has AVX2.
+#[derive(Clone, Copy)]
+pub struct Simd(bool);
 
-    macro_rules! instruction {
-        ($name:ident, $array:ty, $vector:ty, $intrinsic:ident) => {
-            #[inline(always)]
-            fn $name(self, a: &$array, b: &$array) -> $array {
-                // SAFETY: there is AVX2, and both types hold any bytes.
-                unsafe {
-                    let a = transmute::<$array, $vector>(*a);
-                    let b = transmute::<$array, $vector>(*b);
-                    transmute::<$vector, $array>($intrinsic(a, b))
-                }
-            }
-        };
-    }
-
-    impl Instructions for Avx2 {
-        instruction!(shuffle, Block, __m128i, _mm_shuffle_epi8);
-        instruction!(permute, Words, __m256i, _mm256_permutevar8x32_epi32);
-        instruction!(least, Block, __m128i, _mm_min_epu8);
-        instruction!(add, Block, __m128i, _mm_adds_epu8);
-        instruction!(subtract, Block, __m128i, _mm_subs_epu8);
-
-        #[inline(always)]
-        fn twos(self, a: &Block) -> u16 {
-            // SAFETY: as above.
-            unsafe { _mm_movemask_epi8(_mm_slli_epi16(transmute::<Block, __m128i>(*a), 6)) as u16 }
+/// Compiles `work` with and without AVX2, and runs the one that suits. Only
+/// code that is inlined into it gains.
+pub fn run<T>(work: impl FnOnce(Simd) -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt") {
+        #[target_feature(enable = "avx2,popcnt")]
+        unsafe fn with_avx2<T>(work: impl FnOnce(Simd) -> T) -> T {
+            work(Simd(true))
         }
+        // SAFETY: the features were just detected.
+        return unsafe { with_avx2(work) };
+    }
+    work(Simd(false))
+}
+
+// SAFETY: the flag vouches for the instructions, and the casts are between plain bytes.
+#[allow(unknown_lints, clippy::missing_transmute_annotations)]
+impl Simd {
+    /// Lowers each lane of `best` to one more than the chosen lane of its half's source.
+    #[inline(always)]
+    pub fn relax(self, best: &mut [Block; 2], sources: [&Block; 2], lanes: &[Block; 2]) {
+        if self.0 {
+            #[cfg(target_arch = "x86_64")]
+            return unsafe {
+                let both = _mm256_set_m128i(cast(*sources[1]), cast(*sources[0]));
+                let near = _mm256_shuffle_epi8(both, cast(*lanes));
+                let via = _mm256_adds_epu8(near, _mm256_set1_epi8(1));
+                *best = cast(_mm256_min_epu8(cast(*best), via));
+            };
+        }
+        let via =
+            |half: usize, i: usize| sources[half][lanes[half][i] as usize % 16].saturating_add(1);
+        *best = from_fn(|half| from_fn(|i| best[half][i].min(via(half, i))));
+    }
+
+    #[inline(always)]
+    pub fn permute(self, words: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
+        if self.0 {
+            #[cfg(target_arch = "x86_64")]
+            return unsafe { cast(_mm256_permutevar8x32_epi32(cast(words), cast(lanes))) };
+        }
+        lanes.map(|lane| words[lane as usize % 8])
     }
 }
 
-/// `count` copies of `block`, on huge pages where Linux grants them: they save
-/// most page faults, and most address translations in random look-ups.
-pub fn huge_vec<T: Copy>(block: T, count: usize) -> Vec<T> {
-    let mut blocks: Vec<T> = Vec::with_capacity(count);
-    #[cfg(target_os = "linux")]
-    {
-        extern "C" {
-            fn madvise(start: *mut u8, length: usize, advice: i32) -> i32;
+/// Gathers one bit from each of eight bytes.
+#[inline(always)]
+pub fn gather_bit(bytes: &[u8], bit: u32) -> u8 {
+    let bytes = u64::from_le_bytes(std::convert::TryInto::try_into(bytes).unwrap());
+    ((bytes >> bit & (u64::MAX / 255)).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+}
+
+/// A slice on huge pages, which save page faults and address translations.
+pub struct Huge<T>(Vec<T>, std::ops::Range<usize>);
+
+impl<T: Copy + Default> Huge<T> {
+    pub fn zeroed(length: usize) -> Self {
+        const PAGE: usize = 2 << 20;
+        let size = std::mem::size_of::<T>();
+        let mut items = vec![T::default(); length + 2 * PAGE / size];
+        let start = items.as_ptr().align_offset(PAGE).min(PAGE / size);
+        #[cfg(target_os = "linux")]
+        {
+            extern "C" {
+                fn madvise(start: *mut u8, length: usize, advice: i32) -> i32;
+            }
+            const MADV_HUGEPAGE: i32 = 14;
+            let bytes = (length * size / PAGE + 1) * PAGE;
+            // SAFETY: the range is inside `items`, and the advice changes no byte.
+            unsafe { madvise(items[start..].as_mut_ptr().cast(), bytes, MADV_HUGEPAGE) };
         }
-        const HUGE_PAGE: usize = 2 << 20;
-        const MADV_HUGEPAGE: i32 = 14;
-        let start = blocks.as_mut_ptr().cast::<u8>();
-        let skipped = start.align_offset(HUGE_PAGE);
-        let length =
-            (count * std::mem::size_of::<T>()).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
-        if length > 0 {
-            // SAFETY: the range is inside the allocation, and the advice changes no byte.
-            unsafe { madvise(start.add(skipped), length, MADV_HUGEPAGE) };
-        }
+        Huge(items, start..start + length)
     }
-    blocks.resize(count, block);
-    blocks
+}
+
+impl<T> Deref for Huge<T> {
+    type Target = [T];
+    fn deref(&self) -> &[T] {
+        &self.0[self.1.clone()]
+    }
+}
+
+impl<T> DerefMut for Huge<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.0[self.1.clone()]
+    }
 }

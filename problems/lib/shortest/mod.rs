@@ -1,22 +1,20 @@
 //! Shortest solutions of sliding puzzles.
 //!
-//! The search is IDA* (Korf, 1985): depth-first, cut off wherever the moves made
-//! plus an estimate that is never too high pass a bound, which rises by two until
-//! a solution fits. It starts with an estimate that needs no tables (`plain`).
+//! The search is IDA* (Korf, 1985): depth-first, cut off where the moves made
+//! plus an estimate that is never too high pass a bound, which rises until a
+//! solution fits. At first the estimate needs no tables (`plain`).
 //!
-//! On 4×4 boards, work done earns additive pattern databases (Korf and Felner,
-//! 2002). The tiles are split into three groups, and the moves that each group
-//! needs alone (`tables`, built by `sweep`) are summed, for the board and for its
-//! mirror image (`batched`). A group is indexed by the cells that it covers with
-//! the blank's region (`geometry`) and by the order of its tiles (`orders`).
+//! On 4×4 boards, nodes searched earn ever larger additive pattern databases
+//! (Korf and Felner, 2002). The tiles are split into three groups, and the moves
+//! that each needs alone (`tables`) are summed, for the board and for its mirror
+//! image (`batched`). A group is indexed by its layout (`geometry`) and its order
+//! (`orders`).
 //!
-//! Two things save nodes. An automaton refuses most detours to a board already
-//! searched (`pruning`). And the nodes nearest to the goal among those just over
-//! one bound, its *leads*, are tried first under the next; one of them usually
-//! ends the search.
-//!
-//! All growth goes by nodes, so the same boards always get the same solutions.
+//! Most second ways to a board are refused (`pruning`). And the *leads* of one
+//! bound, the nodes nearest to the goal among those that it cut off, are tried
+//! first under the next. One of them usually ends the search.
 
+mod batch;
 mod batched;
 mod geometry;
 mod machine;
@@ -27,138 +25,122 @@ mod sweep;
 mod tables;
 mod watch;
 
-use self::tables::Tables;
-use self::watch::{Abandoned, Watch};
+use self::watch::{NoSolution::Unsolvable, Outcome, Watch};
 use crate::board::Board;
 use std::ops::ControlFlow;
 
-/// The partitions, as the group of each tile in the goal, and the nodes that earn them.
-const PARTITIONS: [(u64, &str); 2] = [
-    (60_000, "bccc bbcc bbaa aaa_"),
-    (40_000_000, "ccca bbaa bbaa bba_"),
+pub use self::watch::NoSolution;
+
+/// The group of each tile in the goal, and the nodes that earn those tables.
+const PARTITIONS: [(u64, &str); 3] = [
+    (100_000, "aaab caab ccbb ccb_"),
+    (60_000_000, "aaab ccbb ccbb ccb_"),
+    (200_000_000, "aaab aaab cccc ccc_"),
 ];
 
-/// The lengths of the duplicates to refuse, and the nodes that earn them.
-const PRUNING_DEPTHS: [(u64, usize); 4] =
-    [(0, 2), (200_000, 8), (6_000_000, 10), (100_000_000, 12)];
+/// The length of the duplicates to refuse, and the nodes that earn it.
+const PRUNING: [(u64, usize); 3] = [(0, 2), (500_000, 8), (8_000_000, 10)];
 
-/// About how many times more nodes each bound takes than the one before.
-const GROWTH: u64 = 6;
+/// A board's work to come is guessed at this many times that of its last bound.
+const OUTLOOK: u64 = 12;
 
-/// Why there is no solution to give.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoSolution {
-    /// No sequence of moves reaches the goal.
-    Unsolvable,
-    /// The listener stopped the search.
-    Abandoned,
-}
-
-/// Solves boards, and keeps the tables that they have earned for the next ones.
+/// Solves boards, and keeps the tables that they earn. No clock is read, so the
+/// same boards always get the same solutions.
 #[derive(Default)]
 pub struct Solver {
-    nodes: u64,
-    nodes_on_4x4: u64,
-    pruning_depth: usize,
+    /// The nodes searched: on 4×4 boards, and on all.
+    nodes: (u64, u64),
+    /// How many steps of each ladder have been climbed.
+    partitions: usize,
+    pruning: usize,
     automaton: Vec<u32>,
-    partition: &'static str,
     batched: Option<batched::Search>,
 }
 
 impl Solver {
     /// The cells that the blank moves to along a shortest solution.
     ///
-    /// `listener` hears the current bound, which no solution is shorter than,
-    /// whenever it rises and every few milliseconds. It may break to abandon the
-    /// search; the solver stays usable.
+    /// Now and then `listener` hears the bound, which no solution is shorter
+    /// than. It may break to abandon the search; the solver stays usable.
     pub fn solve(
         &mut self,
         board: &Board,
         mut listener: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Vec<usize>, NoSolution> {
-        if !board.is_solvable() {
-            return Err(NoSolution::Unsolvable);
-        }
         let watch = &mut Watch::new(&mut listener);
         let route = self.route(board.clone(), watch);
-        self.nodes += watch.nodes;
-        self.nodes_on_4x4 += if board.side() == 4 { watch.nodes } else { 0 };
-        route.map_err(|Abandoned| NoSolution::Abandoned)
+        self.nodes.0 += u64::from(board.side() == 4) * watch.nodes;
+        self.nodes.1 += watch.nodes;
+        route
     }
 
-    fn route(&mut self, mut board: Board, watch: &mut Watch) -> Result<Vec<usize>, Abandoned> {
+    fn route(&mut self, mut board: Board, watch: &mut Watch) -> Outcome<Vec<usize>> {
+        if !board.is_solvable() {
+            return Err(Unsolvable);
+        }
         let mut route = Vec::new();
-        if board.is_goal() {
-            return Ok(route);
-        }
-        let mut directions = self.deepen(&board, watch)?;
-        loop {
-            for direction in directions {
-                route.push(geometry::step(board.side(), board.blank(), direction));
-                board.slide(route[route.len() - 1]);
-            }
-            // The batched search remembers only how a solution starts. The rest is quick to find.
-            let rest = watch.bound - route.len();
-            directions = match &mut self.batched {
-                Some(batched) if rest > 0 => batched
-                    .search(&board, rest, 0, &self.automaton, watch)?
-                    .expect("the rest of a solution is a solution"),
-                _ => return Ok(route),
+        while !board.is_goal() {
+            let directions = match &mut self.batched {
+                // A node holds only how a solution starts, but the rest is quick to find.
+                Some(batched) if !route.is_empty() => {
+                    let (root, rest) = (batched.root(&board).0, watch.bound - route.len());
+                    let found = batched.search(vec![root], rest, 0, &self.automaton, watch)?;
+                    found.expect("a solution goes on from here")
+                }
+                _ => self.deepen(&board, watch)?,
             };
+            for direction in directions {
+                board.slide(geometry::step(board.side(), board.blank(), direction));
+                route.push(board.blank());
+            }
         }
+        Ok(route)
     }
 
     /// Raises the bound until a solution fits, and returns its first directions.
-    fn deepen(&mut self, board: &Board, watch: &mut Watch) -> Result<Vec<usize>, Abandoned> {
-        let mut last_nodes = 0;
-        watch.bound = plain::Search::new(board, &[]).estimate();
+    fn deepen(&mut self, board: &Board, watch: &mut Watch) -> Outcome<Vec<usize>> {
+        let (mut plain, is_4x4, mut last) = (plain::Search::new(board), board.side() == 4, 0);
+        watch.bound = plain.estimate();
         loop {
-            self.grow(board, watch.nodes + GROWTH * last_nodes, watch)?;
-            let (automaton, before) = (&self.automaton, watch.nodes);
-            let mut batched = self.batched.as_mut().filter(|_| board.side() == 4);
-            watch.poll()?;
-            let bound = watch.bound;
-            let mut found = match &mut batched {
-                Some(batched) => {
-                    let leads = (16 + last_nodes / 8).min(1 << 15) as usize;
-                    batched.search(board, bound, leads, automaton, watch)?
-                }
-                None => plain::Search::new(board, automaton).search(bound, watch)?,
-            };
-            last_nodes = watch.nodes - before;
-            if found.is_none() {
-                watch.bound += 2;
-                if let Some(batched) = batched {
-                    found = batched.follow_leads(bound + 2, automaton, watch)?;
-                }
+            let (before, expected) = (watch.nodes, watch.nodes + OUTLOOK * last);
+            if let Some(depth) = climb(&PRUNING, &mut self.pruning, self.nodes.1 + expected) {
+                self.automaton = pruning::automaton(depth);
             }
+            let (automaton, mut step) = (&self.automaton, self.partitions);
+            let earned = climb(&PARTITIONS, &mut step, self.nodes.0 + expected);
+            if let Some(partition) = earned.filter(|_| is_4x4) {
+                let tables = tables::Tables::build(partition, watch)?;
+                (self.batched, self.partitions) = (Some(batched::Search::new(tables)), step);
+            }
+            watch.poll()?;
+            let found = match &mut self.batched {
+                Some(batched) if is_4x4 => {
+                    let (root, estimate) = batched.root(board);
+                    watch.bound = watch.bound.max(estimate);
+                    let room = (16 + last / 16).min(1 << 15) as usize;
+                    batched.search(vec![root], watch.bound, room, automaton, watch)?
+                }
+                _ => plain.search(automaton, watch)?,
+            };
             if let Some(directions) = found {
                 return Ok(directions);
             }
-        }
-    }
-
-    /// Builds what will have been earned once `board` has taken `nodes` nodes.
-    fn grow(&mut self, board: &Board, nodes: u64, watch: &mut Watch) -> Result<(), Abandoned> {
-        if board.side() == 4 {
-            if let Some(partition) = earned(&PARTITIONS, self.partition, self.nodes_on_4x4 + nodes)
-            {
-                self.batched = Some(batched::Search::new(Tables::build(partition, watch)?));
-                self.partition = partition;
-            }
-            if let Some(batched) = &self.batched {
-                watch.bound = watch.bound.max(batched.estimate(board));
+            // All solutions of a board have the same parity.
+            (watch.bound, last) = (watch.bound + 2, watch.nodes - before);
+            if let Some(batched) = self.batched.as_mut().filter(|_| is_4x4) {
+                let leads = batched.take_leads();
+                if let Some(directions) = batched.search(leads, watch.bound, 0, automaton, watch)? {
+                    return Ok(directions);
+                }
             }
         }
-        if let Some(depth) = earned(&PRUNING_DEPTHS, self.pruning_depth, self.nodes + nodes) {
-            (self.automaton, self.pruning_depth) = (pruning::automaton(depth), depth);
-        }
-        Ok(())
     }
 }
 
-/// The last step of `ladder` that `nodes` pay for, if it is past the `current` one.
-fn earned<T: Copy + PartialEq>(ladder: &[(u64, T)], current: T, nodes: u64) -> Option<T> {
-    let mut higher = ladder.iter().rev().take_while(|step| step.1 != current);
-    higher.find(|step| step.0 <= nodes).map(|step| step.1)
+/// Goes to the last step that `nodes` pay for, and returns it if it is a new one.
+fn climb<T: Copy>(ladder: &[(u64, T)], climbed: &mut usize, nodes: u64) -> Option<T> {
+    let paid = ladder.partition_point(|step| step.0 <= nodes);
+    let step = ladder.get(*climbed..paid)?.last()?;
+    *climbed = paid;
+    Some(step.1)
 }

@@ -1,135 +1,82 @@
 //! The orders in which a group's tiles can stand when read row by row.
 //!
-//! A sideways move keeps the order. A move up or down carries one tile past at
-//! most three others. Orders are numbered in blocks, each one order under up to
-//! 16 renamings of the tiles. Renaming and moving commute, and the renamings
-//! form a group, so a move takes a whole block to one other block: one shuffle.
+//! A sideways move keeps the order; any other carries one tile past up to three.
+//! Orders are numbered in blocks of 16: one order under a closed set of
+//! renamings of the tiles. Renaming commutes with moving, so a move takes all of
+//! a block into one other block, as a single shuffle does.
 
-pub const LANES: usize = 16;
-pub type Block = [u8; LANES];
+use super::geometry::{members, Cells};
+use std::collections::HashMap;
 
-/// The tiles 0, 1, … of a group, one a byte, and then the unused numbers.
+/// The homes of a group's tiles, then 15s.
 pub type Order = [u8; 8];
-pub const SORTED: Order = [0, 1, 2, 3, 4, 5, 6, 7];
 
-/// Where a move takes the orders of one block.
-pub struct Shuffle {
-    pub lanes: Block,
-    pub block: usize,
-}
-
-pub struct Orders {
-    size: usize,
-    /// By [`alphabetical_rank`].
-    numbers: Vec<u16>,
-    /// How many numbers there are, with the unused lanes of each block.
-    pub count: usize,
-    /// At `carry(from, to) * count + number`, the number after that move.
-    pub after: Vec<u16>,
-    /// The same by `carry(from, to)` and block.
-    pub shuffles: Vec<Vec<Shuffle>>,
-}
-
-/// Names the move of the tile at place `from` in the order to place `to`.
+/// Names the move of the tile at place `from` in an order to place `to`.
 #[inline(always)]
 pub fn carry(from: u32, to: u32) -> u32 {
     from * 7 + to
 }
 
+/// The orders of all groups, in one numbering.
+#[derive(Default)]
+pub struct Orders {
+    /// Repeats fill each block, and make a group's blocks even in number.
+    pub all: Vec<Order>,
+    pub numbers: HashMap<Order, u16>,
+}
+
 impl Orders {
-    pub fn new(size: usize) -> Orders {
-        let all = permutations(size);
-        let renamings: Vec<&Order> = all.iter().filter(|o| is_renaming(o, size)).collect();
-        let mut numbers = vec![u16::MAX; all.len()];
-        let mut blocks: Vec<Vec<Order>> = Vec::new();
-        for order in &all {
-            if numbers[alphabetical_rank(order, size)] == u16::MAX {
-                let rename = |names: &&Order| order.map(|tile| names[usize::from(tile)]);
-                let block: Vec<Order> = renamings.iter().map(rename).collect();
-                for (lane, order) in block.iter().enumerate() {
-                    numbers[alphabetical_rank(order, size)] = (blocks.len() * LANES + lane) as u16;
-                }
-                blocks.push(block);
+    /// Adds a group's orders, starting with that of the goal.
+    pub fn add(&mut self, homes: Cells) {
+        let homes: Vec<usize> = members(homes).collect();
+        let mut orders = vec![[0, 1, 2, 3, 4, 5, 6, 7]];
+        for last in 1..homes.len() {
+            for (index, place) in (0..orders.len()).flat_map(|i| (0..last).map(move |p| (i, p))) {
+                let mut order = orders[index];
+                order.swap(place, last);
+                orders.push(order);
             }
         }
-        let (count, carries) = (blocks.len() * LANES, carry(size as u32, 0) as usize);
-        let mut orders = Orders {
-            size,
-            numbers,
-            count,
-            after: vec![0; carries * count],
-            shuffles: (0..carries).map(|_| Vec::new()).collect(),
-        };
-        for from in 0..size {
-            for to in from.saturating_sub(3)..size.min(from + 4) {
-                for (index, block) in blocks.iter().enumerate() {
-                    orders.add_shuffle(from, to, index, block);
+        let mut renamings = orders.clone();
+        renamings.retain(|names| is_renaming(names, homes.len()));
+        for order in orders {
+            let name =
+                |names: &[usize; 8]| order.map(|tile| *homes.get(names[tile]).unwrap_or(&15) as u8);
+            if !self.numbers.contains_key(&name(&renamings[0])) {
+                for order in renamings.iter().cycle().take(16).map(name) {
+                    self.numbers.entry(order).or_insert(self.all.len() as u16);
+                    self.all.push(order);
                 }
             }
         }
-        orders
+        let last = self.all.len() - 1;
+        self.all.resize((last | 31) + 1, self.all[last]);
     }
 
-    pub fn number(&self, order: &Order) -> usize {
-        usize::from(self.numbers[alphabetical_rank(order, self.size)])
-    }
-
-    fn add_shuffle(&mut self, from: usize, to: usize, index: usize, orders: &[Order]) {
-        let carry = carry(from as u32, to as u32) as usize;
-        // Unused lanes lead to an unused lane.
-        let (mut lanes, mut block) = ([LANES as u8 - 1; LANES], 0);
-        for (lane, mut order) in orders.iter().copied().enumerate() {
-            let tile = order[from];
-            for place in from..to {
-                order[place] = order[place + 1];
-            }
-            for place in (to..from).rev() {
-                order[place + 1] = order[place];
-            }
-            order[to] = tile;
-            let number = self.number(&order);
-            self.after[carry * self.count + index * LANES + lane] = number as u16;
-            lanes[lane] = (number % LANES) as u8;
-            block = number / LANES;
+    /// The number of each order after a move, at `carry * all.len() + order`.
+    pub fn transitions(&self) -> Vec<u16> {
+        let mut after = Vec::new();
+        for (from, to) in (0..7usize).flat_map(|from| (0..7).map(move |to| (from, to))) {
+            after.extend(self.all.iter().copied().map(|mut order| {
+                match from.abs_diff(to) {
+                    gap if gap > 3 || order[from.max(to)] == 15 => return 0,
+                    _ if from < to => order[from..=to].rotate_left(1),
+                    _ => order[to..=from].rotate_right(1),
+                }
+                self.numbers[&order]
+            }));
         }
-        self.shuffles[carry].push(Shuffle { lanes, block });
+        after
     }
 }
 
-/// Picks the largest group of renamings that fits a block and divides the work.
-fn is_renaming(names: &Order, size: usize) -> bool {
+fn is_renaming(names: &[usize; 8], size: usize) -> bool {
+    let [a, b, c, d, e, f, g, _] = *names;
     match size {
         0..=3 => true,
-        // The 12 even permutations of the first four tiles.
-        4 | 5 => {
-            let inversions = (0..4).map(|place| smaller_after(names, place));
-            names[4] == 4 && inversions.sum::<usize>() % 2 == 0
-        }
-        // The 16 that keep the pairs 0-1, 2-3 and 4-5 together, and the last one last.
-        _ => names[0] ^ names[1] == 1 && names[4] / 2 == 2 && names[5] / 2 == 2 && names[6] == 6,
+        // The 12 even permutations of four tiles.
+        4 | 5 => e == 4 && !((a > b) ^ (a > c) ^ (a > d) ^ (b > c) ^ (b > d) ^ (c > d)),
+        // The 16 that keep three pairs together, and the third in its place.
+        _ => a ^ b == 1 && e / 2 == 2 && f / 2 == 2 && g == 6,
     }
-}
-
-fn permutations(size: usize) -> Vec<Order> {
-    let mut all = vec![SORTED];
-    for last in 1..size {
-        for index in 0..all.len() {
-            for place in 0..last {
-                let mut order = all[index];
-                order.swap(place, last);
-                all.push(order);
-            }
-        }
-    }
-    all
-}
-
-fn alphabetical_rank(order: &Order, size: usize) -> usize {
-    (0..size).fold(0, |rank, place| {
-        rank * (size - place) + smaller_after(order, place)
-    })
-}
-
-fn smaller_after(order: &Order, place: usize) -> usize {
-    order[place..].iter().filter(|&&t| t < order[place]).count()
 }

@@ -1,43 +1,31 @@
 //! The search without tables, for boards of any size.
 //!
-//! Its estimate is the Manhattan distance plus linear conflicts: of the tiles
-//! that are in their home row, all but an increasing subsequence must leave the
-//! row and come back, and likewise in each column.
+//! Its estimate is the Manhattan distance plus linear conflicts: of the tiles in
+//! their home row, all but an increasing subsequence must leave it and come
+//! back, and likewise in each column.
 
-use super::geometry::{exits, members, step, LEFT};
+use super::geometry::{exits, members, step};
 use super::pruning::{transition, FIRST_STATE};
-use super::watch::{Abandoned, Found, Watch};
+use super::watch::{Found, Watch};
 use crate::board::Board;
 
-/// Indexes a pair by row and column.
-const ROW: usize = 0;
-const COLUMN: usize = 1;
+/// A row and a column.
+type Place = [u8; 2];
+const NO_HOME: Place = [15; 2];
 
-pub struct Search<'a> {
+pub struct Search {
     side: usize,
-    /// The blank's cell at the start.
     blank: usize,
-    /// The home of the tile on each cell, as row and column. The blank has none.
-    homes: Vec<[u8; 2]>,
-    places: Vec<[u8; 2]>,
-    exits: Vec<u8>,
+    /// The home of the tile on each cell.
+    homes: Vec<Place>,
+    /// Each cell's place and exits.
+    cells: Vec<(Place, u32)>,
     /// The extra moves that each row and each column forces.
-    detours: [[u8; 10]; 2],
-    automaton: &'a [u32],
-    /// The solution, last move first.
-    moves: Vec<usize>,
+    detours: [[usize; 10]; 2],
 }
 
-const NO_HOME: [u8; 2] = [u8::MAX; 2];
-
-impl<'a> Search<'a> {
-    /// Looks for a solution of `bound` moves.
-    pub fn search(mut self, bound: usize, watch: &mut Watch) -> Found {
-        let found = self.descend(self.blank, FIRST_STATE, self.estimate(), bound, watch)?;
-        Ok(found.then(|| self.moves.into_iter().rev().collect()))
-    }
-
-    pub fn new(board: &Board, automaton: &'a [u32]) -> Self {
+impl Search {
+    pub fn new(board: &Board) -> Search {
         let side = board.side();
         let place = |cell: usize| [(cell / side) as u8, (cell % side) as u8];
         let home = |&tile: &u8| usize::from(tile).checked_sub(1).map_or(NO_HOME, place);
@@ -45,84 +33,81 @@ impl<'a> Search<'a> {
             side,
             blank: board.blank(),
             homes: board.tiles().iter().map(home).collect(),
-            places: (0..side * side).map(place).collect(),
-            exits: (0..side * side).map(|cell| exits(side, cell)).collect(),
+            cells: (0..side * side)
+                .map(|i| (place(i), exits(side, i)))
+                .collect(),
             detours: [[0; 10]; 2],
-            automaton,
-            moves: Vec::new(),
         };
-        for line in 0..side {
-            search.detours[ROW][line] = search.detour(ROW, line);
-            search.detours[COLUMN][line] = search.detour(COLUMN, line);
+        for i in 0..2 * side {
+            search.detours[i % 2][i / 2] = search.detour(i % 2, i / 2);
         }
         search
     }
 
     pub fn estimate(&self) -> usize {
-        let tiles = self.homes.iter().zip(&self.places);
-        let manhattan = tiles
-            .filter(|(&home, _)| home != NO_HOME)
-            .map(|(home, at)| home[ROW].abs_diff(at[ROW]) + home[COLUMN].abs_diff(at[COLUMN]));
-        let detours = self.detours.iter().flatten().copied();
-        manhattan.chain(detours).map(usize::from).sum()
+        let tiles = self
+            .homes
+            .iter()
+            .zip(&self.cells)
+            .filter(|t| *t.0 != NO_HOME);
+        let steps = tiles.map(|(home, (at, _))| home[0].abs_diff(at[0]) + home[1].abs_diff(at[1]));
+        steps.map(usize::from).chain(self.detours.concat()).sum()
     }
 
-    /// The extra moves that one row or column forces.
-    fn detour(&self, axis: usize, line: usize) -> u8 {
+    pub fn search(&mut self, automaton: &[u32], watch: &mut Watch) -> Found {
+        let start = (self.blank, FIRST_STATE, self.estimate());
+        self.descend(start, watch.bound, automaton, watch)
+    }
+
+    fn detour(&self, axis: usize, line: usize) -> usize {
         let (first, stride) = [(line * self.side, 1), (line, self.side)][axis];
-        // Patience sorting: a bit for the top of each pile. A tile that covers
-        // another, and so starts no pile, is one that has to leave.
+        // Patience sorting, with a bit for the top of each pile. Each tile that
+        // starts no pile stands for one that has to leave.
         let (mut tops, mut leaving) = (0u32, 0);
         for place in 0..self.side {
             let home = self.homes[first + place * stride];
-            let tile = u32::from(usize::from(home[axis]) == line) << (home[axis ^ 1] % 16);
+            let tile = u32::from(usize::from(home[axis]) == line) << home[axis ^ 1];
             let higher = tops & tile.wrapping_neg();
             tops ^= tile | higher & higher.wrapping_neg();
-            leaving += u8::from(higher != 0);
+            leaving += usize::from(higher != 0);
         }
         2 * leaving
     }
 
-    /// Whether the goal is within `budget` moves.
     fn descend(
         &mut self,
-        blank: usize,
-        state: u32,
-        estimate: usize,
+        (blank, state, estimate): (usize, u32, usize),
         budget: usize,
+        automaton: &[u32],
         watch: &mut Watch,
-    ) -> Result<bool, Abandoned> {
+    ) -> Found {
         if estimate == 0 {
-            return Ok(true);
+            return Ok(Some(Vec::new()));
         }
-        let directions = self.exits[blank] & state as u8;
-        watch.count(directions.count_ones() as usize)?;
-        for direction in members(directions.into()) {
-            let cell = step(self.side, blank, direction);
-            let axis = if direction < LEFT { ROW } else { COLUMN };
-            let home = self.homes[cell][axis];
-            let (from, to) = (self.places[cell][axis], self.places[blank][axis]);
-            let mut next =
-                estimate + usize::from(to.abs_diff(home)) - usize::from(from.abs_diff(home));
+        for direction in members((self.cells[blank].1 & state) as u16) {
+            watch.count(1)?;
+            let (cell, axis) = (step(self.side, blank, direction), direction / 2);
+            let [from, to] = [cell, blank].map(|cell| self.cells[cell].0[axis] as usize);
+            let home = self.homes[cell][axis] as usize;
+            let mut next = estimate + to.abs_diff(home) - from.abs_diff(home);
             // Only a tile that enters or leaves its home line changes a detour.
-            let line = usize::from(home);
-            let detour = self.detours[axis][line];
-            if next >= budget && (home != from || detour == 0) {
-                continue;
+            let detour = self.detours[axis][home];
+            self.homes.swap(blank, cell);
+            if home == to || home == from && detour > 0 {
+                self.detours[axis][home] = self.detour(axis, home);
+                next = next + self.detours[axis][home] - detour;
+            }
+            if next < budget {
+                let state = automaton[transition(state, direction as u32) as usize];
+                if let Some(rest) =
+                    self.descend((cell, state, next), budget - 1, automaton, watch)?
+                {
+                    return Ok(Some([vec![direction], rest].concat()));
+                }
             }
             self.homes.swap(blank, cell);
-            if home == from || home == to {
-                self.detours[axis][line] = self.detour(axis, line);
-                next = next + usize::from(self.detours[axis][line]) - usize::from(detour);
-            }
-            let state = self.automaton[transition(state, direction as u32) as usize];
-            if next < budget && self.descend(cell, state, next, budget - 1, watch)? {
-                self.moves.push(direction);
-                return Ok(true);
-            }
-            self.homes.swap(blank, cell);
-            self.detours[axis][line] = detour;
+            self.detours[axis][home] = detour;
         }
-        Ok(false)
+        Ok(None)
     }
 }

@@ -1,135 +1,82 @@
-//! An automaton that refuses sequences of moves which an earlier sequence
-//! replaces (Taylor and Korf, 1993). Sequences are ranked by length and then
-//! alphabetically, so the first shortest solution is never refused.
+//! An automaton that refuses sequences of moves which an earlier one replaces
+//! (Taylor and Korf, 1993). Earlier means shorter, or else alphabetically first,
+//! so the first shortest solution is never refused.
 
-use super::geometry::{step, DOWN, LEFT, RIGHT, UP};
+use super::geometry::step;
 use std::collections::HashMap;
 
-/// The state before any move.
-const START: u16 = 1;
-/// What follows a refused move.
-const REFUSED: u16 = 0;
-
-/// A sequence that is not refused, and keeps within 4×4 cells.
-#[derive(Clone, Copy)]
-struct Sequence {
-    /// Its effect on a 4×4 board whose edges wrap, which is exact within that span.
-    board: u64,
-    /// The blank's cell on a 16×16 grid.
-    blank: usize,
-    /// The rows (low half) and columns that the blank has been in.
-    span: u32,
-    length: usize,
-    parent: usize,
-    /// The same without its first move.
-    tail: usize,
-    /// By the next move: a sequence, `DUPLICATE` or `UNKNOWN`.
-    longer: [u32; 4],
-    /// The last sequence before it with the same effect.
-    twin: Option<usize>,
-    /// Its state, if it is the start of a refused sequence.
-    state: u16,
-}
-
-const DUPLICATE: u32 = u32::MAX;
-const UNKNOWN: u32 = 0;
-
-/// A state is its number, and below that a bit for each direction that it allows.
-pub const FIRST_STATE: u32 = (START as u32) << 4 | 15;
+/// A state is its number times 16, plus a bit for each direction that it allows.
+pub const FIRST_STATE: u32 = 15;
 
 /// Where an automaton has the state that follows a move.
-#[inline(always)]
 pub fn transition(state: u32, direction: u32) -> u32 {
     state >> 4 << 2 | direction
 }
 
-/// The automaton that refuses duplicates of up to `depth` moves.
-pub fn automaton(depth: usize) -> Vec<u32> {
-    let mut all = vec![Sequence {
-        board: 0xfedc_ba98_7654_3210,
-        blank: 0x88,
-        span: 0x0100_0100,
-        length: 0,
-        parent: 0,
-        tail: 0,
-        longer: [UNKNOWN; 4],
-        twin: None,
-        state: START,
-    }];
-    let mut latest = HashMap::new();
-    latest.insert(all[0].board, 0);
-    let mut states = vec![0, 0];
-    let mut index = 0;
-    while index < all.len() && all[index].length < depth {
-        for &direction in &[UP, DOWN, LEFT, RIGHT] {
-            let tail = all[all[index].tail].longer[direction];
-            if index > 0 && tail == DUPLICATE {
-                all[index].longer[direction] = DUPLICATE;
-                continue;
-            }
-            let mut next = match all[index].then(direction) {
-                Some(next) => next,
-                None => continue,
-            };
-            next.parent = index;
-            next.tail = if index > 0 { tail as usize } else { 0 };
-            next.twin = latest.get(&next.board).copied();
-            // A twin stands in only if it fits wherever this sequence does.
-            let mut twins = std::iter::successors(next.twin, |&twin| all[twin].twin);
-            if twins.any(|twin| all[twin].span & !next.span == 0) {
-                all[index].longer[direction] = DUPLICATE;
-                let mut start = index;
-                while all[start].state == REFUSED {
-                    all[start].state = states.len() as u16;
-                    states.push(start);
-                    start = all[start].parent;
-                }
-            } else {
-                all[index].longer[direction] = all.len() as u32;
-                latest.insert(next.board, all.len());
-                all.push(next);
-            }
-        }
-        index += 1;
-    }
-    // The state after a move is the longest ending that is a state.
-    let follow = |mut index: usize, direction: usize| loop {
-        match all[index].longer[direction] {
-            DUPLICATE => return REFUSED,
-            next if next != UNKNOWN && all[next as usize].state != REFUSED => {
-                return all[next as usize].state
-            }
-            _ if index == 0 => return START,
-            _ => index = all[index].tail,
-        }
-    };
-    let row = |&index: &usize| [UP, DOWN, LEFT, RIGHT].map(|direction| follow(index, direction));
-    let rows: Vec<[u16; 4]> = states.iter().map(row).collect();
-    let with_directions = |&state: &u16| {
-        let allows = rows[usize::from(state)].iter().rev();
-        allows.fold(state.into(), |bits, &next| {
-            bits << 1 | u32::from(next != REFUSED)
-        })
-    };
-    rows.iter().flatten().map(with_directions).collect()
+/// Drops the first of some moves, which are two bits each below a leading 1.
+fn tail(moves: u32) -> u32 {
+    let lead = 1 << (29 - moves.leading_zeros());
+    moves & (lead - 1) | lead
 }
 
-impl Sequence {
-    /// One move longer, if that still keeps within 4×4 cells.
-    fn then(&self, direction: usize) -> Option<Sequence> {
-        let blank = step(16, self.blank, direction);
-        let span = self.span | 1 << (blank / 16) | 1 << (16 + blank % 16);
-        let nibble = |cell: usize| 4 * (cell / 16 % 4 * 4 + cell % 4);
-        let tile = self.board >> nibble(blank) & 15;
-        let fits = (span >> 16).count_ones() <= 4 && (span & 0xffff).count_ones() <= 4;
-        fits.then(|| Sequence {
-            board: self.board ^ tile << nibble(blank) ^ tile << nibble(self.blank),
-            blank,
-            span,
-            length: self.length + 1,
-            longer: [UNKNOWN; 4],
-            state: REFUSED,
-            ..*self
-        })
+/// The automaton that refuses duplicates of up to `depth` moves.
+pub fn automaton(depth: usize) -> Vec<u32> {
+    // The states are the beginnings of duplicates; a duplicate has no number.
+    let (mut states, mut numbers) = (vec![1], HashMap::from([(1, Some(0))]));
+    // The blank walks a 16×16 grid, and its span is the rows and columns it has
+    // been in. While that is within 4×4, a board that wraps around shows the effect.
+    let (board, span) = (0xfedc_ba98_7654_3210_u64, 0x0100_0100_u32);
+    let (mut walks, mut spans) = (vec![(1, board, 0x88, span)], HashMap::from([(board, span)]));
+    for _ in 0..depth {
+        let shorter = std::mem::take(&mut walks);
+        for &(moves, board, from, span) in &shorter {
+            for direction in 0..4 {
+                let (moves, to) = (moves << 2 | direction as u32, step(16, from, direction));
+                let span = span | 1 << (to / 16) | 1 << (16 + to % 16);
+                let fits = (span >> 16).count_ones().max((span as u16).count_ones()) <= 4;
+                if !fits || shorter.binary_search_by_key(&tail(moves), |w| w.0).is_err() {
+                    continue;
+                }
+                let nibble = |cell: usize| cell & 48 | (cell % 4 * 4);
+                let tile = board >> nibble(to) & 15;
+                let board = board ^ tile << nibble(to) ^ tile << nibble(from);
+                // The earlier walk must fit on the board wherever this one does.
+                if spans
+                    .get(&board)
+                    .map_or(true, |earlier| earlier & !span != 0)
+                {
+                    spans.entry(board).or_insert(span);
+                    walks.push((moves, board, to, span));
+                    continue;
+                }
+                numbers.insert(moves, None);
+                let mut start = moves >> 2;
+                while !numbers.contains_key(&start) {
+                    numbers.insert(start, Some(states.len()));
+                    states.push(start);
+                    start >>= 2;
+                }
+            }
+        }
     }
+    // After a move, the state is the longest ending that is known.
+    let follow = |state: usize, direction: u32| {
+        let mut moves = states[state] << 2 | direction;
+        while !numbers.contains_key(&moves) {
+            moves = tail(moves);
+        }
+        numbers[&moves]
+    };
+    let rows: Vec<_> = (0..states.len())
+        .map(|state| [0, 1, 2, 3].map(|way| follow(state, way)))
+        .collect();
+    let encode = |state: usize| {
+        rows[state]
+            .iter()
+            .rfold(state as u32, |bits, next| bits << 1 | next.is_some() as u32)
+    };
+    rows.iter()
+        .flatten()
+        .map(|next| next.map_or(0, encode))
+        .collect()
 }

@@ -1,121 +1,99 @@
 //! Works out the distances that go into the tables.
 //!
-//! A move up or left makes a layout's number smaller. A sweep goes through the
-//! layouts in order and lowers each distance to one more than that of its best
-//! neighbour behind; then one goes the other way, until nothing changes. That is
-//! more steps than a breadth-first search takes, but each does 16 orders at once
-//! and memory is read in long runs.
+//! A sweep goes through the layouts by number, and lowers each distance to one
+//! more than its best neighbour's among the layouts behind. Sweeps go to and fro
+//! until nothing changes. That is more steps than a breadth-first search takes,
+//! but one instruction does 32 of them.
 
-use super::geometry::{Cells, Layouts, Move, DOWN, LEFT, RIGHT, UP};
-use super::machine::{self, Instructions, Kernel};
-use super::orders::{carry, Block, Orders, LANES, SORTED};
-use super::watch::{Abandoned, Watch};
+use super::geometry::{Cells, Move};
+use super::machine::{gather_bit, Huge, Simd};
+use super::tables::Tables;
+use super::watch::{Outcome, Watch};
+use std::{array::from_fn, convert::TryInto, ops::Range};
 
-const UNREACHED: Block = [u8::MAX; LANES];
-
-/// The distances of `N` groups of one size, which differ only in their goals.
-pub struct Sweeps<'a, 'w, const N: usize> {
-    pub homes: &'a [Cells],
-    pub layouts: &'a Layouts,
-    pub orders: &'a Orders,
-    /// Gets bit 1 of each distance, by layout, group and order.
-    pub bits: &'a mut [u16],
-    /// From one layout to the next in `bits`.
-    pub stride: usize,
-    pub watch: &'a mut Watch<'w>,
-}
-
-impl<const N: usize> Kernel for Sweeps<'_, '_, N> {
-    type Output = Result<(), Abandoned>;
-
-    #[inline(always)]
-    fn run<I: Instructions>(self, instructions: I) -> Self::Output {
-        let Sweeps {
-            homes,
-            layouts,
-            orders,
-            bits,
-            stride,
-            watch,
-        } = self;
-        let all = &layouts.by_size[homes[0].count_ones() as usize];
-        let width = orders.count / LANES;
-        let mut distances = machine::huge_vec([UNREACHED; N], all.len() * width);
-        // The last sweep that changed each layout's row.
-        let mut changed = vec![0u8; all.len()];
-        for (group, &homes) in homes.iter().enumerate() {
-            let (goal, sorted) = (layouts.number(homes, 15), orders.number(&SORTED));
-            distances[goal * width + sorted / LANES][group][sorted % LANES] = 0;
-            changed[goal] = 2;
-        }
-
-        // Each layout's moves to earlier layouts, then those to later ones.
-        let mut moves: Vec<Move> = Vec::with_capacity(16 * all.len());
-        let mut starts = vec![0];
-        for &layout in all {
-            for directions in &[[DOWN, RIGHT], [UP, LEFT]] {
-                for &direction in directions {
-                    for next in layouts.moves(layout, direction) {
-                        moves.push(next);
-                    }
-                }
-                starts.push(moves.len());
-            }
-        }
-
-        let mut nearest = vec![[UNREACHED; N]; width];
-        for sweep in 2.. {
-            watch.poll()?;
-            let backward = usize::from(sweep % 2 == 1);
-            for turn in 0..all.len() {
-                let layout = [turn, all.len() - 1 - turn][backward];
-                let behind = 2 * layout + backward;
-                let mut has_news = false;
-                for next in &moves[starts[behind]..starts[behind + 1]] {
-                    if changed[usize::from(next.layout)] + 1 < sweep {
-                        continue;
-                    }
-                    has_news = true;
-                    let row = &distances[usize::from(next.layout) * width..][..width];
-                    let shuffles =
-                        &orders.shuffles[carry(next.from.into(), next.to.into()) as usize];
-                    for (nearest, shuffle) in nearest.iter_mut().zip(shuffles) {
-                        let (blocks, lanes) = (row[shuffle.block], shuffle.lanes);
-                        for (nearest, block) in nearest.iter_mut().zip(&blocks) {
-                            *nearest =
-                                instructions.least(nearest, &instructions.shuffle(block, &lanes));
-                        }
-                    }
-                }
-                if has_news {
-                    let mut gains = [0; LANES];
-                    for (blocks, nearest) in
-                        distances[layout * width..].iter_mut().zip(&mut nearest)
-                    {
-                        for (block, nearest) in blocks.iter_mut().zip(nearest) {
-                            let lowered =
-                                instructions.least(block, &instructions.add(nearest, &[1; LANES]));
-                            gains =
-                                instructions.add(&gains, &instructions.subtract(block, &lowered));
-                            (*block, *nearest) = (lowered, UNREACHED);
-                        }
-                    }
-                    if gains != [0; LANES] {
-                        changed[layout] = sweep;
-                    }
-                }
-            }
-            if !changed.contains(&sweep) {
-                break;
-            }
-        }
-        for (bits, row) in bits.chunks_mut(stride).zip(distances.chunks(width)) {
-            for group in 0..N {
-                for (bits, blocks) in bits[group * width..].iter_mut().zip(row) {
-                    *bits = instructions.twos(&blocks[group]);
-                }
-            }
-        }
-        Ok(())
+/// Fills in `tables.bits` for `groups`, which are of one size and own `orders`.
+#[inline(always)]
+pub fn fill(
+    tables: &mut Tables,
+    groups: &[Cells],
+    orders: Range<usize>,
+    watch: &mut Watch,
+    simd: Simd,
+) -> Outcome<()> {
+    let (layouts, width) = (&tables.layouts, orders.len() / 16);
+    let all = layouts.like(groups[0]);
+    let mut distances = Huge::zeroed(all.len() * width);
+    let distances = &mut *distances;
+    distances.fill([u8::MAX; 16]);
+    // The last sweep that changed each layout's row.
+    let mut changed = vec![0u8; all.len()];
+    for (group, &homes) in groups.iter().enumerate() {
+        let goal = layouts.number(homes, 15);
+        distances[goal * width + group * width / groups.len()][0] = 0;
+        changed[goal] = 2;
     }
+
+    // By carry and pair of blocks: the two blocks that they go to, and the lanes.
+    let shuffle = |after: &[u16]| {
+        let blocks = [0, 16].map(|i| after[i].wrapping_sub(orders.start as u16) as usize / 16);
+        (
+            blocks,
+            [0, 16].map(|i| from_fn(|lane| after[i + lane] as u8 % 16)),
+        )
+    };
+    let carries = tables.after.chunks(tables.row);
+    let shuffles: Vec<Vec<_>> = carries
+        .map(|after| after[orders.clone()].chunks(32).map(shuffle).collect())
+        .collect();
+
+    // Each layout's moves to lower numbers, where a tile goes up or left, then the rest.
+    let (mut moves, mut starts) = (Vec::<Move>::with_capacity(16 * all.len()), vec![0]);
+    for &layout in all {
+        for way in [1, 0] {
+            for direction in [way, way + 2] {
+                layouts
+                    .moves(layout, direction)
+                    .for_each(|next| moves.push(next));
+            }
+            starts.push(moves.len());
+        }
+    }
+
+    let mut best = vec![[0; 16]; width];
+    for sweep in 2.. {
+        watch.poll()?;
+        let back = usize::from(sweep % 2);
+        for turn in 0..all.len() {
+            let layout = [turn, all.len() - 1 - turn][back];
+            let row = |layout: usize| layout * width..(layout + 1) * width;
+            best.copy_from_slice(&distances[row(layout)]);
+            for next in &moves[starts[2 * layout + back]..starts[2 * layout + back + 1]] {
+                if changed[next.layout as usize] + 1 >= sweep {
+                    let near = &distances[row(next.layout.into())];
+                    let pairs = best.chunks_exact_mut(2);
+                    for (best, &([a, b], ref lanes)) in pairs.zip(&shuffles[next.carry as usize]) {
+                        simd.relax(best.try_into().unwrap(), [&near[a], &near[b]], lanes);
+                    }
+                }
+            }
+            if best != distances[row(layout)] {
+                distances[row(layout)].copy_from_slice(&best);
+                changed[layout] = sweep;
+            }
+        }
+        if sweep > 2 && !changed.contains(&sweep) {
+            break;
+        }
+    }
+
+    for (bits, row) in tables
+        .bits
+        .chunks_mut(tables.row / 8)
+        .zip(distances.chunks(width))
+    {
+        for (bits, block) in bits[orders.start / 8..].chunks_exact_mut(2).zip(row) {
+            (bits[0], bits[1]) = (gather_bit(&block[..8], 1), gather_bit(&block[8..], 1));
+        }
+    }
+    Ok(())
 }

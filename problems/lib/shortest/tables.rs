@@ -1,167 +1,99 @@
 //! The pattern databases of one partition of the tiles into three groups.
 //!
 //! A group's distance is the fewest moves of its own tiles that bring them home
-//! when the other tiles move for free. Each move changes it by exactly one, so a
-//! search that knows the old distance needs only bit 1 of the new one
-//! (Clausecker and Reinefeld, 2019).
+//! when the others move for free. Each move changes it by exactly one, so only
+//! its bit 1 is stored (Clausecker and Reinefeld, 2019).
 
-use super::geometry::{members, rank, Cells, Layouts};
-use super::machine::{huge_vec, run};
-use super::orders::{carry, Orders, LANES, SORTED};
-use super::sweep::Sweeps;
-use super::watch::{Abandoned, Watch};
-
-struct Group {
-    homes: Cells,
-    orders: Orders,
-    /// Added to the numbers of its orders, so that the groups share one range.
-    first: usize,
-}
+use super::geometry::{rank, Cells, Layouts};
+use super::machine::{self, Huge};
+use super::orders::Orders;
+use super::sweep;
+use super::watch::{Outcome, Watch};
 
 pub struct Tables {
-    groups: Vec<Group>,
+    /// The homes of each group, smallest group first.
+    groups: [Cells; 3],
+    orders: Orders,
     pub layouts: Layouts,
-    /// How many numbers the orders of all groups take.
+    /// The number of orders.
     pub row: usize,
-    /// Bit 1 of each distance, at bit `layout * row + order`.
-    pub bits: Vec<u16>,
-    /// The order after a move, at `carry * row + order`.
+    /// See [`Orders::transitions`].
     pub after: Vec<u16>,
-}
-
-/// Where a group's tiles are on one board.
-pub struct Placement {
-    pub covered: Cells,
-    pub order: u32,
-    pub distance: u32,
+    /// Bit 1 of each distance, at bit `layout * row + order`.
+    pub bits: Huge<u8>,
 }
 
 impl Tables {
-    /// `partition` gives the group, `a` to `c`, of each cell's tile in the goal.
-    pub fn build(partition: &str, watch: &mut Watch) -> Result<Tables, Abandoned> {
-        let mut homes: [Cells; 3] = [0; 3];
-        for (cell, group) in partition.bytes().filter(u8::is_ascii_lowercase).enumerate() {
-            homes[usize::from(group - b'a')] |= 1 << cell;
+    pub fn build(partition: &str, watch: &mut Watch) -> Outcome<Tables> {
+        let mut groups: [Cells; 3] = [0; 3];
+        for (home, group) in partition.bytes().filter(u8::is_ascii_lowercase).enumerate() {
+            groups[usize::from(group - b'a')] |= 1 << home;
         }
-        homes.sort_by_key(|homes| homes.count_ones());
-        let sizes = homes.map(|homes| homes.count_ones() as usize);
-        let layouts = Layouts::new(&sizes);
-        let (mut groups, mut row) = (Vec::new(), 0);
-        for (&homes, &size) in homes.iter().zip(&sizes) {
-            let (orders, first) = (Orders::new(size), row);
-            row += orders.count;
-            groups.push(Group {
-                homes,
-                orders,
-                first,
-            });
+        groups.sort_by_key(|homes| homes.count_ones());
+        let (layouts, mut orders, mut ends) = (Layouts::new(groups), Orders::default(), vec![0]);
+        for homes in groups {
+            orders.add(homes);
+            ends.push(orders.all.len());
         }
-
-        let mut after = vec![0; carry(sizes[2] as u32, 0) as usize * row];
-        for Group { orders, first, .. } in &groups {
-            for (all, own) in after.chunks_mut(row).zip(orders.after.chunks(orders.count)) {
-                for (order, number) in all[*first..].iter_mut().zip(own) {
-                    *order = *first as u16 + number;
-                }
-            }
-        }
-
-        let mut bits = huge_vec(0, layouts.by_size[sizes[2]].len() * row / LANES);
-        let mut done = 0;
-        while let Some(group) = groups.get(done) {
-            // Two groups of seven at once would take too much memory.
-            let alike = sizes[done..]
-                .iter()
-                .filter(|&&size| size == sizes[done] && size < 7)
-                .count()
-                .max(1);
-            let (homes, layouts, orders) = (&homes[done..done + alike], &layouts, &group.orders);
-            let (bits, stride) = (&mut bits[group.first / LANES..], row / LANES);
-            match alike {
-                1 => run(Sweeps::<1> {
-                    homes,
-                    layouts,
-                    orders,
-                    bits,
-                    stride,
-                    watch,
-                })?,
-                2 => run(Sweeps::<2> {
-                    homes,
-                    layouts,
-                    orders,
-                    bits,
-                    stride,
-                    watch,
-                })?,
-                _ => run(Sweeps::<3> {
-                    homes,
-                    layouts,
-                    orders,
-                    bits,
-                    stride,
-                    watch,
-                })?,
-            }
-            done += alike;
-        }
-        Ok(Tables {
+        let (row, after) = (ends[3], orders.transitions());
+        let bits = Huge::zeroed(layouts.like(groups[2]).len() * row / 8);
+        let mut tables = Tables {
             groups,
+            orders,
             layouts,
             row,
-            bits,
             after,
-        })
+            bits,
+        };
+        // Groups of one size are swept together.
+        let mut start = 0;
+        while start < 3 {
+            let end = groups.partition_point(|g| g.count_ones() <= groups[start].count_ones());
+            let (groups, orders) = (&groups[start..end], ends[start]..ends[end]);
+            machine::run(
+                #[inline(always)]
+                |simd| sweep::fill(&mut tables, groups, orders, watch, simd),
+            )?;
+            start = end;
+        }
+        Ok(tables)
     }
 
-    /// Finds a group on a board, given as the home of each cell's tile.
-    pub fn place(&self, index: usize, board: &[usize; 16]) -> Placement {
-        let group = &self.groups[index];
-        let (mut covered, mut order, mut blank) = (0, SORTED, 0);
+    /// A group's cells, order and distance, given the home of each cell's tile.
+    pub fn place(&self, group: usize, board: [u32; 16]) -> [u32; 3] {
+        let (homes, mut covered, mut order, mut blank) = (self.groups[group], 0, [15; 8], 0);
         for (cell, &home) in board.iter().enumerate() {
-            if group.homes >> home & 1 == 1 {
-                order[rank(covered, cell)] = rank(group.homes, home) as u8;
+            if homes >> home & 1 == 1 {
+                order[rank(covered, cell) as usize] = home as u8;
                 covered |= 1 << cell;
             } else if home == 15 {
                 blank = cell;
             }
         }
-        let order = (group.first + group.orders.number(&order)) as u32;
-        let distance = self.walk_home(index, self.layouts.number(covered, blank), order);
-        Placement {
-            covered,
-            order,
-            distance,
-        }
-    }
-
-    /// Recovers a whole distance by counting moves that lower it.
-    fn walk_home(&self, index: usize, mut layout: usize, mut order: u32) -> u32 {
-        let group = &self.groups[index];
-        let all = &self.layouts.by_size[members(group.homes).count()];
-        let bit = |layout: usize, order: u32| {
+        let order = self.orders.numbers[&order];
+        let bit = |(layout, order): (usize, u16)| {
             let at = layout * self.row + order as usize;
-            u32::from(self.bits[at / LANES] >> (at % LANES) & 1)
+            u32::from(self.bits[at / 8] >> (at % 8) & 1)
         };
-        // Each move takes one tile to the other colour of a chessboard.
-        let odd = ((all[layout].covered ^ group.homes) & 0x5a5a).count_ones() % 2;
-        let start = 2 * bit(layout, order) + odd;
-        let mut distance = 0;
+        // Bit 0 follows from the tiles' colours on a chessboard, and the whole
+        // distance from walking downhill to the goal.
+        let (mut at, mut distance) = ((self.layouts.number(covered, blank), order), 0);
+        let low_bits = 2 * bit(at) + ((covered ^ homes) & 0x5a5a).count_ones() % 2;
         loop {
-            let wanted = start.wrapping_sub(distance + 1) >> 1 & 1;
-            let moves = (0..4).flat_map(|direction| self.layouts.moves(all[layout], direction));
-            let mut neighbours = moves.map(|next| {
-                let row = carry(next.from.into(), next.to.into()) * self.row as u32;
-                (
-                    usize::from(next.layout),
-                    u32::from(self.after[(row + order) as usize]),
-                )
-            });
-            match neighbours.find(|&(layout, order)| bit(layout, order) == wanted) {
-                Some(nearer) => (layout, order) = nearer,
-                None => return distance,
+            let layout = self.layouts.like(homes)[at.0];
+            let nearer = (0..4)
+                .flat_map(|direction| self.layouts.moves(layout, direction))
+                .map(|to| {
+                    (
+                        to.layout.into(),
+                        self.after[to.carry as usize * self.row + at.1 as usize],
+                    )
+                })
+                .find(|&next| bit(next) == (low_bits + 127 - distance) / 2 % 2);
+            match nearer {
+                Some(next) => (at, distance) = (next, distance + 1),
+                None => return [covered.into(), order.into(), distance],
             }
-            distance += 1;
         }
     }
 }

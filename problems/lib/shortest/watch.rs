@@ -2,47 +2,47 @@
 
 use std::ops::ControlFlow;
 
-const NODES_BETWEEN_CALLS: u64 = 1 << 19;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoSolution {
+    Unsolvable,
+    /// The listener stopped the search.
+    Abandoned,
+}
 
-/// The caller has asked to stop.
-pub struct Abandoned;
+pub type Outcome<T> = Result<T, NoSolution>;
 
 /// The directions with which a solution starts, if the bound allows one.
-pub type Found = Result<Option<Vec<usize>>, Abandoned>;
+pub type Found = Outcome<Option<Vec<usize>>>;
 
 pub struct Watch<'a> {
     listener: &'a mut dyn FnMut(usize) -> ControlFlow<()>,
-    /// No solution is shorter than this, and none longer is looked for.
     pub bound: usize,
     pub nodes: u64,
-    next_call: u64,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(listener: &'a mut dyn FnMut(usize) -> ControlFlow<()>) -> Self {
+        let (bound, nodes) = (0, 0);
         Watch {
             listener,
-            bound: 0,
-            nodes: 0,
-            next_call: NODES_BETWEEN_CALLS,
+            bound,
+            nodes,
         }
     }
 
-    #[inline(always)]
-    pub fn count(&mut self, nodes: usize) -> Result<(), Abandoned> {
-        self.nodes += nodes as u64;
-        if self.nodes >= self.next_call {
+    #[inline]
+    pub fn count(&mut self, nodes: u64) -> Outcome<()> {
+        self.nodes += nodes;
+        if self.nodes % (1 << 19) < nodes {
             self.poll()?;
         }
         Ok(())
     }
 
-    #[cold]
-    pub fn poll(&mut self) -> Result<(), Abandoned> {
-        self.next_call = self.nodes + NODES_BETWEEN_CALLS;
+    pub fn poll(&mut self) -> Outcome<()> {
         match (self.listener)(self.bound) {
             ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Abandoned),
+            ControlFlow::Break(()) => Err(NoSolution::Abandoned),
         }
     }
 }
