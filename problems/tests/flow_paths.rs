@@ -65,27 +65,6 @@ fn agrees_with_flowfree_on_every_board() {
     assert_agrees_with_flowfree(&every_4x4_board());
 }
 
-/// Tries every way on from `head` to `ends[1]`, and then the later pairs.
-fn enumerate(beside: &[Vec<usize>], ends: &[usize], head: usize, empty: u64) -> bool {
-    beside[head].iter().any(|&next| match ends {
-        [_, goal] if next == *goal => empty == 0,
-        [_, goal, later @ ..] if next == *goal => enumerate(beside, later, later[0], empty),
-        _ => empty >> next & 1 == 1 && enumerate(beside, ends, next, empty ^ 1 << next),
-    })
-}
-
-fn is_solvable(grid: &Grid) -> bool {
-    let cells = 0..grid.width * grid.height;
-    let beside: Vec<_> = cells.clone().map(|cell| grid.neighbours(cell)).collect();
-    let empty = cells.filter(|cell| !grid.ends.contains(cell));
-    enumerate(
-        &beside,
-        &grid.ends,
-        grid.ends[0],
-        empty.map(|cell| 1 << cell).sum(),
-    )
-}
-
 fn texts(grids: &[Grid]) -> Vec<String> {
     grids.iter().map(Grid::to_string).collect()
 }
@@ -105,7 +84,7 @@ fn agrees_with_enumeration_up_to_5x5() {
             }
         }
     }
-    let solvable: Vec<_> = grids.iter().map(is_solvable).collect();
+    let solvable: Vec<_> = grids.iter().map(Grid::is_solvable).collect();
     let yes = solvable.iter().filter(|&&yes| yes).count();
     assert!(
         yes > 3000 && grids.len() - yes > 3000,

@@ -14,6 +14,8 @@ mod random;
 mod route;
 mod rules;
 pub mod show;
+#[cfg(test)]
+mod tests;
 
 use self::board::Board;
 use self::exact::{Exact, Progress};

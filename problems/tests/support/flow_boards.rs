@@ -3,7 +3,7 @@
 // Each test and benchmark compiles its own copy, and uses a part of it.
 #![allow(dead_code)]
 
-use crate::support::Random;
+use super::support::Random;
 use std::fmt;
 
 const SYMBOLS: &[u8] = b"RGBYOCMmPAWgTbcpDEFHIJKLNQSUVXZadefhijklnoqrstuvwxyz0123456789";
@@ -77,7 +77,20 @@ impl Grid {
         self
     }
 
-    pub fn neighbours(&self, cell: usize) -> Vec<usize> {
+    /// By plain enumeration, so only for small boards.
+    pub fn is_solvable(&self) -> bool {
+        let cells = 0..self.width * self.height;
+        let beside: Vec<_> = cells.clone().map(|cell| self.neighbours(cell)).collect();
+        let empty = cells.filter(|cell| !self.ends.contains(cell));
+        enumerate(
+            &beside,
+            &self.ends,
+            self.ends[0],
+            empty.map(|cell| 1 << cell).sum(),
+        )
+    }
+
+    fn neighbours(&self, cell: usize) -> Vec<usize> {
         let (row, column) = (cell / self.width, cell % self.width);
         let up = (row > 0).then(|| cell - self.width);
         let down = (row + 1 < self.height).then_some(cell + self.width);
@@ -85,6 +98,15 @@ impl Grid {
         let right = (column + 1 < self.width).then_some(cell + 1);
         [up, down, left, right].into_iter().flatten().collect()
     }
+}
+
+/// Tries every way on from `head` to `ends[1]`, and then the later pairs.
+fn enumerate(beside: &[Vec<usize>], ends: &[usize], head: usize, empty: u64) -> bool {
+    beside[head].iter().any(|&next| match ends {
+        [_, goal] if next == *goal => empty == 0,
+        [_, goal, later @ ..] if next == *goal => enumerate(beside, later, later[0], empty),
+        _ => empty >> next & 1 == 1 && enumerate(beside, ends, next, empty ^ 1 << next),
+    })
 }
 
 impl fmt::Display for Grid {
