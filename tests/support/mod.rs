@@ -51,14 +51,26 @@ impl Folder {
         let mut command = std::process::Command::new(program);
         command.current_dir(self.root());
         for (name, _) in std::env::vars() {
-            let starts = ["INSTA_", "NEXTEST", "CLICOLOR", "CARGO_TARGET_DIR", "CARGO_TERM_"];
+            let starts = [
+                "INSTA_",
+                "NEXTEST",
+                "CLICOLOR",
+                "CARGO_TARGET_DIR",
+                "CARGO_TERM_",
+            ];
             if starts.iter().any(|start| name.starts_with(start)) {
                 command.env_remove(name);
             }
         }
-        command.env_remove("CI").env_remove("NO_COLOR").env_remove("RUST_BACKTRACE");
+        command
+            .env_remove("CI")
+            .env_remove("NO_COLOR")
+            .env_remove("RUST_BACKTRACE");
         command.env("XDG_CONFIG_HOME", self.path(".config"));
-        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        command.env(
+            "XDG_CACHE_HOME",
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
+        );
         command
     }
 
@@ -79,13 +91,19 @@ impl Folder {
     pub fn verdicts(&self, arguments: &str) -> Vec<String> {
         let report = self.json(&format!("test {arguments}"));
         let line = |case: &Value| format!("{} {}", text(&case["case"]), text(&case["verdict"]));
-        report["cases"].as_array().unwrap().iter().map(line).collect()
+        report["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect()
     }
 
     /// The exit status and both streams of a command, without what varies between runs.
     pub fn transcript(&self, arguments: &str) -> String {
         let output = self.judge(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         let text = format!("$ judge {arguments}\n{stderr}{stdout}[{}]", output.status);
         text.replace(self.root().to_str().unwrap(), "[folder]")
     }

@@ -1,0 +1,28 @@
+//! What judging costs on top of running the solution, beside the alternatives, in one run.
+//!
+//! `cargo bench -p judge` runs all the sections, and `cargo bench -p judge -- large` those whose
+//! name holds that word. `oj` takes part if it is on PATH.
+
+mod large;
+mod measure;
+mod tiny;
+
+use measure::Bench;
+
+type Section = fn(&Bench);
+
+fn main() {
+    let sections: &[(&str, Section)] = &[
+        ("tiny-many", tiny::many),
+        ("tiny-one", tiny::one),
+        ("tiny-workspace", tiny::in_workspace),
+        ("large-tokens", large::tokens),
+        ("large-floats", large::floats),
+    ];
+    let filter = std::env::args().skip(1).find(|word| !word.starts_with('-'));
+    for (name, section) in sections {
+        if filter.as_ref().is_none_or(|word| name.contains(word)) {
+            section(&Bench::new());
+        }
+    }
+}
