@@ -60,7 +60,7 @@ fn agrees_with_flowfree_on_a_sample() {
 }
 
 #[test]
-#[ignore = "takes half a minute"]
+#[ignore = "takes about a minute"]
 fn agrees_with_flowfree_on_every_board() {
     assert_agrees_with_flowfree(&every_4x4_board());
 }

@@ -32,13 +32,13 @@ impl Router {
                 self.round = 0;
             }
             for (at, &pair) in board.pairs.iter().enumerate() {
-                self.paths[at]
-                    .iter()
-                    .for_each(|step| self.users[step.0] -= 1);
+                for step in &self.paths[at] {
+                    self.users[step.0] -= 1;
+                }
                 self.paths[at] = self.cheapest(board, pair, &mut effort)?;
-                self.paths[at]
-                    .iter()
-                    .for_each(|step| self.users[step.0] += 1);
+                for step in &self.paths[at] {
+                    self.users[step.0] += 1;
+                }
             }
             if self.users.iter().all(|&users| users <= 1) {
                 return Some(std::mem::take(self).paths);

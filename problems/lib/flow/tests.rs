@@ -50,7 +50,7 @@ fn the_search_for_any_solution_agrees_with_enumeration() {
 fn neither_search_refuses_a_board_made_from_a_solution() {
     let mut random = Random::new(7);
     // The largest take enough conflicts for clauses to be forgotten.
-    for (side, boards) in [(6, 1000), (8, 300), (11, 40), (15, 4)] {
+    for (side, boards) in [(6, 1000), (8, 300), (11, 40), (18, 3)] {
         for _ in 0..boards {
             let grid = Grid::winding(side, side, side + random.below(side), &mut random);
             assert_eq!(
