@@ -2,3 +2,10 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod checkers;
+mod layouts;
+mod packages;
+mod problems;
+mod reports;
+mod running;

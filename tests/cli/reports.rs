@@ -1,0 +1,117 @@
+//! What is printed. Verdicts are asserted elsewhere, so a snapshot cannot bless a wrong one.
+
+use insta::assert_snapshot;
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::{Folder, redacted};
+
+/// Each case's input is the shell script that its solution runs.
+fn failures() -> Folder {
+    Folder::with(&[
+        ("test/1 right.in", "echo 1"),
+        ("test/1 right.ans", "1\n"),
+        (
+            "test/2 space.in",
+            "printf 'a\\nb \\r\\n\\tc'\necho debug >&2",
+        ),
+        ("test/2 space.ans", "a\nb\nc\n"),
+        ("test/3 <bytes>.in", "printf '\\033[2J\\377&\\n'"),
+        ("test/3 <bytes>.ans", "ok\n"),
+        ("test/4 crash.in", "seq 100 >&2; kill -ABRT $$"),
+        ("test/4 crash.ans", "ok\n"),
+        ("test/5 new.in", "echo 'trailing '; exit 2"),
+    ])
+}
+
+#[test]
+fn failures_for_a_person() {
+    let transcript = failures().transcript("test -c sh -d test --checker exact");
+    redacted().bind(|| assert_snapshot!(transcript));
+}
+
+#[test]
+fn failures_as_junit() {
+    let transcript =
+        failures().transcript("test -c sh -d test --format junit '1 right' '3 <bytes>'");
+    redacted().bind(|| assert_snapshot!(transcript));
+}
+
+#[test]
+fn failures_as_json() {
+    let transcript = failures()
+        .transcript("test -c sh -d test --format json '1 right' '2 space' --checker exact");
+    let mut settings = redacted();
+    settings.add_filter(r#"(_ms|_kib)":[\d.]+"#, r#"$1":0"#);
+    settings.bind(|| assert_snapshot!(transcript));
+}
+
+#[test]
+fn huge_output_is_cut_around_the_first_difference() {
+    let numbers: Vec<String> = (1..=300_000).map(|number| number.to_string()).collect();
+    let folder = Folder::with(&[
+        ("test/lines.in", "seq 300000 | sed s/^123456$/wrong/"),
+        ("test/lines.ans", &numbers.join("\n")),
+        (
+            "test/one line.in",
+            "seq -s ' ' 300000 | sed 's/ 123456 / wrong /'",
+        ),
+        ("test/one line.ans", &numbers.join(" ")),
+    ]);
+    redacted().bind(|| assert_snapshot!(folder.transcript("test -c sh -d test")));
+}
+
+#[test]
+fn an_interactive_failure_shows_its_transcript() {
+    let folder = Folder::with(&[
+        ("test/1.in", "7\n"),
+        (
+            "guess",
+            "#!/bin/sh\nfor n in 1 2 3; do echo $n; read reply; done; read more",
+        ),
+        (
+            "oracle",
+            "#!/bin/sh\nfor n in 1 2 3; do read guess; echo higher; done\necho out of guesses >&2; exit 43",
+        ),
+    ]);
+    redacted().bind(|| {
+        assert_snapshot!(folder.transcript("test -s guess -d test --interactor icpc:oracle"))
+    });
+}
+
+#[test]
+fn the_largest_error_is_reported() {
+    let folder = Folder::with(&[("test/1.in", "0.5002 1"), ("test/1.ans", "0.5 1")]);
+    let mut judge = folder.judge("test -c cat -d test --checker float:1e-3");
+    judge
+        .assert()
+        .success()
+        .stdout(contains("largest error 2.00e-4"));
+}
+
+#[test]
+fn the_rerun_command_reruns_just_that_case() {
+    let folder = failures();
+    let report = folder.transcript("test -c 'sh -s' -d test -t 1500ms -m 1G --checker exact");
+    let command = report
+        .lines()
+        .find_map(|line| line.strip_prefix("  rerun  judge test "))
+        .unwrap();
+    assert_eq!(folder.verdicts(command), ["2 space WA"]);
+}
+
+#[test]
+fn colour_is_for_those_who_want_it() {
+    let folder = failures();
+    let judge = || folder.judge("test -c sh -d test");
+    judge().assert().stdout(contains("\x1b").not()).stderr("");
+    judge()
+        .env("CLICOLOR_FORCE", "1")
+        .assert()
+        .stdout(contains("\x1b[31m").and(contains("\x1b[2J").not()));
+    judge()
+        .env("CLICOLOR_FORCE", "1")
+        .env("NO_COLOR", "1")
+        .assert()
+        .stdout(contains("\x1b").not());
+}
