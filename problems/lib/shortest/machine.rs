@@ -97,3 +97,22 @@ impl<T> DerefMut for Huge<T> {
         &mut self.0[self.1.clone()]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_instruction_sets_follow_the_definitions() {
+        for simd in [Simd(false), run(|simd| simd)] {
+            let sources: [Block; 2] = [from_fn(|i| i as u8), from_fn(|i| 240 + i as u8)];
+            let (mut best, reverse) = ([[9; 16], [255; 16]], from_fn(|i| 15 - i as u8));
+            simd.relax(&mut best, [&sources[0], &sources[1]], &[reverse; 2]);
+            assert_eq!(best[0], [9, 9, 9, 9, 9, 9, 9, 9, 8, 7, 6, 5, 4, 3, 2, 1]);
+            assert_eq!(best[1][..4], [255, 255, 254, 253]);
+
+            let words = simd.permute(from_fn(|i| 10 * i as u32), [7, 0, 0, 3, 4, 1, 6, 2]);
+            assert_eq!(words, [70, 0, 0, 30, 40, 10, 60, 20]);
+        }
+    }
+}

@@ -23,6 +23,8 @@ mod plain;
 mod pruning;
 mod sweep;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod watch;
 
 use self::watch::{NoSolution::Unsolvable, Outcome, Watch};
