@@ -25,12 +25,12 @@ impl Board {
     /// The next board, or `None` if only comments are left.
     pub fn read(input: &mut Input) -> Result<Option<Board>> {
         while input.peek()? == Some(b'#') {
-            input.line(LONGEST_LINE)?;
+            next_line(input)?;
         }
-        let mut line = match input.line(LONGEST_LINE)? {
-            Some(line) => line,
-            None => return Ok(None),
-        };
+        let mut line = next_line(input)?;
+        if line.is_empty() {
+            return Ok(None);
+        }
         let (mut board, mut lines) = (Board::default(), Vec::new());
         let mut add_row = |input: &Input, row: &str, width| {
             lines.push(input.error("").line);
@@ -38,7 +38,7 @@ impl Board {
         };
         if let Some((width, height)) = size(&line).map_err(|why| input.error(why))? {
             for row in 1..=height {
-                line = input.line(LONGEST_LINE)?.unwrap_or_default();
+                line = next_line(input)?;
                 if line.is_empty() {
                     return Err(input.error(format!("row {} of {} is missing", row, height)));
                 }
@@ -47,10 +47,10 @@ impl Board {
         } else {
             while !line.is_empty() && !line.starts_with('#') {
                 add_row(input, &line, None)?;
-                line = input.line(LONGEST_LINE)?.unwrap_or_default();
+                line = next_line(input)?;
             }
             while line.starts_with('#') {
-                line = input.line(LONGEST_LINE)?.unwrap_or_default();
+                line = next_line(input)?;
             }
             if !line.is_empty() {
                 return Err(input.error("a # comment needs a blank line to end a board"));
@@ -68,22 +68,17 @@ impl Board {
 
     fn add_row(&mut self, row: &str, width: Option<usize>) -> Checked<()> {
         let row = row.replace(' ', "");
-        if let Some(c) = row
-            .chars()
-            .find(|&c| c != '.' && !c.is_ascii_alphanumeric())
-        {
+        let is_stray = |c: &char| *c != '.' && !c.is_ascii_alphanumeric();
+        if let Some(c) = row.chars().find(is_stray) {
             return Err(format!("expected '.', A-Z, a-z or 0-9, found {:?}", c));
         }
+        let cells = row.len();
         if self.height == 0 {
-            self.width = width.unwrap_or(row.len());
+            self.width = width.unwrap_or(cells);
         }
         self.height += 1;
-        if row.len() != self.width {
-            return Err(format!(
-                "expected {} cells, found {}",
-                self.width,
-                row.len()
-            ));
+        if cells != self.width {
+            return Err(format!("expected {} cells, found {}", self.width, cells));
         }
         if self.width.max(self.height) > LONGEST_SIDE {
             return Err(format!("the board is over {} cells a side", LONGEST_SIDE));
@@ -94,12 +89,8 @@ impl Board {
             self.symbols.push(symbol);
             if !self.is_free(cell) {
                 let same = |pair: &[usize; 2]| self.symbols[pair[0]] == symbol;
-                match self
-                    .pairs
-                    .iter()
-                    .position(same)
-                    .map(|at| &mut self.pairs[at])
-                {
+                let known = self.pairs.iter().position(same);
+                match known.map(|at| &mut self.pairs[at]) {
                     None => self.pairs.push([cell, cell]),
                     Some(pair) if pair[0] == pair[1] => pair[1] = cell,
                     Some(_) => return Err(self.miscount(cell, "a third time")),
@@ -142,6 +133,11 @@ impl Board {
     pub fn is_free(&self, cell: usize) -> bool {
         self.symbols[cell] == b'.'
     }
+}
+
+/// The input's end counts as a blank line.
+fn next_line(input: &mut Input) -> Result<String> {
+    Ok(input.line(LONGEST_LINE)?.unwrap_or_default())
 }
 
 type Checked<T> = std::result::Result<T, String>;

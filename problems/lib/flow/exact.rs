@@ -1,7 +1,7 @@
 //! An exhaustive search for paths of one style.
 
 use super::board::{Board, DOWN, RIGHT};
-use super::links::{Links, Paths};
+use super::links::{Links, Move, Paths};
 use super::rules::{inside, link, turn, Rules, Style, VARS_PER_CELL};
 use crate::sat::{trail::Lit, Search};
 
@@ -56,22 +56,25 @@ impl<'a> Exact<'a> {
             if self.rules.style == Style::Sparse || links.0.iter().all(|&shape| shape == 0) {
                 return Progress::Found(paths);
             }
-            // The rest is loops, which the rules allow. Some path must lead out of each.
-            for start in board.cells() {
-                let ring = links.take(board, start);
-                let on_ring = |cell| ring.iter().any(|step| step.0 == cell);
-                let mut exits = Vec::new();
-                for &(cell, _) in &ring {
-                    let sides = (0..4).filter(|&side| !on_ring(board.step(cell, side)));
-                    exits.extend(sides.map(|side| link(board, cell, side)));
-                }
-                if !ring.is_empty() {
-                    self.search.require(&exits);
+            for cell in board.cells() {
+                if links.0[cell] != 0 {
+                    forbid_loop(board, &mut self.search, &links.take(board, cell));
                 }
             }
         }
         Progress::Paused
     }
+}
+
+/// The rules allow loops, but some path must lead out of their cells.
+fn forbid_loop(board: &Board, search: &mut Search, ring: &[Move]) {
+    let on_ring = |cell| ring.iter().any(|step| step.0 == cell);
+    let mut exits = Vec::new();
+    for &(cell, _) in ring {
+        let sides = (0..4).filter(|&side| !on_ring(board.step(cell, side)));
+        exits.extend(sides.map(|side| link(board, cell, side)));
+    }
+    search.require(&exits);
 }
 
 /// No 2×2 block has three links. A turn that repeats sees to that itself.
