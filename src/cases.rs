@@ -147,8 +147,8 @@ impl Layouts {
             (None, "in") => (stem, Role::Input),
             (None, "ans") => (stem, Role::Answer),
             (None, "out")
-                if files::is_executable(path)
-                    && stem == "a"
+                if stem == "a"
+                    && files::is_executable(path)
                     && !path.with_extension("in").exists() =>
             {
                 return None;

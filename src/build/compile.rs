@@ -68,14 +68,12 @@ pub fn language_of(path: &Path, name: Option<&str>) -> Result<&'static Language,
 
 /// A program's folder, and its files from there.
 fn files_of(path: &Path) -> Result<(&Path, Vec<PathBuf>)> {
-    let folder = if path.is_dir() {
-        path
-    } else {
-        path.parent().unwrap_or(path)
-    };
+    if let (Some(folder), Some(name), false) = (path.parent(), path.file_name(), path.is_dir()) {
+        return Ok((folder, vec![name.into()]));
+    }
     let below = files::below(path)?.into_iter();
-    let relative = below.filter_map(|file| Some(file.strip_prefix(folder).ok()?.to_owned()));
-    Ok((folder, relative.collect()))
+    let relative = below.filter_map(|file| Some(file.strip_prefix(path).ok()?.to_owned()));
+    Ok((path, relative.collect()))
 }
 
 fn unknown_language(name: Option<&str>, all_files: &[PathBuf]) -> BuildError {

@@ -33,19 +33,27 @@ pub struct Package {
 }
 
 pub fn is_package(folder: &Path) -> bool {
-    let has = |name| folder.join(name).exists();
-    has("data") && (has("problem.yaml") || has("domjudge-problem.ini"))
+    folder.join("data").is_dir() && has_metadata(folder)
+}
+
+fn has_metadata(folder: &Path) -> bool {
+    folder.join("problem.yaml").exists() || folder.join("domjudge-problem.ini").exists()
 }
 
 impl Package {
     pub fn load(root: &Path) -> Result<Self> {
         ensure!(
-            is_package(root),
-            "{} is no problem package: it needs problem.yaml and data/",
+            has_metadata(root),
+            "{} is no problem package: it has no problem.yaml",
             shown(root)
         );
         let mut warnings = Vec::new();
         let metadata = Metadata::read(root, &mut warnings)?;
+        ensure!(
+            root.join("data").is_dir(),
+            "{} has no folder data/",
+            shown(root)
+        );
         let data = Data::read(root, &metadata, &mut warnings)?;
         Ok(Self {
             root: root.to_owned(),

@@ -1,10 +1,12 @@
 //! The nursery process, and the judge's link to it.
 
 use std::ffi::c_int;
+use std::fs::Permissions;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::{io, panic, thread};
 
 use anyhow::{Context, Result, anyhow};
@@ -19,6 +21,8 @@ struct Nursery {
     /// Carries requests for keepers. Hanging it up ends the nursery and every keeper.
     lifeline: OwnedFd,
     scratch_root: PathBuf,
+    /// The socket to a keeper that is forked unasked, while the judge is still finding cases.
+    first_keeper: Mutex<Option<OwnedFd>>,
 }
 
 static NURSERY: OnceLock<Nursery> = OnceLock::new();
@@ -30,17 +34,23 @@ pub struct Session(());
 impl Session {
     /// Call once, before any thread starts and before much memory is in use.
     pub fn start() -> Result<Self> {
-        let scratch_root = tempfile::Builder::new().prefix("judge-").tempdir();
-        let scratch_root = scratch_root.context("cannot make a scratch folder")?.keep();
+        let scratch_root = tempfile::Builder::new()
+            .prefix("judge-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .context("cannot make a scratch folder")?
+            .keep();
         let (lifeline, far_end) = wire::pair()?;
+        let first_keeper = order_keeper(&lifeline)?;
         let Some(pid) = fork().context("cannot start a process")? else {
-            drop(lifeline);
+            drop((lifeline, first_keeper));
             run_and_exit(|| serve(&far_end, &scratch_root));
         };
         let nursery = Nursery {
             pid,
             lifeline,
             scratch_root,
+            first_keeper: Mutex::new(Some(first_keeper)),
         };
         (NURSERY.set(nursery)).map_err(|_| anyhow!("the judge is already running here"))?;
         for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
@@ -55,13 +65,15 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        hang_up();
+        // The nursery would remove it too, but only after the keepers have gone.
+        hang_up(|nursery| drop(scratch::remove_tree(&nursery.scratch_root)));
     }
 }
 
-fn hang_up() {
+fn hang_up(meanwhile: fn(&Nursery)) {
     if let Some(nursery) = NURSERY.get() {
         let _ = net::shutdown(&nursery.lifeline, Shutdown::Write);
+        meanwhile(nursery);
         let _ = retry_on_intr(|| process::waitpid(Some(nursery.pid), WaitOptions::empty()));
     }
 }
@@ -71,7 +83,7 @@ extern "C" fn on_signal(signal: c_int) {
     if INTERRUPTED.swap(true, Ordering::SeqCst) {
         return;
     }
-    hang_up();
+    hang_up(|_| {});
     set_handler(signal, libc::SIG_DFL);
     // SAFETY: `raise` has no preconditions.
     unsafe { libc::raise(signal) };
@@ -90,10 +102,20 @@ fn nursery() -> Result<&'static Nursery> {
 
 /// The socket to a new keeper, whose first packet is its process id.
 pub(super) fn request_keeper() -> Result<OwnedFd> {
-    let (socket, far_end) = wire::pair()?;
-    let sent = wire::send(&nursery()?.lifeline, b"+", &[far_end.as_fd()]);
+    let nursery = nursery()?;
+    let first = nursery
+        .first_keeper
+        .lock()
+        .ok()
+        .and_then(|mut first| first.take());
+    let socket = first.map_or_else(|| order_keeper(&nursery.lifeline), Ok);
     halt_if_interrupted();
-    sent.context("the judge's helper process is gone")?;
+    socket.context("the judge's helper process is gone")
+}
+
+fn order_keeper(lifeline: &OwnedFd) -> io::Result<OwnedFd> {
+    let (socket, far_end) = wire::pair()?;
+    wire::send(lifeline, b"+", &[far_end.as_fd()])?;
     Ok(socket)
 }
 
