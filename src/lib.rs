@@ -6,6 +6,7 @@
 #![deny(unsafe_code)]
 
 mod build;
+mod bundle;
 mod cases;
 mod check;
 mod cli;

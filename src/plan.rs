@@ -195,7 +195,7 @@ fn folder_name(folder: &Path) -> String {
 }
 
 /// Lets a filter be a path as the shell completes it, such as `cases/flowfree/sample/1.in`.
-fn tidy(filter: &str) -> &str {
+pub fn tidy(filter: &str) -> &str {
     let trimmed = filter.trim_start_matches("./").trim_end_matches('/');
     let below = ["cases/", "problems/"]
         .iter()

@@ -1,6 +1,7 @@
 //! The command line: parses, calls the library, prints. A file for each command.
 
 mod accept;
+mod bundle;
 mod list;
 mod options;
 mod test;
@@ -38,6 +39,7 @@ enum Command {
     Accept(accept::Accept),
     List(list::List),
     Verify(verify::Verify),
+    Bundle(bundle::Bundle),
 }
 
 /// The exit status of every command. A worse one sorts later.
@@ -76,5 +78,6 @@ fn run() -> Result<Status> {
         Command::Accept(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Verify(command) => command.run(),
+        Command::Bundle(command) => command.run(),
     }
 }

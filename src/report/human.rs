@@ -17,7 +17,9 @@ use crate::text::{count, escape_line};
 const DETAILED_FAILURES: usize = 5;
 
 /// A bar or a spinner on standard error, when that is a terminal. It is gone once dropped.
-pub struct Progress(Option<ProgressBar>);
+pub struct Progress(Option<ProgressBar>, Printer);
+
+type Printer = fn(&str);
 
 impl Progress {
     pub fn spinner(message: &str) -> Self {
@@ -34,11 +36,14 @@ impl Progress {
         let style = std::io::stderr()
             .is_terminal()
             .then(|| ProgressStyle::with_template(template));
-        Self(style.and_then(Result::ok).map(|style| {
-            let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
-            bar.enable_steady_tick(Duration::from_millis(100));
-            bar
-        }))
+        Self(
+            style.and_then(Result::ok).map(|style| {
+                let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
+                bar.enable_steady_tick(Duration::from_millis(100));
+                bar
+            }),
+            print,
+        )
     }
 
     pub fn say(&self, message: &str) {
@@ -51,11 +56,11 @@ impl Progress {
         self.0.iter().for_each(|bar| bar.inc(1));
     }
 
-    /// Prints to standard output, above the bar.
+    /// Prints a part of the report, above the bar.
     pub fn print(&self, text: &str) {
         match &self.0 {
-            Some(bar) => bar.suspend(|| print(text)),
-            None => print(text),
+            Some(bar) => bar.suspend(|| self.1(text)),
+            None => self.1(text),
         }
     }
 }
@@ -128,17 +133,19 @@ pub struct Human {
     progress: Option<Progress>,
     hints: Hints,
     verbose: bool,
+    print: Printer,
     tallies: BTreeMap<String, Tally>,
 }
 
 impl Human {
-    pub fn new(suites: &[Suite], hints: Hints, verbose: bool) -> Self {
+    pub fn new(suites: &[Suite], hints: Hints, verbose: bool, print: Printer) -> Self {
+        let mut progress = Progress::bar(suites.iter().map(|suite| suite.tasks.len()).sum());
+        progress.1 = print;
         Self {
-            progress: Some(Progress::bar(
-                suites.iter().map(|suite| suite.tasks.len()).sum(),
-            )),
+            progress: Some(progress),
             hints,
             verbose,
+            print,
             tallies: BTreeMap::new(),
         }
     }
@@ -202,6 +209,6 @@ impl Reporter for Human {
                 count(passed + failed, "case")
             ),
         };
-        print(&text);
+        (self.print)(&text);
     }
 }

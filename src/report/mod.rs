@@ -37,10 +37,23 @@ pub fn reporter(
 ) -> Box<dyn Reporter> {
     let hints = failure::Hints::Judge { flags };
     match format {
-        Format::Human => Box::new(human::Human::new(suites, hints, verbose)),
+        Format::Human => Box::new(human::Human::new(suites, hints, verbose, print)),
         Format::Json => Box::new(json::Json::default()),
         Format::Junit => Box::new(junit::Junit::new(hints)),
     }
+}
+
+/// The report for a person, on standard error: for a command whose output is something else.
+pub fn reporter_aside(suites: &[Suite]) -> impl Reporter + use<> {
+    let hints = failure::Hints::Judge {
+        flags: String::new(),
+    };
+    human::Human::new(suites, hints, false, print_aside)
+}
+
+/// Like [`print`], to standard error.
+pub fn print_aside(text: &str) {
+    let _ = anstream::stderr().write_all(text.as_bytes());
 }
 
 /// Writes to standard output, with colour only where it is wanted. A closed pipe is no error.

@@ -1,0 +1,148 @@
+//! The modules of a solution and its libraries, cut into the pieces that are kept or dropped.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::crates::{Crate, CrateId, SOLUTION};
+use super::paths::{Mentions, Path};
+use super::source::SourceFile;
+
+pub type ModuleId = usize;
+pub type PieceId = usize;
+
+#[derive(Default)]
+pub struct Tree {
+    pub units: Vec<Unit>,
+    pub modules: Vec<Module>,
+    pub pieces: Vec<Piece>,
+    /// For each name of a method or associated item, the traits that have one.
+    pub traits_with: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// A crate, and what reading it has shown.
+#[derive(Default)]
+pub struct Unit {
+    pub about: Crate,
+    /// None if it was not read: it is not inlined, or nothing names it.
+    pub root: Option<ModuleId>,
+    /// The name of the module that it becomes.
+    pub module_name: String,
+    /// Every `macro_rules!` that stands directly in one of its modules.
+    pub macros: BTreeMap<String, Vec<PieceId>>,
+    /// The crates that it takes macros from with `#[macro_use]`.
+    pub macro_sources: Vec<CrateId>,
+}
+
+pub struct Module {
+    /// Empty for a crate's root.
+    pub name: String,
+    pub unit: CrateId,
+    pub parent: Option<ModuleId>,
+    pub file: Rc<SourceFile>,
+    /// Its contents in `file`.
+    pub range: Range<usize>,
+    /// The `mod` around the contents, which is kept with any piece inside.
+    pub shell: PieceId,
+    /// All its items but modules, imports and macros.
+    pub body: PieceId,
+    pub parts: Vec<Part>,
+    pub names: BTreeMap<String, Vec<Binding>>,
+    pub globs: Vec<Binding>,
+    /// Names that a macro called here may define.
+    pub possible_names: BTreeSet<String>,
+    /// What may make the body needed though nothing names it.
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub piece: PieceId,
+    pub is_private: bool,
+}
+
+pub enum Effect {
+    Impl {
+        /// The trait and the type.
+        header: Vec<Path>,
+        /// Of an `impl` without a trait, if they can all be seen.
+        members: Option<Vec<String>>,
+    },
+    /// A macro in place of an item, which may expand to an `impl`.
+    MacroCall { call: Vec<Path> },
+    /// Such as `#[global_allocator]`.
+    Global,
+}
+
+pub struct Piece {
+    pub module: ModuleId,
+    pub kind: Kind,
+    pub mentions: Mentions,
+}
+
+pub enum Kind {
+    Shell,
+    Body,
+    /// Of one name or one glob, which is its only path.
+    Import,
+    Macro {
+        /// The name and its place, if the macro is exported from a library.
+        export: Option<(String, Range<usize>)>,
+    },
+}
+
+/// An item or attribute as it stands in the text.
+pub struct Part {
+    pub range: Range<usize>,
+    pub content: Content,
+}
+
+pub enum Content {
+    Piece(PieceId),
+    Use {
+        /// The attributes and the visibility.
+        opening: Range<usize>,
+        imports: Vec<PieceId>,
+        is_extern_crate: bool,
+        is_private: bool,
+    },
+    Module {
+        module: ModuleId,
+        /// The `;` of a module that has a file of its own.
+        semicolon: Option<Range<usize>>,
+    },
+    /// It means nothing in a bundle.
+    Obsolete,
+}
+
+impl Tree {
+    pub fn add_piece(&mut self, module: ModuleId, kind: Kind, mentions: Mentions) -> PieceId {
+        self.pieces.push(Piece {
+            module,
+            kind,
+            mentions,
+        });
+        self.pieces.len() - 1
+    }
+
+    pub fn unit_of(&self, module: ModuleId) -> &Unit {
+        &self.units[self.modules[module].unit]
+    }
+
+    pub fn import_path(&self, import: PieceId) -> &Path {
+        &self.pieces[import].mentions.paths[0]
+    }
+
+    pub fn is_solution_root(&self, module: ModuleId) -> bool {
+        self.units[SOLUTION].root == Some(module)
+    }
+
+    /// The module itself, then those around it.
+    pub fn ancestors(&self, module: ModuleId) -> impl Iterator<Item = ModuleId> {
+        std::iter::successors(Some(module), |&inner| self.modules[inner].parent)
+    }
+
+    pub fn root_of(&self, module: ModuleId) -> ModuleId {
+        self.ancestors(module).last().unwrap_or(module)
+    }
+}
