@@ -134,6 +134,13 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// Writes a new file whole or not at all. One that is there is an error, and stays.
+pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist_noclobber(path)?);
+    write().with_context(|| format!("cannot write {}", shown(path)))?;
+    Ok(())
+}
+
 fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().context("it is not a file")?;

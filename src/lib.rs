@@ -14,6 +14,7 @@ mod files;
 mod harness;
 mod judging;
 mod limits;
+mod listen;
 mod package;
 mod plan;
 mod problem;
@@ -23,6 +24,7 @@ mod problem;
 )]
 mod process;
 mod report;
+mod scaffold;
 mod text;
 mod workspace;
 

@@ -26,6 +26,7 @@ struct Settings {
     checker: Option<Spanned<CheckerName>>,
     interactor: Option<Spanned<CheckerName>>,
     solution: Option<Spanned<PathBuf>>,
+    title: Option<String>,
     url: Option<String>,
     #[serde(default)]
     groups: BTreeMap<Spanned<String>, GroupSettings>,
@@ -151,6 +152,13 @@ impl Problem {
             manifest,
             groups,
         })
+    }
+
+    /// What a problem's settings say of the page that it comes from.
+    pub fn title_and_url(folder: &Path) -> Result<(Option<String>, Option<String>)> {
+        let path = folder.join(SETTINGS_FILE);
+        let settings: Settings = files::parse_toml(&path, &files::read_text(&path)?)?;
+        Ok((settings.title, settings.url))
     }
 
     /// The rules of a case that is in no group.

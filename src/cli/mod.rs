@@ -2,7 +2,12 @@
 
 mod accept;
 mod bundle;
+mod add;
+mod completions;
+mod init;
 mod list;
+mod listen;
+mod new;
 mod options;
 mod test;
 mod verify;
@@ -40,6 +45,11 @@ enum Command {
     List(list::List),
     Verify(verify::Verify),
     Bundle(bundle::Bundle),
+    Init(init::Init),
+    New(new::New),
+    Add(add::Add),
+    Listen(listen::Listen),
+    Completions(completions::Completions),
 }
 
 /// The exit status of every command. A worse one sorts later.
@@ -79,5 +89,10 @@ fn run() -> Result<Status> {
         Command::List(command) => command.run(),
         Command::Verify(command) => command.run(),
         Command::Bundle(command) => command.run(),
+        Command::Init(command) => command.run(),
+        Command::New(command) => command.run(),
+        Command::Add(command) => command.run(),
+        Command::Listen(command) => command.run(),
+        Command::Completions(command) => command.run(),
     }
 }

@@ -64,6 +64,11 @@ pub fn print(text: &str) {
         .and_then(|()| stdout.flush());
 }
 
+/// Prints one line that may hold users' text.
+pub fn say(line: &str) {
+    print(&(text::escape_line(line.as_bytes()) + "\n"));
+}
+
 pub fn warn(message: &str) {
     complain(style::NOTICE, "warning", message);
 }

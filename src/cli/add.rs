@@ -1,0 +1,118 @@
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+
+use super::Status;
+use crate::files::{self, shown};
+use crate::limits::{MIB, Size};
+use crate::report;
+use crate::scaffold::case::{Contents, Place};
+use crate::text::shell_word;
+use crate::workspace::Workspace;
+
+const LARGEST_FILE: u64 = 256 * MIB;
+
+/// Add a case to a problem, from files or from pasted text
+///
+/// A case with no answer is a snapshot case, which `judge accept` records.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge add two-sum                     paste the input, then the answer
+  judge add two-sum edge/zero --input in.txt --answer out.txt
+  python3 big.py | judge add two-sum big")]
+pub struct Add {
+    problem: String,
+    /// NAME or GROUP/NAME [default: custom/1, custom/2, …]
+    case: Option<String>,
+    /// The input, or - for standard input [default: -]
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// The answer, or - for standard input [default: asked for after a pasted input]
+    #[arg(long, value_name = "FILE")]
+    answer: Option<PathBuf>,
+}
+
+impl Add {
+    pub(super) fn run(self) -> Result<Status> {
+        let problem = Workspace::find()?.problem(&self.problem)?;
+        let folder = &problem.cases_folder;
+        let named = self.case.as_ref().map(|name| Place::named(folder, name));
+        let named = named.transpose()?;
+        // Before anyone pastes anything.
+        named.iter().try_for_each(Place::ensure_free)?;
+        let contents = self.contents()?;
+        let place = named.map_or_else(|| Place::numbered(folder, "custom/", &contents), Ok)?;
+        let verb = if place.holds(&contents) {
+            "already there:"
+        } else {
+            "added"
+        };
+        let case = place.save(&contents)?;
+        let filter = shell_word(format!("{}/{}", problem.name, case.name));
+        let rest = match &case.answer {
+            Some(answer) => format!(" and {}", files::name(answer)),
+            None if problem.rules().interactor.is_some() => String::new(),
+            None => format!(" with no answer; `judge accept {filter}` records its run"),
+        };
+        report::say(&format!("{verb} {}{rest}", shown(&case.input)));
+        Ok(Status::Passed)
+    }
+
+    fn contents(&self) -> Result<Contents> {
+        let stdin = Path::new("-");
+        let (input, answer) = (
+            self.input.as_deref().unwrap_or(stdin),
+            self.answer.as_deref(),
+        );
+        let is_pasted = input == stdin && io::stdin().is_terminal();
+        ensure!(
+            is_pasted || input != stdin || answer != Some(stdin),
+            "a pipe can give the input or the answer; name a file for the other"
+        );
+        let bytes = read(input, "the input")?;
+        ensure!(
+            !bytes.is_empty() || self.input.is_some(),
+            "no input was given; for an empty one, say --input /dev/null"
+        );
+        let answer = match answer {
+            Some(path) => Some(read(path, "the answer")?),
+            None if is_pasted => {
+                Some(read(stdin, "the answer, if you have one")?).filter(|text| !text.is_empty())
+            }
+            None => None,
+        };
+        Ok(Contents {
+            input: bytes,
+            answer,
+        })
+    }
+}
+
+/// A file or a pipe byte for byte, or pasted text with its last line ended.
+fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if path != "-" {
+        bytes = files::read_start(path, LARGEST_FILE + 1)?;
+    } else {
+        let is_pasted = io::stdin().is_terminal();
+        if is_pasted {
+            anstream::eprintln!("Paste {what}, then press Ctrl-D on an empty line:");
+        }
+        let read = io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes);
+        read.context("cannot read standard input")?;
+        if is_pasted && bytes.last().is_some_and(|&last| last != b'\n') {
+            bytes.push(b'\n');
+        }
+    }
+    let fits = bytes.len() as u64 <= LARGEST_FILE;
+    ensure!(fits, "{what} is larger than {}", Size(LARGEST_FILE));
+    if matches!(*bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        report::warn(&format!(
+            "{what} looks like UTF-16, where programs expect UTF-8"
+        ));
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,30 @@
+use anyhow::Result;
+use clap::Args;
+
+use super::Status;
+use crate::files::shown;
+use crate::report;
+use crate::scaffold::problem::Maker;
+use crate::workspace::Workspace;
+
+/// Make a problem from the template
+///
+/// The template is the workspace's folder template/, or else ~/.config/judge/template/. Its main
+/// file may be in any language.
+#[derive(Args)]
+#[command(after_help = "Example:\n  judge new two-sum")]
+pub struct New {
+    /// Letters, digits, `-` and `_`
+    name: String,
+}
+
+impl New {
+    pub(super) fn run(self) -> Result<Status> {
+        let folder = Maker::new(&Workspace::find()?)?.create(&self.name, &[])?;
+        let (folder, name) = (shown(&folder), &self.name);
+        report::say(&format!(
+            "made {folder}; give it cases with `judge add {name}`"
+        ));
+        Ok(Status::Passed)
+    }
+}

@@ -1,0 +1,58 @@
+//! What the extension sends for one problem. All of it is text from a web page.
+
+use serde::Deserialize;
+
+const LONGEST_LABEL: usize = 8 << 10;
+const MOST_SAMPLES: usize = 1000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Message {
+    pub name: String,
+    #[serde(default)]
+    pub url: String,
+    pub interactive: Option<bool>,
+    /// Milliseconds.
+    pub time_limit: Option<f64>,
+    /// Megabytes.
+    pub memory_limit: Option<f64>,
+    pub tests: Vec<Sample>,
+    pub input: Option<Stream>,
+    pub output: Option<Stream>,
+    pub batch: Option<Batch>,
+}
+
+#[derive(Deserialize)]
+pub struct Sample {
+    pub input: String,
+    pub output: String,
+}
+
+/// Where a solution reads or writes, if that is a file.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Stream {
+    pub file_name: Option<String>,
+    pub pattern: Option<String>,
+}
+
+/// A contest arrives as `size` messages with one `id`.
+#[derive(Clone, Deserialize)]
+pub struct Batch {
+    pub id: String,
+    pub size: usize,
+}
+
+impl Message {
+    pub fn parse(body: &[u8]) -> Result<Self, String> {
+        let message: Self = serde_json::from_slice(body)
+            .map_err(|error| format!("it does not describe a problem: {error}"))?;
+        if message.name.len().max(message.url.len()) > LONGEST_LABEL {
+            return Err(format!("its name or URL is over {LONGEST_LABEL} bytes"));
+        }
+        if message.tests.len() > MOST_SAMPLES {
+            return Err(format!("it has over {MOST_SAMPLES} samples"));
+        }
+        Ok(message)
+    }
+}
