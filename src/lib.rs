@@ -25,7 +25,9 @@ mod problem;
 mod process;
 mod report;
 mod scaffold;
+mod stress;
 mod text;
+mod watch;
 mod workspace;
 
 use std::path::Path;

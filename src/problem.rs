@@ -26,6 +26,9 @@ struct Settings {
     checker: Option<Spanned<CheckerName>>,
     interactor: Option<Spanned<CheckerName>>,
     solution: Option<Spanned<PathBuf>>,
+    generator: Option<String>,
+    reference: Option<String>,
+    validator: Option<String>,
     title: Option<String>,
     url: Option<String>,
     #[serde(default)]
@@ -51,6 +54,13 @@ struct Group {
     own_binary_only: bool,
 }
 
+/// The programs of a stress test, as they are named.
+pub struct Helpers {
+    pub generator: Option<String>,
+    pub reference: Option<String>,
+    pub validator: Option<String>,
+}
+
 pub struct Problem {
     pub name: String,
     /// Holds `problem.toml`; paths in that file start here.
@@ -58,6 +68,7 @@ pub struct Problem {
     pub cases_folder: PathBuf,
     pub url: Option<String>,
     pub checker_name: String,
+    pub helpers: Helpers,
     manifest: PathBuf,
     solution: Option<Source>,
     /// The whole problem first, then its groups, each after the groups around it.
@@ -147,6 +158,11 @@ impl Problem {
                 .to_owned(),
             solution: settings.solution.as_ref().map(solution).transpose()?,
             url: settings.url,
+            helpers: Helpers {
+                generator: settings.generator,
+                reference: settings.reference,
+                validator: settings.validator,
+            },
             folder,
             cases_folder,
             manifest,

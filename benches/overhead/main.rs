@@ -5,6 +5,7 @@
 
 mod large;
 mod measure;
+mod stress;
 mod tiny;
 
 use measure::Bench;
@@ -16,6 +17,7 @@ fn main() {
         ("tiny-many", tiny::many),
         ("tiny-one", tiny::one),
         ("tiny-workspace", tiny::in_workspace),
+        ("stress", stress::rounds),
         ("large-tokens", large::tokens),
         ("large-floats", large::floats),
     ];

@@ -91,12 +91,17 @@ fn lock(entry: &Path) -> Result<File> {
     Ok(lock)
 }
 
-fn look_up(entry: &Path, folder: &Path) -> Option<PathBuf> {
+/// The further files that the compiler read for an entry, from the program's folder.
+pub fn files_read(entry: &Path) -> Option<Vec<PathBuf>> {
     let list = fs::read(entry.join("read")).ok()?;
     let names = list
         .split(|&byte| byte == 0)
         .filter(|name| !name.is_empty());
-    let read: Vec<PathBuf> = names.map(|name| OsStr::from_bytes(name).into()).collect();
+    Some(names.map(|name| OsStr::from_bytes(name).into()).collect())
+}
+
+fn look_up(entry: &Path, folder: &Path) -> Option<PathBuf> {
+    let read = files_read(entry)?;
     Some(entry.join(digest((), folder, &read))).filter(|built| built.is_dir())
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -95,17 +95,24 @@ fn built_in() -> Vec<Language> {
 /// Unlike `py_compile`, this writes nothing beside the source.
 const PYTHON_SYNTAX_CHECK: &str = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 
+static LANGUAGES: Mutex<Option<&'static [Language]>> = Mutex::new(None);
+
 /// Every language; the first that claims an extension has it.
 pub fn all() -> Result<&'static [Language]> {
-    static LANGUAGES: OnceLock<Result<Vec<Language>, String>> = OnceLock::new();
-    let load = || {
-        let mut languages = built_in();
-        for path in config_files() {
-            configure(&mut languages, &path).map_err(|error| format!("{error:#}"))?;
-        }
-        Ok(languages)
-    };
-    (LANGUAGES.get_or_init(load).as_deref()).map_err(|error| anyhow!("{error}"))
+    let mut loaded = LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(languages) = *loaded {
+        return Ok(languages);
+    }
+    let mut languages = built_in();
+    for path in config_files() {
+        configure(&mut languages, &path)?;
+    }
+    Ok(loaded.insert(languages.leak()))
+}
+
+/// Makes the next use read `judge.toml` again. The old list, a few kilobytes, is never freed.
+pub fn reload() {
+    *LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner) = None;
 }
 
 /// The language that a file's extension stands for.
@@ -132,7 +139,7 @@ fn asks_for_python2(file: &Path) -> bool {
 }
 
 /// The user's file, then the nearest one at or above the current folder.
-fn config_files() -> impl Iterator<Item = PathBuf> {
+pub fn config_files() -> impl Iterator<Item = PathBuf> {
     let personal = dirs::config_dir().map(|folder| folder.join("judge").join(CONFIG_FILE));
     let here = std::env::current_dir().unwrap_or_default();
     let mut candidates = here.ancestors().map(|folder| folder.join(CONFIG_FILE));

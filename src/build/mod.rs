@@ -4,6 +4,7 @@ mod cache;
 pub mod cargo;
 mod command_line;
 mod compile;
+mod inputs;
 mod java;
 pub mod language;
 

@@ -9,6 +9,7 @@ mod list;
 mod listen;
 mod new;
 mod options;
+mod stress;
 mod test;
 mod verify;
 
@@ -49,6 +50,7 @@ enum Command {
     New(new::New),
     Add(add::Add),
     Listen(listen::Listen),
+    Stress(stress::Command),
     Completions(completions::Completions),
 }
 
@@ -93,6 +95,7 @@ fn run() -> Result<Status> {
         Command::New(command) => command.run(),
         Command::Add(command) => command.run(),
         Command::Listen(command) => command.run(),
+        Command::Stress(command) => command.run(),
         Command::Completions(command) => command.run(),
     }
 }

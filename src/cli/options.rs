@@ -137,7 +137,8 @@ impl Selection {
     }
 }
 
-fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
+/// A flag as it would be typed after a space, if it has a value.
+pub fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
     value
         .map(|value| format!(" {flag} {}", shell_word(value)))
         .unwrap_or_default()

@@ -7,7 +7,9 @@ use super::Status;
 use super::options::Selection;
 use crate::judging::{self, Suite};
 use crate::plan::Request;
+use crate::report::style::FAINT;
 use crate::report::{self, Format, Progress};
+use crate::watch::Watch;
 
 /// Judge solutions against their cases
 #[derive(Args)]
@@ -15,12 +17,16 @@ use crate::report::{self, Format, Progress};
 Examples:
   judge test                            every problem of this workspace
   judge test flowfree/sample            one group of one problem
+  judge test flowfree --watch           again after each save
   judge test -s a.cpp -d test -t 500ms  any source file on any folder of cases
   judge test -c 'pypy3 a.py' -d test    any command")]
 pub struct Test {
     /// Stop at the first case that fails
     #[arg(long)]
     fail_fast: bool,
+    /// Keep running, and judge again what each saved file affects
+    #[arg(long)]
+    watch: bool,
     /// List every case, and show every failure in full
     #[arg(short, long)]
     verbose: bool,
@@ -34,7 +40,53 @@ pub struct Test {
 impl Test {
     pub(super) fn run(self) -> Result<Status> {
         let request = self.selection.request()?;
+        if self.watch {
+            return self.watch();
+        }
         self.judge(&planned(&request)?, request.jobs)
+    }
+
+    /// Ends only by a signal, or at once if there is nothing to watch.
+    fn watch(&self) -> Result<Status> {
+        let (mut watch, mut last_error) = (Watch::default(), None);
+        loop {
+            let has_reported = match self.judge_affected(&mut watch) {
+                Ok(has_judged) => {
+                    last_error = None;
+                    has_judged
+                }
+                Err(error) if watch.is_empty() => return Err(error),
+                Err(error) => {
+                    watch.forget();
+                    let text = format!("{error:#}");
+                    let is_news = last_error.replace(text.clone()) != Some(text);
+                    is_news.then(|| report::error(&error)).is_some()
+                }
+            };
+            if has_reported {
+                anstream::eprintln!("{FAINT}watching for changes; Ctrl-C ends{FAINT:#}\n");
+            }
+            watch.wait();
+        }
+    }
+
+    /// False if no case was affected.
+    fn judge_affected(&self, watch: &mut Watch) -> Result<bool> {
+        watch.begin_round();
+        // Made anew, because a request's checker remembers its build.
+        let request = self.selection.request()?;
+        watch.follow(&request);
+        let mut plan = request.plan()?;
+        watch.follow_suites(&plan.suites);
+        build(&plan.suites, request.jobs)?;
+        watch.keep_affected(&mut plan.suites);
+        if plan.suites.is_empty() {
+            return Ok(false);
+        }
+        plan.warnings.iter().for_each(|text| report::warn(text));
+        let status = self.judge(&plan.suites, request.jobs)?;
+        watch.stopped_early = self.fail_fast && status != Status::Passed;
+        Ok(true)
     }
 
     fn judge(&self, suites: &[Suite], jobs: usize) -> Result<Status> {

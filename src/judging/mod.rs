@@ -99,6 +99,11 @@ pub fn prepare(suites: &[Suite], jobs: usize) -> Result<()> {
             }
         }
     }
+    build_all(programs, jobs)
+}
+
+/// Builds programs side by side. Only one that is marked as on trial may fail to compile.
+pub fn build_all(programs: Vec<(&Arc<Program>, bool)>, jobs: usize) -> Result<()> {
     let build = |_: &mut Worker, (program, on_trial): (&Arc<Program>, bool)| match program.build() {
         Err(BuildError::Compile(_)) if on_trial => Ok(()),
         _ => program.executable().map(drop),

@@ -3,9 +3,15 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod background;
 mod checkers;
+mod help;
 mod layouts;
+mod listen;
 mod packages;
 mod problems;
 mod reports;
 mod running;
+mod scaffold;
+mod stress;
+mod watch;

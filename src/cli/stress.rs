@@ -1,0 +1,147 @@
+use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueHint};
+
+use super::Status;
+use super::options::{Jobs, RuleFlags, SolutionFlags, typed};
+use crate::problem::Helpers;
+use crate::report::failure::{self, Hints};
+use crate::report::style::{BAD, GOOD};
+use crate::report::{Progress, print};
+use crate::stress::setup::Setup;
+use crate::stress::{Finding, Schedule, Stress};
+use crate::text::count;
+use crate::workspace::Workspace;
+
+/// Look for a small input on which a solution and a reference differ
+///
+/// The generator is called with a seed and a size, which grows from 1. A failing input is shrunk and
+/// saved as a case, with the reference's answer. The generator, the reference and the validator are
+/// each a source file, an executable or a command line; problem.toml can name their files.
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  judge stress two-sum --generator gen.py --reference brute.rs
+  judge stress -s a.cpp --generator gen.py --reference slow.py --validator valid.py -d test")]
+pub struct Command {
+    problem: Option<String>,
+    #[command(flatten)]
+    solution: SolutionFlags,
+    /// Prints an input, given a seed and a size
+    #[arg(long, value_name = "G", value_hint = ValueHint::FilePath)]
+    generator: Option<String>,
+    /// A solution that is surely right, however slow
+    #[arg(long, value_name = "R", value_hint = ValueHint::FilePath)]
+    reference: Option<String>,
+    /// Exits with 42 or 0 on a valid input; with one, lines and tokens are cut too
+    #[arg(long, value_name = "V", value_hint = ValueHint::FilePath)]
+    validator: Option<String>,
+    /// How many inputs to try
+    #[arg(long, value_name = "N", default_value = "1000")]
+    runs: NonZeroU32,
+    /// The first round's seed; each further round adds 1 [default: a random one]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// The last round's size [default: 100, or the number of runs if that is lower]
+    #[arg(long, value_name = "N")]
+    max_size: Option<NonZeroU32>,
+    /// The folder to save a failing case in [default: the problem's cases, or test]
+    #[arg(short = 'd', long, value_name = "CASES")]
+    directory: Option<PathBuf>,
+    #[command(flatten)]
+    jobs: Jobs,
+    #[command(flatten)]
+    rules: RuleFlags,
+}
+
+impl Command {
+    pub(super) fn run(self) -> Result<Status> {
+        let setup = self.setup()?;
+        let schedule = Schedule {
+            // Small enough for a generator that reads it into an `int`.
+            seed: (self.seed).unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000),
+            runs: self.runs,
+            max_size: self.max_size,
+        };
+        let stress = Stress {
+            referee: setup.referee()?,
+            schedule,
+            jobs: self.jobs.get(),
+        };
+        let spinner = Progress::spinner("building");
+        let not_compiling = stress.referee.build(stress.jobs)?;
+        drop(spinner);
+        if let Some((case, outcome)) = not_compiling {
+            print(&(failure::headline("solution", &outcome) + &failure::evidence(&case, &outcome)));
+            return Ok(outcome.verdict.into());
+        }
+
+        let runs = self.runs.get() as usize;
+        print(&format!(
+            "{} of sizes 1 to {}, with --seed {}\n",
+            count(runs, "round"),
+            schedule.last().size,
+            schedule.seed
+        ));
+        let bar = Progress::bar(runs);
+        let found = stress.search(|round| {
+            bar.say(&format!("size {}", round.size));
+            bar.advance();
+        });
+        drop(bar);
+        let Some(mut finding) = found? else {
+            print(&format!(
+                "{GOOD}ok{GOOD:#}: {} passed\n",
+                count(runs, "round")
+            ));
+            return Ok(Status::Passed);
+        };
+        let tokens = count(finding.tokens(), "token");
+        print(&format!(
+            "{} at {}: {tokens}\n",
+            finding.outcome.verdict, finding.round
+        ));
+        let spinner = Progress::spinner("shrinking");
+        let shrunk = stress.shrink(&mut finding, |step| spinner.say(step));
+        drop(spinner);
+        self.save(&setup, &finding)?;
+        shrunk.map(|()| Status::Failed)
+    }
+
+    fn setup(&self) -> Result<Setup> {
+        let problem = |name: &String| Workspace::find()?.problem(name.trim_end_matches('/'));
+        Ok(Setup {
+            problem: self.problem.as_ref().map(problem).transpose()?,
+            solution: self.solution.source()?,
+            helpers: Helpers {
+                generator: self.generator.clone(),
+                reference: self.reference.clone(),
+                validator: self.validator.clone(),
+            },
+            cases: self.directory.clone(),
+            overrides: self.rules.overrides()?,
+        })
+    }
+
+    fn save(&self, setup: &Setup, finding: &Finding) -> Result<()> {
+        let case = setup.save(&finding.contents)?;
+        let name = match &setup.problem {
+            Some(problem) => format!("{}/{}", problem.name, case.name),
+            None => case.name.clone(),
+        };
+        // Without a problem or a folder, `judge test` would take the case's name for a problem's.
+        let usual = setup.problem.is_none().then(|| PathBuf::from("test"));
+        let directory = typed("-d", self.directory.clone().or(usual));
+        let flags = self.solution.as_typed() + &directory + &self.rules.as_typed();
+        print(&format!(
+            "{}\n{BAD}FAILED{BAD:#}: saved a case of {}, from {}\n",
+            failure::describe(&name, &case, &finding.outcome, &Hints::Judge { flags }),
+            count(finding.tokens(), "token"),
+            finding.round
+        ));
+        Ok(())
+    }
+}

@@ -1,0 +1,282 @@
+//! One input's way through the generator, the reference, the solution and the validator.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::{Finding, Round};
+use crate::build::Program;
+use crate::cases::Case;
+use crate::check::snapshot::Recording;
+use crate::judging::{Outcome, Rules, Task, Verdict, Worker};
+use crate::limits::Limits;
+use crate::process::{self, BatchRun, Ending, Finished};
+use crate::scaffold::case::Contents;
+
+/// Of the generator, the reference and the validator: a reference is allowed to be slow.
+const TIMES_THE_LIMIT: u32 = 5;
+const LEAST_TIME: Duration = Duration::from_secs(10);
+/// The statuses with which validators accept, under the ICPC and the testlib protocol.
+const ACCEPTING: [Ending; 2] = [Ending::Exited(42), Ending::Exited(0)];
+
+pub struct Programs {
+    pub solution: Arc<Program>,
+    pub generator: Arc<Program>,
+    /// An interactive problem needs none.
+    pub reference: Option<Arc<Program>>,
+    pub validator: Option<Arc<Program>>,
+}
+
+pub struct Referee {
+    programs: Programs,
+    rules: Arc<Rules>,
+    idle_files: Mutex<Vec<CaseFiles>>,
+    /// How the validator accepted a generated input. The other protocol's status may be a rejection.
+    acceptance: OnceLock<Ending>,
+}
+
+/// A case that is rewritten in place for each round: making files costs more than a round does.
+struct CaseFiles {
+    task: Task,
+    input: File,
+    answer: File,
+}
+
+impl Referee {
+    pub fn new(programs: Programs, rules: Arc<Rules>) -> Self {
+        Self {
+            programs,
+            rules,
+            idle_files: Mutex::default(),
+            acceptance: OnceLock::new(),
+        }
+    }
+
+    /// Builds every program. Returns the solution's CE, if it has one.
+    pub fn build(&self, jobs: usize) -> Result<Option<(Case, Outcome)>> {
+        let Programs {
+            solution,
+            generator,
+            reference,
+            validator,
+        } = &self.programs;
+        let helpers = [generator].into_iter().chain(reference).chain(validator);
+        let tools = self.rules.tools().map(|tool| &tool.program);
+        let programs = helpers.chain(tools).map(|program| (program, false));
+        crate::judging::build_all(
+            [(solution, true)].into_iter().chain(programs).collect(),
+            jobs,
+        )?;
+        self.with_files(|files| {
+            let judge = || Worker::default().judge(solution, &files.task, Recording::Never);
+            Ok((solution.build().is_err()).then(|| (files.task.case.clone(), judge())))
+        })
+    }
+
+    pub fn can_validate(&self) -> bool {
+        self.programs.validator.is_some()
+    }
+
+    /// Judges the solution on a generated input.
+    pub fn play(&self, worker: &mut Worker, round: Round) -> Result<Option<Finding>> {
+        let played = self.with_files(|files| {
+            let generator = &self.programs.generator;
+            let args = [round.seed, round.size].map(|number| number.to_string());
+            let finished = self.run(generator, &args, None, &mut files.input)?;
+            succeeded("generator", generator, &finished)?;
+            let found = self.judge(worker, files, round);
+            // Whoever failed is to blame only if the input is valid.
+            if !matches!(found, Ok(None)) {
+                self.ensure_valid(files)?;
+            }
+            found
+        });
+        played.with_context(|| round.to_string())
+    }
+
+    /// Judges the solution on what is left of the input of `round`, if the validator accepts that.
+    pub fn play_cut(
+        &self,
+        worker: &mut Worker,
+        round: Round,
+        input: &[u8],
+    ) -> Result<Option<Finding>> {
+        let played = self.with_files(|files| {
+            rewrite(&mut files.input, &mut &*input)?;
+            match self.validate(files)? {
+                Some((finished, _)) if self.acceptance.get() == Some(&finished.ending) => {
+                    self.judge(worker, files, round)
+                }
+                _ => Ok(None),
+            }
+        });
+        played.context("a cut input that the validator accepts")
+    }
+
+    fn judge(
+        &self,
+        worker: &mut Worker,
+        files: &mut CaseFiles,
+        round: Round,
+    ) -> Result<Option<Finding>> {
+        let input = files.task.case.input.clone();
+        let with_input =
+            |error: anyhow::Error| anyhow!("{error:#}\nThe input:\n{}", excerpt(&input));
+        self.consult_reference(worker, files).map_err(with_input)?;
+        let outcome = worker.judge(&self.programs.solution, &files.task, Recording::Never);
+        match outcome.verdict {
+            Verdict::Accepted => Ok(None),
+            Verdict::JudgeError => Err(with_input(anyhow!(outcome.message))),
+            _ => Ok(Some(Finding {
+                round,
+                contents: Contents {
+                    input: fs::read(&input)?,
+                    answer: files.task.case.answer.as_ref().map(fs::read).transpose()?,
+                },
+                outcome,
+            })),
+        }
+    }
+
+    /// Writes the answer. In an interactive problem the reference shows only that there is one.
+    fn consult_reference(&self, worker: &mut Worker, files: &mut CaseFiles) -> Result<()> {
+        let Some(reference) = &self.programs.reference else {
+            return Ok(());
+        };
+        if self.rules.interactor.is_none() {
+            let input = Some(&*files.task.case.input);
+            let finished = self.run(reference, &[], input, &mut files.answer)?;
+            return succeeded("reference", reference, &finished);
+        }
+        let task = Task {
+            case: files.task.case.clone(),
+            rules: Arc::new(Rules {
+                limits: self.helper_limits(),
+                ..Rules::clone(&self.rules)
+            }),
+        };
+        match worker.judge(reference, &task, Recording::Never) {
+            outcome if outcome.passed() => Ok(()),
+            Outcome {
+                verdict, message, ..
+            } => bail!("the reference {reference} gets {verdict}: {message}"),
+        }
+    }
+
+    fn ensure_valid(&self, files: &CaseFiles) -> Result<()> {
+        let Some((finished, said)) = self.validate(files)? else {
+            return Ok(());
+        };
+        let ending = finished.ending;
+        if ACCEPTING.contains(&ending) && *self.acceptance.get_or_init(|| ending) == ending {
+            return Ok(());
+        }
+        let complaint = format!("{ending}\n{said}{}", finished.stderr.text());
+        bail!(
+            "the generator {} made an invalid input: the validator {}\nThe input:\n{}",
+            self.programs.generator,
+            complaint.trim_end(),
+            excerpt(&files.task.case.input)
+        )
+    }
+
+    /// The validator's run and its standard output, if there is a validator.
+    fn validate(&self, files: &CaseFiles) -> Result<Option<(Finished, String)>> {
+        let Some(validator) = &self.programs.validator else {
+            return Ok(None);
+        };
+        let launch = validator
+            .executable()?
+            .launch(self.helper_limits(), [""; 0]);
+        let (finished, stdout) = process::run_to_end(&launch, Some(&files.task.case.input))?;
+        Ok(Some((finished, stdout.text())))
+    }
+
+    fn run(
+        &self,
+        program: &Program,
+        args: &[String],
+        input: Option<&Path>,
+        output: &mut File,
+    ) -> Result<Finished> {
+        let launch = program.executable()?.launch(self.helper_limits(), args);
+        let mut run = BatchRun::start(&launch, input)?;
+        rewrite(output, &mut run)
+            .with_context(|| format!("cannot store the output of {program}"))?;
+        run.finish()
+    }
+
+    fn helper_limits(&self) -> Limits {
+        let (own, usual) = (self.rules.limits, Limits::default());
+        let tool = Limits::for_tool((TIMES_THE_LIMIT * own.time).max(LEAST_TIME));
+        Limits {
+            memory: tool.memory.max(own.memory),
+            output: usual.output.max(own.output),
+            ..tool
+        }
+    }
+
+    fn with_files<T>(&self, work: impl FnOnce(&mut CaseFiles) -> Result<T>) -> Result<T> {
+        let idle = || {
+            self.idle_files
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+        };
+        let reused = idle().pop();
+        let mut files = reused.map_or_else(|| CaseFiles::new(&self.rules), Ok)?;
+        let result = work(&mut files);
+        idle().push(files);
+        result
+    }
+}
+
+impl CaseFiles {
+    fn new(rules: &Arc<Rules>) -> Result<Self> {
+        let folder = process::temporary_folder()?;
+        let [input, answer]: [PathBuf; 2] = ["case.in", "case.ans"].map(|name| folder.join(name));
+        Ok(Self {
+            input: File::create(&input)?,
+            answer: File::create(&answer)?,
+            task: Task {
+                case: Case {
+                    name: "generated".to_owned(),
+                    input,
+                    answer: rules.interactor.is_none().then_some(answer),
+                },
+                rules: rules.clone(),
+            },
+        })
+    }
+}
+
+/// Overwrites and then trims: emptying a file first would make the disk give up its block.
+fn rewrite(file: &mut File, contents: &mut impl Read) -> io::Result<()> {
+    let old_length = file.stream_position()?;
+    file.rewind()?;
+    match io::copy(contents, file)? {
+        length if length < old_length => file.set_len(length),
+        _ => Ok(()),
+    }
+}
+
+fn succeeded(role: &str, program: &Program, finished: &Finished) -> Result<()> {
+    let hint = match finished.ending {
+        Ending::Exited(0) => return Ok(()),
+        Ending::Exceeded(_) => "; a lower --max-size keeps inputs small",
+        _ => "",
+    };
+    let (ending, stderr) = (finished.ending, finished.stderr.text());
+    let message = format!("the {role} {program} {ending}{hint}\n{stderr}");
+    Err(anyhow!(message.trim_end().to_owned()))
+}
+
+fn excerpt(input: &Path) -> String {
+    const LENGTH: usize = 500;
+    let start = crate::files::read_start(input, LENGTH as u64).unwrap_or_default();
+    let more = if start.len() == LENGTH { "…" } else { "" };
+    format!("{}{more}", String::from_utf8_lossy(&start))
+}

@@ -1,0 +1,194 @@
+//! `listen`, against requests such as the extension, web pages and broken clients send.
+
+use std::io::{Read, Write};
+use std::net::{Shutdown, TcpStream};
+
+use predicates::str::contains;
+use serde_json::{Value, json};
+
+use crate::background::Background;
+use crate::scaffold::{toml, workspace};
+use crate::support::Folder;
+
+const EXTENSION: &str =
+    "Host: localhost:10043\r\nOrigin: chrome-extension://abc\r\nContent-Type: application/json\r\n";
+
+pub struct Listener {
+    pub judge: Background,
+    port: u16,
+}
+
+impl Listener {
+    pub fn start(folder: &Folder, flags: &str) -> Self {
+        let judge = Background::start(folder, &format!("listen --port 0 {flags}"));
+        let line = judge.until("listening on");
+        let port = line.trim().rsplit(':').next().unwrap().parse().unwrap();
+        Self { judge, port }
+    }
+
+    fn connect(&self) -> TcpStream {
+        TcpStream::connect(("127.0.0.1", self.port)).unwrap()
+    }
+
+    /// The status of the reply.
+    fn send(&self, request: &str) -> u16 {
+        let mut stream = self.connect();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.shutdown(Shutdown::Write).unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        reply.split(' ').nth(1).unwrap().parse().unwrap()
+    }
+
+    pub fn post(&self, problem: &Value) {
+        assert_eq!(self.send(&request(EXTENSION, &problem.to_string())), 200);
+    }
+}
+
+fn request(headers: &str, body: &str) -> String {
+    format!(
+        "POST / HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
+}
+
+pub fn problem(title: &str, url: &str, batch_size: usize) -> Value {
+    json!({
+        "name": title, "group": "Judge - Round 1", "url": url, "interactive": false,
+        "memoryLimit": 256, "timeLimit": 1500, "testType": "single",
+        "tests": [{"input": "2\n3 1\n", "output": "3\n"}, {"input": "1\n7\n", "output": "7\n"}],
+        "input": {"type": "stdin"}, "output": {"type": "stdout"},
+        "languages": {"java": {"mainClass": "Main", "taskClass": "Task"}},
+        "batch": {"id": "123e67c8", "size": batch_size}
+    })
+}
+
+#[test]
+fn a_whole_contest_gets_safe_and_distinct_names() {
+    let folder = workspace();
+    let titles = [
+        ("A. C++", "a-c"),
+        ("A. C#", "a-c-2"),
+        ("../../x\"\n[y]\u{1b}[2J", "x-y-2j"),
+        ("Lib", "lib-problem"),
+        ("Contest", "contest-2"),
+        ("Б. Арбуз", "b-arbuz"),
+        ("", "problem"),
+    ];
+    let listener = Listener::start(&folder, "--once");
+    let _idle = listener.connect();
+    for (title, _) in titles {
+        listener.post(&problem(title, "https://example.org/round/1", titles.len()));
+    }
+    let (status, printed) = listener.judge.end();
+    assert_eq!(
+        (status, printed.lines().count()),
+        (0, titles.len()),
+        "{printed}"
+    );
+    for (title, name) in titles {
+        let settings = toml(&folder, &format!("problems/{name}/problem.toml"));
+        assert_eq!(settings["title"].as_str(), Some(title));
+        assert_eq!(
+            folder.read(&format!("cases/{name}/sample/1.in")),
+            "2\n3 1\n"
+        );
+        assert_eq!(folder.read(&format!("cases/{name}/sample/2.ans")), "7\n");
+    }
+    let row = "1.5 s  256 MiB  tokens   2      https://example.org/round/1";
+    folder
+        .judge("list")
+        .assert()
+        .stdout(contains(row).count(titles.len()));
+}
+
+#[test]
+fn a_second_import_only_adds_missing_samples() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "");
+    listener.post(&problem("Max", "https://example.org/1", 1));
+    listener.judge.until("made problems/max with 2 samples");
+    let settings = folder
+        .read("problems/max/problem.toml")
+        .replace("1.5s", "9s");
+    folder.write("problems/max/problem.toml", &settings);
+    folder.write("problems/max/main.rs", "mine");
+    folder.write("cases/max/sample/1.ans", "mended");
+    for file in ["2.in", "2.ans"] {
+        std::fs::remove_file(folder.path("cases/max/sample").join(file)).unwrap();
+    }
+
+    listener.post(&problem("Max", "https://example.org/1", 1));
+    let printed = listener
+        .judge
+        .until("kept problems/max, and added 1 sample");
+    assert!(printed.contains("cases/max/sample/1 differs"), "{printed}");
+    assert_eq!(folder.read("problems/max/main.rs"), "mine");
+    assert_eq!(folder.read("problems/max/problem.toml"), settings);
+    assert_eq!(folder.read("cases/max/sample/1.ans"), "mended");
+    assert_eq!(folder.read("cases/max/sample/2.in"), "1\n7\n");
+
+    listener.post(&problem("Max", "https://example.org/2", 1));
+    listener.judge.until("made problems/max-2");
+}
+
+#[test]
+fn what_cannot_be_judged_as_sent_is_pointed_out() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "--once");
+    let mut odd = problem("Guess", "", 1);
+    odd["interactive"] = json!(true);
+    odd["timeLimit"] = json!(0);
+    odd["memoryLimit"] = json!(null);
+    odd["input"] = json!({"type": "file", "fileName": "guess.in"});
+    listener.post(&odd);
+    let (status, printed) = listener.judge.end();
+    assert_eq!(status, 0);
+    for note in ["interactive", "time_limit", "guess.in", "with 0 samples"] {
+        assert!(printed.contains(note), "{printed}");
+    }
+    folder
+        .judge("list")
+        .assert()
+        .stdout(contains("2 s   1024 MiB"));
+}
+
+#[test]
+fn web_pages_and_bad_requests_are_refused_and_the_server_lives_on() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "--once");
+    let body = problem("Unwanted", "", 1).to_string();
+    let changed = |old, new| request(&EXTENSION.replace(old, new), &body);
+    for (request, status) in [
+        (
+            changed("chrome-extension://abc", "https://example.org"),
+            403,
+        ),
+        (
+            changed("chrome-extension://abc", "http://localhost:8000"),
+            403,
+        ),
+        (changed("chrome-extension://abc", "null"), 403),
+        (changed("localhost", "localhost.example.org"), 403),
+        (changed("application/json", "text/plain"), 415),
+        ("OPTIONS / HTTP/1.1\r\n\r\n".into(), 405),
+        (format!("POST / HTTP/1.1\r\n{EXTENSION}\r\n"), 411),
+        (
+            format!("POST / HTTP/1.1\r\n{EXTENSION}Content-Length: 99999999999\r\n\r\n"),
+            413,
+        ),
+        (request(EXTENSION, &" ".repeat(17 << 20)), 413),
+        (request(EXTENSION, &body)[..200].into(), 400),
+        (request(EXTENSION, "{\"name\": 1}"), 400),
+        ("x".repeat(100_000), 400),
+    ] {
+        assert_eq!(listener.send(&request), status, "{request:.200}");
+    }
+    let taken = folder
+        .judge(&format!("listen --port {}", listener.port))
+        .assert();
+    taken.code(2).stderr(contains("cannot listen on port"));
+    listener.post(&problem("Wanted", "", 1));
+    assert_eq!(listener.judge.end().0, 0);
+    assert!(folder.path("problems/wanted").is_dir() && !folder.path("problems/unwanted").exists());
+}

@@ -1,0 +1,221 @@
+//! `init`, `new` and `add`.
+
+use assert_cmd::Command;
+use predicates::str::contains;
+
+use crate::support::{Folder, JUDGE, REPOSITORY};
+
+pub fn workspace() -> Folder {
+    let folder = Folder::with(&[]);
+    folder.judge("init").assert().success().stderr("");
+    folder
+}
+
+pub fn toml(folder: &Folder, name: &str) -> toml::Table {
+    folder.read(name).parse().unwrap()
+}
+
+fn binaries(folder: &Folder) -> Vec<String> {
+    let manifest = toml(folder, "problems/Cargo.toml");
+    let bins = manifest
+        .get("bin")
+        .into_iter()
+        .flat_map(|bins| bins.as_array().unwrap());
+    bins.map(|bin| bin["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn init_names_the_source_that_it_was_built_from_or_is_given() {
+    let folder = Folder::with(&[("given/my \"judge\"/Cargo.toml", "[package]\nname = 'judge'")]);
+    let local = folder.path("given/my \"judge\"").canonicalize().unwrap();
+    for (arguments, key, value) in [
+        ("own", "path", REPOSITORY),
+        (
+            "url --judge-source https://example.org/judge.git",
+            "git",
+            "https://example.org/judge.git",
+        ),
+        (
+            "ssh --judge-source git@example.org:me/judge",
+            "git",
+            "ssh://git@example.org/me/judge",
+        ),
+        (
+            "given --judge-source 'given/my \"judge\"'",
+            "path",
+            local.to_str().unwrap(),
+        ),
+    ] {
+        folder
+            .judge(&format!("init {arguments}"))
+            .assert()
+            .success();
+        let name = arguments.split(' ').next().unwrap();
+        let manifest = toml(&folder, &format!("{name}/Cargo.toml"));
+        assert_eq!(
+            manifest["dev-dependencies"]["judge"][key].as_str(),
+            Some(value)
+        );
+    }
+    let excluded = &toml(&folder, "given/Cargo.toml")["workspace"]["exclude"];
+    assert_eq!(excluded[0].as_str(), Some("my \"judge\""));
+}
+
+#[test]
+fn init_refuses_a_source_that_is_not_there() {
+    let folder = Folder::with(&[("other/Cargo.toml", "[package]\nname = 'other'")]);
+    for (source, cause) in [
+        ("gone", "cannot read gone"),
+        (
+            "file:///no/such/repository",
+            "there is no folder /no/such/repository",
+        ),
+        ("other", "not the judge's manifest"),
+    ] {
+        let mut init = folder.judge(&format!("init new --judge-source {source}"));
+        init.assert().code(2).stderr(contains(cause));
+        assert!(!folder.path("new").exists());
+    }
+}
+
+#[test]
+fn init_overwrites_nothing() {
+    let folder = Folder::with(&[("project/Cargo.toml", "mine"), ("notes/.gitignore", "mine")]);
+    let refused = folder.judge("init project").assert().code(2);
+    refused.stderr(contains("project/Cargo.toml exists"));
+    assert_eq!(folder.path("project").read_dir().unwrap().count(), 1);
+    let made = folder.judge("init notes").assert().success();
+    made.stdout(contains("kept notes/.gitignore"));
+    assert_eq!(
+        folder.read("project/Cargo.toml") + &folder.read("notes/.gitignore"),
+        "minemine"
+    );
+}
+
+#[test]
+fn new_refuses_names_that_are_unsafe_or_taken() {
+    let folder = workspace();
+    folder.judge("new two-sum").assert().success();
+    folder.write("problems/two-sum/main.rs", "mine");
+    let names = "two-sum Two_Sum lib deps build examples contest ../up a/b a.rs 'a b' é ''";
+    for name in shlex::split(names).unwrap() {
+        folder.judge("new").arg(name).assert().code(2);
+    }
+    assert_eq!(binaries(&folder), ["two-sum"]);
+    assert_eq!(folder.read("problems/two-sum/main.rs"), "mine");
+    // A deleted problem's entry serves again.
+    std::fs::remove_dir_all(folder.path("problems/two-sum")).unwrap();
+    folder.judge("new two-sum").assert().success();
+    assert_eq!(binaries(&folder), ["two-sum"]);
+}
+
+#[test]
+fn problems_made_at_once_all_reach_the_manifest() {
+    let folder = workspace();
+    let start = |number| {
+        let mut command = folder.program(JUDGE);
+        command.args(["new", &format!("p{number}")]);
+        command.stdout(std::process::Stdio::null()).spawn().unwrap()
+    };
+    for mut child in (0..8).map(start).collect::<Vec<_>>() {
+        assert!(child.wait().unwrap().success());
+    }
+    assert_eq!(binaries(&folder).len(), 8);
+}
+
+#[test]
+fn a_template_may_be_personal_and_in_any_language() {
+    let folder = Folder::with(&[
+        (
+            ".config/judge/template/main.sh",
+            "#!/bin/sh\necho personal\n",
+        ),
+        (
+            ".config/judge/template/problem.toml",
+            "solution = 'main.sh'",
+        ),
+    ]);
+    folder.judge("init").assert().success();
+    folder.judge("new a").assert().success();
+    folder.write("template/main.sh", "#!/bin/sh\necho local\n");
+    folder.write("template/problem.toml", "solution = 'main.sh'");
+    folder.judge("new b").assert().success();
+    for (problem, answer) in [("a", "personal"), ("b", "local")] {
+        let mut add = folder.judge(&format!("add {problem} --input /dev/null --answer -"));
+        add.write_stdin(answer).assert().success();
+        assert_eq!(folder.verdicts(problem), ["custom/1 AC"]);
+    }
+    assert_eq!(binaries(&folder), [""; 0]);
+}
+
+#[test]
+fn the_template_reads_every_kind_of_token_in_editions_2015_and_2021() {
+    let folder = Folder::with(&[("cases/.keep", ""), ("problems/.keep", "")]);
+    folder.judge("new sum").assert().success();
+    let reads = "let numbers: (i8, u64, i128, f64) = (input.read(), input.read(), input.read(), input.read());
+        let rest = (input.read::<char>(), input.bytes().len(), input.line(), input.line());
+        println!(\"{:?} {:?} {:?}\", numbers, rest, input.try_read::<u8>());";
+    let main = folder.read("problems/sum/main.rs");
+    folder.write(
+        "problems/sum/all.rs",
+        main.replace("output.flush()", &format!("{reads} output.flush()")),
+    );
+    // The long word straddles the reader's buffer.
+    let word = "x".repeat(70_000);
+    let input =
+        format!("\u{feff}2\r\n+3\t-5\n-128 18446744073709551615 -7 2.5 é {word} end\r\na line\r\n");
+    let expected = "(-128, 18446744073709551615, -7, 2.5) ('é', 70000, Some(\" end\"), Some(\"a line\")) None\n-2\n";
+    for edition in ["2015", "2021"] {
+        let mut rustc = Command::from_std(folder.program("rustc"));
+        rustc
+            .args(["-Dwarnings", "--edition", edition, "problems/sum/all.rs"])
+            .assert()
+            .success();
+        let run = |input: &str| Command::new(folder.path("all")).write_stdin(input).assert();
+        run(&input).success().stdout(expected);
+        run("0 128")
+            .failure()
+            .stderr(contains("expected i8, found \"128\""));
+        run("0 1 -1")
+            .failure()
+            .stderr(contains("expected u64, found \"-1\""));
+        run("2 1")
+            .failure()
+            .stderr(contains("found the end of input"));
+    }
+}
+
+#[test]
+fn add_keeps_bytes_and_never_replaces_a_case() {
+    let folder = workspace();
+    folder.judge("new a").assert().success();
+    folder.write("in", b"1\r\n\xff");
+    folder.write("out", "2");
+    folder
+        .judge("add a 'edge/v1.5 big' --input in --answer out")
+        .assert()
+        .success();
+    let saved = std::fs::read(folder.path("cases/a/edge/v1.5 big.in")).unwrap();
+    assert_eq!(saved, b"1\r\n\xff");
+    assert_eq!(folder.read("cases/a/edge/v1.5 big.ans"), "2");
+
+    folder.write("cases/a/custom/1.IN", "mine");
+    let piped = folder.judge("add a").write_stdin("7\n").assert();
+    piped.success().stdout(contains("judge accept a/custom/2"));
+    assert_eq!(folder.read("cases/a/custom/2.in"), "7\n");
+
+    for (arguments, cause) in [
+        ("a custom/1 --input in", "custom/1.IN exists"),
+        ("a ../b/1 --input in", "cannot name a case"),
+        ("a /1 --input in", "cannot name a case"),
+        ("a new --input in --answer missing", "cannot read missing"),
+        ("a new --answer -", "name a file for the other"),
+        ("a new", "no input was given"),
+        ("b --input in", "there is no problem `b`"),
+    ] {
+        let mut add = folder.judge(&format!("add {arguments}"));
+        add.assert().code(2).stderr(contains(cause));
+    }
+    assert!(!folder.path("cases/a/new.in").exists());
+}

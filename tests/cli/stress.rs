@@ -1,0 +1,193 @@
+//! `stress`, on the problem of finding the largest of `n` numbers.
+
+use predicates::str::contains;
+
+use crate::support::{Folder, redacted};
+
+/// `n`, then `n` numbers below 100 from a generator that is the same in every awk.
+pub const GENERATOR: &str = r#"#!/bin/sh
+exec awk -v x="$1" -v n="$(($2 + ${EXTRA:-0}))" 'BEGIN {
+    print n
+    x %= 65537
+    for (i = 1; i <= n; i++) { x = (x * 75 + 74) % 65537; printf "%d%s", x % 100, i < n ? " " : "\n" }
+}'
+"#;
+const VALIDATOR: &str = "#!/bin/sh
+read n; read values; read more && exit 43
+case $n in ''|0|*[!0-9]*) exit 43; esac
+set -- $values; [ $# = $n ] && exit 42; exit 43
+";
+
+/// A solution that runs `bug` before it prints `best`.
+fn maximum(bug: &str) -> String {
+    format!(
+        "#!/bin/sh\nread n; read values; best=0\nfor v in $values; do [ $v -gt $best ] && best=$v; done\n{bug}\necho $best\n"
+    )
+}
+
+fn folder(bug: &str) -> Folder {
+    Folder::with(&[
+        ("gen", GENERATOR),
+        ("valid", VALIDATOR),
+        ("right", &maximum("")),
+        ("wrong", &maximum(bug)),
+    ])
+}
+
+const STRESS: &str = "stress -s wrong --generator gen --reference right";
+/// Needs two numbers, and is rare with so few.
+const RARE_BUG: &str = "[ $n -ge 2 ] && [ $best -ge 97 ] && best=0";
+
+#[test]
+fn a_planted_bug_becomes_a_small_case_that_is_the_same_with_any_jobs() {
+    let folder = folder(RARE_BUG);
+    let run = |jobs: usize| {
+        let transcript = folder.transcript(&format!(
+            "{STRESS} --seed 5 --runs 40 --max-size 800 -j {jobs}"
+        ));
+        (transcript, folder.read("test/stress-1.in"))
+    };
+    let (transcript, input) = run(1);
+    redacted().bind(|| insta::assert_snapshot!(transcript));
+    let numbers: Vec<u32> = input
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect();
+    assert_eq!((numbers.len(), numbers[0]), (3, 2));
+    assert_eq!(
+        folder.read("test/stress-1.ans"),
+        format!("{}\n", numbers[1].max(numbers[2]))
+    );
+    assert_eq!(folder.verdicts("-s wrong -d test"), ["stress-1 WA"]);
+    // The same finding is not saved twice, so one case means that all runs agree.
+    run(2);
+    run(7);
+    assert_eq!(folder.verdicts("-s right -d test"), ["stress-1 AC"]);
+}
+
+#[test]
+fn only_a_validator_allows_cutting() {
+    let folder = folder(RARE_BUG);
+    let saved = |flags: &str, name: &str| {
+        let mut stress = folder.judge(&format!("{STRESS} --seed 1 -d {name} {flags}"));
+        stress.env("EXTRA", "60").assert().code(1);
+        folder.read(&format!("{name}/stress-1.in"))
+    };
+    assert_eq!(saved("", "whole").split_whitespace().count(), 62);
+    folder.write(
+        "testlib",
+        VALIDATOR.replace("exit 42", "exit 0").replace("43", "3"),
+    );
+    folder.write("rejects-with-0", VALIDATOR.replace("43", "0"));
+    for validator in ["valid", "testlib", "rejects-with-0"] {
+        let input = saved(
+            &format!("--validator {validator}"),
+            &format!("by-{validator}"),
+        );
+        assert!(input.starts_with("2\n"), "{input}");
+        assert_eq!(input.split_whitespace().count(), 3, "{input}");
+    }
+}
+
+#[test]
+fn seeds_count_up_and_sizes_grow_from_one() {
+    let folder = folder("");
+    let log = folder.path("log");
+    folder.write(
+        "gen",
+        format!("#!/bin/sh\necho $1:$2 >> '{}'\n", log.display()),
+    );
+    for (flags, calls) in [
+        ("--runs 3", "7:1 8:2 9:3"),
+        ("--runs 4 --max-size 2", "7:1 8:1 9:2 10:2"),
+        ("--runs 3 --max-size 101", "7:1 8:51 9:101"),
+    ] {
+        folder.write("log", "");
+        let mut stress = folder.judge(&format!("{STRESS} --seed 7 -j 1 {flags}"));
+        stress.assert().success().stdout(contains("rounds passed"));
+        assert_eq!(folder.read("log").replace('\n', " ").trim(), calls);
+    }
+    assert!(!folder.path("test").exists());
+}
+
+#[test]
+fn a_problems_checker_limits_and_helpers_apply() {
+    let settings = "solution = 'main.sh'\nchecker = 'float:0.01'\ntime_limit = '100ms'\n\
+                    generator = '../../gen'\nreference = '../../right'";
+    let folder = folder("");
+    folder.write("problems/max/problem.toml", settings);
+    folder.write("cases/max/stress/1.in", "mine");
+    folder.write("problems/max/main.sh", maximum("best=$best.001"));
+    folder.judge("stress max --runs 5").assert().success();
+    folder
+        .judge("stress max --runs 5 --checker tokens -d other")
+        .assert()
+        .code(1);
+
+    folder.write("problems/max/main.sh", maximum("while :; do :; done"));
+    let slow = folder.judge("stress max --runs 5").assert().code(1);
+    slow.stdout(contains("TLE max/stress/2"));
+    assert_eq!(folder.read("cases/max/stress/1.in"), "mine");
+    assert!(folder.read("cases/max/stress/2.in").starts_with("1\n"));
+}
+
+#[test]
+fn a_failing_helper_is_an_error_and_no_finding() {
+    let folder = folder("best=-1");
+    folder.write("crash", "#!/bin/sh\necho oops >&2; exit 3\n");
+    folder.write("broken.rs", "fn main( {}");
+    for (flags, cause) in [
+        (
+            "--generator crash --reference right",
+            "seed 9, size 1: the generator crash exited with status 3\noops",
+        ),
+        (
+            "--generator gen --reference crash",
+            "the reference crash exited with status 3\noops\nThe input:\n1\n",
+        ),
+        (
+            "--generator gen --reference right --checker icpc:crash",
+            "the checker crash exited",
+        ),
+        (
+            "--generator 'echo 5' --reference right --validator valid",
+            "made an invalid input",
+        ),
+        (
+            "--generator gen --reference broken.rs",
+            "broken.rs does not compile",
+        ),
+        ("--generator gen.py --reference right", "cannot read gen.py"),
+        ("--generator gen", "name a reference"),
+        (
+            "--generator gen --reference right -d gen",
+            "cannot take a new case",
+        ),
+    ] {
+        let mut stress = folder.judge(&format!("stress -s wrong --seed 9 {flags}"));
+        stress.assert().code(2).stderr(contains(cause));
+    }
+    let mut stress = folder.judge("stress -s broken.rs --generator gen --reference right");
+    stress.assert().code(1).stdout(contains("CE"));
+    assert!(!folder.path("test").exists());
+}
+
+#[test]
+fn an_interactive_problem_needs_no_reference() {
+    let folder = Folder::with(&[
+        ("gen", "#!/bin/sh\necho $2\n"),
+        (
+            "ask",
+            "#!/bin/sh\nread n < $1; echo $n; read m; [ $m = $n ] && exit 42; exit 43\n",
+        ),
+        ("reply", "#!/bin/sh\nread n; echo $((n % 2))\n"),
+    ]);
+    let stress = "stress -s reply --generator gen --interactor icpc:ask";
+    let bad_reference = folder.judge(stress).arg("--reference=reply").assert();
+    bad_reference
+        .code(2)
+        .stderr(contains("the reference reply gets WA"));
+    folder.judge(stress).assert().code(1);
+    assert_eq!(folder.read("test/stress-1.in"), "2\n");
+    assert!(!folder.path("test/stress-1.ans").exists());
+}

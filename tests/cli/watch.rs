@@ -1,0 +1,163 @@
+//! `test --watch`. Each step expects exactly the next round, so one too many shows as a failure.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::background::Background;
+use crate::support::{Folder, text};
+
+struct Watching {
+    judge: Background,
+    folder: Folder,
+}
+
+impl Watching {
+    fn start(files: &[(&str, &str)], arguments: &str) -> Self {
+        let folder = Folder::with(files);
+        let judge = Background::start(&folder, &format!("test --watch --format json {arguments}"));
+        Self { judge, folder }
+    }
+
+    /// `PROBLEM/CASE VERDICT` for each case of the next round, or its error.
+    fn round(&self) -> String {
+        let printed = self.judge.until("watching for changes");
+        if printed.trim_start().starts_with("error") {
+            return printed;
+        }
+        let json = &printed[printed.find('{').unwrap()..=printed.rfind('}').unwrap()];
+        let report: Value = serde_json::from_str(json).unwrap();
+        let line = |case: &Value| {
+            let [problem, name, verdict] =
+                ["problem", "case", "verdict"].map(|key| text(&case[key]));
+            format!("{problem}/{name} {verdict}")
+        };
+        let lines: Vec<String> = report["cases"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(line)
+            .collect();
+        lines.join(", ")
+    }
+
+    /// Saves as editors do, by renaming a new file over the old one. Returns the round that follows.
+    fn save(&self, name: &str, contents: &str) -> String {
+        self.folder.write(".saving", contents);
+        std::fs::rename(self.folder.path(".saving"), self.folder.path(name)).unwrap();
+        self.round()
+    }
+}
+
+const CAT: &str = "#!/bin/sh\ncat\n";
+
+#[test]
+fn reruns_what_a_save_affects_and_survives_errors() {
+    let settings = "solution = 'run'\n";
+    let watching = Watching::start(
+        &[
+            ("problems/a/problem.toml", settings),
+            ("problems/a/run", CAT),
+            ("problems/b/problem.toml", settings),
+            ("problems/b/run", CAT),
+            ("cases/a/1.in", "1"),
+            ("cases/a/1.ans", "1"),
+            ("cases/a/2.in", "leaves a .snap.new"),
+            ("cases/b/1.in", "1"),
+            ("cases/b/1.ans", "1.0"),
+        ],
+        "",
+    );
+    assert_eq!(watching.round(), "a/1 AC, a/2 NEW, b/1 WA");
+    assert!(watching.folder.path("cases/a/2.snap.new").exists());
+    watching
+        .folder
+        .write("problems/a/notes.md", "of no account");
+    std::thread::sleep(Duration::from_millis(400));
+    assert_eq!(watching.save("cases/a/1.ans", "2"), "a/1 WA");
+    assert_eq!(
+        watching.save("problems/a/run", "#!/bin/sh\necho 2\n"),
+        "a/1 AC, a/2 NEW"
+    );
+    watching.folder.write("cases/b/new/deep/1.in", "");
+    assert_eq!(watching.round(), "b/new/deep/1 NEW");
+    let tolerant = format!("{settings}checker = 'float:0.1'");
+    assert_eq!(
+        watching.save("problems/b/problem.toml", &tolerant),
+        "b/1 AC, b/new/deep/1 NEW"
+    );
+    let error = watching.save("problems/b/problem.toml", "solution = ");
+    assert!(error.contains("problems/b/problem.toml:1"), "{error}");
+    let all = "a/1 AC, a/2 NEW, b/1 WA, b/new/deep/1 NEW";
+    assert_eq!(watching.save("problems/b/problem.toml", settings), all);
+}
+
+#[test]
+fn follows_a_library_module_to_the_binaries_of_cargo() {
+    let manifest = "[package]\nname = 'shared'\nedition = '2021'\n[lib]\npath = 'lib/lib.rs'\n\
+                    [[bin]]\nname = 'a'\npath = 'a/main.rs'\n[[bin]]\nname = 'b'\npath = 'b/main.rs'";
+    let main = "fn main() { println!(\"{}\", shared::N) }";
+    let watching = Watching::start(
+        &[
+            ("problems/Cargo.toml", manifest),
+            ("problems/lib/lib.rs", "pub const N: u8 = 1;"),
+            ("problems/a/main.rs", main),
+            ("problems/b/main.rs", "broken"),
+            ("cases/a/1.in", ""),
+            ("cases/a/1.ans", "2"),
+            ("cases/b/1.in", ""),
+            ("cases/b/1.ans", "1"),
+        ],
+        "",
+    );
+    assert_eq!(watching.round(), "a/1 WA, b/1 CE");
+    assert_eq!(watching.save("problems/a/main.rs", main), "a/1 WA");
+    assert_eq!(watching.save("problems/b/main.rs", main), "b/1 AC");
+    assert_eq!(
+        watching.save("problems/lib/lib.rs", "pub const N: u8 = 2;"),
+        "a/1 AC, b/1 WA"
+    );
+}
+
+#[test]
+fn follows_included_files_a_checker_and_the_language_settings() {
+    let language = |run: &str| format!("[languages.rust]\nrun = '{run}'");
+    let watching = Watching::start(
+        &[
+            (
+                "code/a.rs",
+                "fn main() { print!(include_str!(\"../far/text\")) }",
+            ),
+            ("far/text", "1"),
+            ("check", "#!/bin/sh\ncmp -s - $2 && exit 42; exit 43\n"),
+            ("test/1.in", ""),
+            ("test/1.ans", "2"),
+        ],
+        "-s code/a.rs --checker icpc:check",
+    );
+    assert_eq!(watching.round(), "test/1 WA");
+    assert_eq!(watching.save("far/text", "2"), "test/1 AC");
+    assert_eq!(
+        watching.save("judge.toml", &language("echo 3")),
+        "test/1 WA"
+    );
+    assert_eq!(watching.save("check", "#!/bin/sh\nexit 42\n"), "test/1 AC");
+}
+
+#[test]
+fn cases_that_fail_fast_left_out_run_once_the_failure_is_mended() {
+    let cases = [
+        ("test/1.in", "1"),
+        ("test/1.ans", "0"),
+        ("test/2.in", "2"),
+        ("test/2.ans", "2"),
+    ];
+    let watching = Watching::start(&cases, "-c cat -d test --fail-fast");
+    assert_eq!(watching.round(), "test/1 WA");
+    assert_eq!(watching.save("test/1.ans", "1"), "test/1 AC, test/2 AC");
+}
+
+#[test]
+fn with_nothing_to_watch_it_ends() {
+    Folder::with(&[]).judge("test --watch").assert().code(2);
+}
