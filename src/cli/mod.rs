@@ -1,8 +1,8 @@
 //! The command line: parses, calls the library, prints. A file for each command.
 
 mod accept;
-mod bundle;
 mod add;
+mod bundle;
 mod completions;
 mod init;
 mod list;
@@ -45,12 +45,12 @@ enum Command {
     Accept(accept::Accept),
     List(list::List),
     Verify(verify::Verify),
-    Bundle(bundle::Bundle),
     Init(init::Init),
     New(new::New),
     Add(add::Add),
     Listen(listen::Listen),
     Stress(stress::Command),
+    Bundle(bundle::Bundle),
     Completions(completions::Completions),
 }
 
@@ -90,12 +90,12 @@ fn run() -> Result<Status> {
         Command::Accept(command) => command.run(),
         Command::List(command) => command.run(),
         Command::Verify(command) => command.run(),
-        Command::Bundle(command) => command.run(),
         Command::Init(command) => command.run(),
         Command::New(command) => command.run(),
         Command::Add(command) => command.run(),
         Command::Listen(command) => command.run(),
         Command::Stress(command) => command.run(),
+        Command::Bundle(command) => command.run(),
         Command::Completions(command) => command.run(),
     }
 }

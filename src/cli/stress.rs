@@ -112,7 +112,7 @@ impl Command {
     }
 
     fn setup(&self) -> Result<Setup> {
-        let problem = |name: &String| Workspace::find()?.problem(name.trim_end_matches('/'));
+        let problem = |name: &String| Workspace::find()?.problem(crate::plan::tidy(name));
         Ok(Setup {
             problem: self.problem.as_ref().map(problem).transpose()?,
             solution: self.solution.source()?,

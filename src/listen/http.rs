@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::limits::{MIB, Size};
@@ -53,9 +54,13 @@ pub fn serve<T>(
          X-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n{text}",
         text.len()
     );
+    // A sender's next request must not overtake this one. So short a reply never blocks.
+    static TURN: Mutex<()> = Mutex::new(());
+    let turn = TURN.lock();
     let _ = stream.write_all(reply.as_bytes());
-    let _ = stream.shutdown(Shutdown::Write);
     take(request);
+    drop(turn);
+    let _ = stream.shutdown(Shutdown::Write);
     // Closing with unread data resets the connection, and a refused sender would never learn why.
     let _ = io::copy(&mut reader.take(8 * LARGEST_BODY), &mut io::sink());
 }

@@ -6,6 +6,7 @@ mod support;
 mod background;
 mod checkers;
 mod help;
+mod journey;
 mod layouts;
 mod listen;
 mod packages;
