@@ -40,6 +40,12 @@ pub struct Batch {
     pub flags: [u8; BATCH],
 }
 
+/// Enough whole vectors for `count` nodes.
+#[inline(always)]
+pub fn lanes(count: usize) -> usize {
+    ((count + 15) & !15).min(BATCH)
+}
+
 #[inline(always)]
 fn choose(condition: bool, yes: u32, no: u32) -> u32 {
     no ^ (yes ^ no) & u32::from(condition).wrapping_neg()
@@ -62,8 +68,8 @@ impl Batch {
 
     /// Takes each node's next direction, and flags the nodes that have more.
     #[inline(always)]
-    pub fn take_directions(&mut self) {
-        for i in 0..BATCH {
+    pub fn take_directions(&mut self, count: usize) {
+        for i in 0..lanes(count) {
             let state = self.nodes[STATE][i];
             let rest = state & state.wrapping_sub(1);
             let lowest = (state ^ rest) % 16;
@@ -85,7 +91,7 @@ impl Batch {
     ) {
         let (layouts, after, bits) = (&*tables.layouts.entries, &*tables.after, &*tables.bits);
         let (count, row) = (count.min(BATCH), tables.row as u32);
-        for i in 0..BATCH {
+        for i in 0..lanes(count) {
             self.slide(i, row);
         }
         for i in 0..count {
@@ -94,7 +100,7 @@ impl Batch {
             self.order[i] = after[self.order[i] as usize].into();
             self.nodes[STATE][i] = automaton[self.nodes[STATE][i] as usize];
         }
-        for i in 0..BATCH {
+        for i in 0..lanes(count) {
             self.locate(0, i, row);
             self.locate(1, i, row);
         }
@@ -102,11 +108,11 @@ impl Batch {
             self.entry[0][i] = bits[self.bit[0][i] as usize / 8].into();
             self.entry[1][i] = bits[self.bit[1][i] as usize / 8].into();
         }
-        for i in 0..BATCH {
+        for i in 0..lanes(count) {
             self.update(0, i);
             self.update(1, i);
         }
-        for i in 0..BATCH {
+        for i in 0..lanes(count) {
             let (counts, blank) = (self.nodes[COUNTS][i], self.cell[0][i]);
             let (straight, mirrored, depth) =
                 (counts & 0xff, counts >> 8 & 0xff, counts >> 16 & 0xff);

@@ -1,6 +1,6 @@
 //! The search with tables: depth-first, but a batch of nodes at a time.
 
-use super::batch::{Batch, Column, Node, BATCH, COUNTS, STATE, TRAIL, WORDS};
+use super::batch::{lanes, Batch, Column, Node, BATCH, COUNTS, STATE, TRAIL, WORDS};
 use super::geometry::{exits, members, mirror};
 use super::machine::{self, gather_bit, Simd};
 use super::tables::Tables;
@@ -26,6 +26,8 @@ struct Stack {
 }
 
 impl Search {
+    // Inlined, its large frame would cost every caller page faults.
+    #[inline(never)]
     pub fn new(tables: Tables) -> Search {
         let ones = from_fn(|byte| {
             let mut ones = members(byte as u16);
@@ -102,7 +104,7 @@ impl Search {
                     return Ok(None);
                 }
                 watch.count(count as u64)?;
-                batch.take_directions();
+                batch.take_directions(count);
                 stack.push(batch, count, simd);
                 batch.step(count, tables, automaton, bound as u32, leads.len() as u32);
                 stack.push(batch, count, simd);
@@ -136,13 +138,13 @@ impl Stack {
     fn push(&mut self, batch: &mut Batch, count: usize, simd: Simd) {
         batch.flags[count..].fill(0);
         let mut top = self.height;
-        for (chunk, flags) in batch.flags.chunks_exact(8).enumerate() {
+        for (chunk, flags) in batch.flags[..lanes(count)].chunks_exact(8).enumerate() {
             let chosen = gather_bit(flags, 0);
-            let lanes = self.ones[usize::from(chosen)];
+            let ones = self.ones[usize::from(chosen)];
             assert!(top <= STACK - 8);
             for (column, stack) in batch.nodes.iter().zip(&mut self.words) {
                 let words = column[8 * chunk..][..8].try_into().unwrap();
-                stack[top..top + 8].copy_from_slice(&simd.permute(words, lanes));
+                stack[top..top + 8].copy_from_slice(&simd.permute(words, ones));
             }
             top += chosen.count_ones() as usize;
         }

@@ -55,6 +55,15 @@ impl Simd {
     }
 }
 
+#[inline(always)]
+pub fn prefetch(_block: &Block) {
+    // SAFETY: every x86-64 has the instruction.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        _mm_prefetch(_block.as_ptr().cast(), _MM_HINT_T0)
+    }
+}
+
 /// Gathers one bit from each of eight bytes.
 #[inline(always)]
 pub fn gather_bit(bytes: &[u8], bit: u32) -> u8 {

@@ -37,7 +37,7 @@ pub use self::watch::NoSolution;
 const PARTITIONS: [(u64, &str); 3] = [
     (100_000, "aaab caab ccbb ccb_"),
     (60_000_000, "aaab ccbb ccbb ccb_"),
-    (200_000_000, "aaab aaab cccc ccc_"),
+    (200_000_000, "aaab aaaa cccc ccc_"),
 ];
 
 /// The length of the duplicates to refuse, and the nodes that earn it.

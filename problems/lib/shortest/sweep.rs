@@ -6,7 +6,7 @@
 //! but one instruction does 32 of them.
 
 use super::geometry::{Cells, Move};
-use super::machine::{gather_bit, Huge, Simd};
+use super::machine::{gather_bit, prefetch, Block, Simd};
 use super::tables::Tables;
 use super::watch::{Outcome, Watch};
 use std::{array::from_fn, convert::TryInto, ops::Range};
@@ -17,13 +17,15 @@ pub fn fill(
     tables: &mut Tables,
     groups: &[Cells],
     orders: Range<usize>,
+    scratch: &mut [u8],
     watch: &mut Watch,
     simd: Simd,
 ) -> Outcome<()> {
     let (layouts, width) = (&tables.layouts, orders.len() / 16);
     let all = layouts.like(groups[0]);
-    let mut distances = Huge::zeroed(all.len() * width);
-    let distances = &mut *distances;
+    // SAFETY: any 16 bytes are a block.
+    let blocks = unsafe { scratch.align_to_mut::<Block>().1 };
+    let (distances, best) = blocks[..(all.len() + 1) * width].split_at_mut(all.len() * width);
     distances.fill([u8::MAX; 16]);
     // The last sweep that changed each layout's row.
     let mut changed = vec![0u8; all.len()];
@@ -59,25 +61,36 @@ pub fn fill(
         }
     }
 
-    let mut best = vec![[0; 16]; width];
+    let last = all.len() - 1;
+    let row = |layout: usize| layout * width..(layout + 1) * width;
     for sweep in 2.. {
         watch.poll()?;
         let back = usize::from(sweep % 2);
-        for turn in 0..all.len() {
-            let layout = [turn, all.len() - 1 - turn][back];
-            let row = |layout: usize| layout * width..(layout + 1) * width;
+        let nth = |turn: usize| turn.min(last).abs_diff(back * last);
+        for turn in 0..=last {
+            let layout = nth(turn);
+            let behind = &moves[starts[2 * layout + back]..starts[2 * layout + back + 1]];
+            let mut news = behind
+                .iter()
+                .filter(|next| changed[next.layout as usize] + 1 >= sweep)
+                .peekable();
+            if news.peek().is_none() {
+                continue;
+            }
             best.copy_from_slice(&distances[row(layout)]);
-            for next in &moves[starts[2 * layout + back]..starts[2 * layout + back + 1]] {
-                if changed[next.layout as usize] + 1 >= sweep {
-                    let near = &distances[row(next.layout.into())];
-                    let pairs = best.chunks_exact_mut(2);
-                    for (best, &([a, b], ref lanes)) in pairs.zip(&shuffles[next.carry as usize]) {
-                        simd.relax(best.try_into().unwrap(), [&near[a], &near[b]], lanes);
-                    }
+            while let Some(next) = news.next() {
+                // Rows are read out of order, so the one after this is fetched meanwhile.
+                let upcoming = news.peek().map_or(nth(turn + 1), |next| next.layout.into());
+                let ahead = distances[row(upcoming)].chunks_exact(2);
+                let near = &distances[row(next.layout.into())];
+                let pairs = best.chunks_exact_mut(2).zip(&shuffles[next.carry as usize]);
+                for ((best, &([a, b], ref lanes)), ahead) in pairs.zip(ahead) {
+                    prefetch(&ahead[0]);
+                    simd.relax(best.try_into().unwrap(), [&near[a], &near[b]], lanes);
                 }
             }
-            if best != distances[row(layout)] {
-                distances[row(layout)].copy_from_slice(&best);
+            if *best != distances[row(layout)] {
+                distances[row(layout)].copy_from_slice(best);
                 changed[layout] = sweep;
             }
         }

@@ -10,6 +10,9 @@ use super::orders::Orders;
 use super::sweep;
 use super::watch::{Outcome, Watch};
 
+/// The most orders to sweep at once: those of seven tiles, which take 140 MB.
+const WIDEST: usize = 5056;
+
 pub struct Tables {
     /// The homes of each group, smallest group first.
     groups: [Cells; 3],
@@ -36,7 +39,9 @@ impl Tables {
             ends.push(orders.all.len());
         }
         let (row, after) = (ends[3], orders.transitions());
-        let bits = Huge::zeroed(layouts.like(groups[2]).len() * row / 8);
+        let rows = layouts.like(groups[2]).len();
+        let bits = Huge::zeroed(rows * row / 8);
+        let scratch = &mut Huge::zeroed((rows + 1) * row.min(WIDEST));
         let mut tables = Tables {
             groups,
             orders,
@@ -48,11 +53,13 @@ impl Tables {
         // Groups of one size are swept together.
         let mut start = 0;
         while start < 3 {
-            let end = groups.partition_point(|g| g.count_ones() <= groups[start].count_ones());
+            let alike = |g: &usize| groups[*g].count_ones() == groups[start].count_ones();
+            let fits = |g: &usize| ends[g + 1] - ends[start] <= WIDEST;
+            let end = start + (start..3).filter(alike).filter(fits).count();
             let (groups, orders) = (&groups[start..end], ends[start]..ends[end]);
             machine::run(
                 #[inline(always)]
-                |simd| sweep::fill(&mut tables, groups, orders, watch, simd),
+                |simd| sweep::fill(&mut tables, groups, orders, scratch, watch, simd),
             )?;
             start = end;
         }
