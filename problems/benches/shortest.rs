@@ -63,20 +63,21 @@ fn main() {
         }
     }
 
-    println!("\n| small board | a bare process, `true` |{names}\n|---|---|{rule}");
+    println!("\n| board | an empty Rust program |{names}\n|---|---|{rule}");
+    let empty = &build_empty_program();
     let hardest_3x3 = Board::new(&[8u8, 6, 7, 2, 5, 4, 3, 0, 1]).unwrap();
-    print_start("3×3, random", &programs, || {
+    print_start("3×3, random", empty, &programs, || {
         sliding::random_board(3, &mut random)
     });
-    print_start("3×3, 31 moves", &programs, || hardest_3x3.clone());
-    print_start("4×4, 10 moves", &programs, || {
+    print_start("3×3, 31 moves", empty, &programs, || hardest_3x3.clone());
+    print_start("4×4, 10 moves", empty, &programs, || {
         sliding::shuffled(4, 10, &mut random)
     });
 
     println!(
         "\n| 20 boards of 5×5, shuffled by | fewest moves | median | slowest |\n|---|---|---|---|"
     );
-    for shuffles in [40, 60, 80] {
+    for shuffles in [40, 55, 70] {
         print_5x5(programs[0], shuffles, &mut random);
     }
 }
@@ -159,12 +160,19 @@ fn print_hardest(name: &str, program: &str, puzzles: &mut [Puzzle], peer: Option
     );
 }
 
-fn print_start(name: &str, programs: &[&str], mut next_board: impl FnMut() -> Board) {
+fn build_empty_program() -> String {
+    let program = concat!(env!("CARGO_TARGET_TMPDIR"), "/empty");
+    let rustc = support::run("rustc", &["-O", "-", "-o", program], "fn main() {}");
+    assert_eq!(rustc.status, Some(0), "{}", rustc.stderr);
+    program.to_string()
+}
+
+fn print_start(name: &str, empty: &str, programs: &[&str], mut next_board: impl FnMut() -> Board) {
     let (mut bare, mut ours) = (Vec::new(), vec![Vec::new(); programs.len()]);
     for _ in 0..300 {
         let (board, moves) = (next_board(), None);
         let puzzle = &mut [Puzzle { board, moves }];
-        bare.push(support::run("true", &[], "").cpu_time.as_secs_f64());
+        bare.push(support::run(empty, &[], "").cpu_time.as_secs_f64());
         for (program, times) in programs.iter().zip(&mut ours) {
             times.push(time(program, puzzle));
         }
