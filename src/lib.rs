@@ -26,6 +26,7 @@ mod process;
 mod report;
 mod scaffold;
 mod stress;
+mod submit;
 mod text;
 mod watch;
 mod workspace;

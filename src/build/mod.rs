@@ -5,7 +5,7 @@ pub mod cargo;
 mod command_line;
 mod compile;
 mod inputs;
-mod java;
+pub mod java;
 pub mod language;
 
 use std::ffi::OsString;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use proc_macro2::{Literal, TokenStream, TokenTree};
+use syn::Expr;
 
 use super::cfg::Conditions;
 use super::crates::Crate;
@@ -141,11 +142,12 @@ impl SourceFile {
             if let Some((line, failure)) = file.failures.first_key_value() {
                 bail!("{}:{line}: {failure}", shown(&path));
             }
-            let is_expression = syn::parse_str::<syn::Expr>(&file.text).is_ok();
-            return Ok(if is_expression {
-                format!("({}\n)", file.text.trim())
-            } else {
-                file.text + "\n"
+            // An operator must not bind to its new neighbours, and parentheses may draw a warning.
+            return Ok(match syn::parse_str(&file.text) {
+                Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Unary(_)) => {
+                    format!("::std::convert::identity({}\n)", file.text.trim())
+                }
+                _ => file.text + "\n",
             });
         }
         let fits = fs::metadata(&path).map_or(true, |file| file.len() <= LARGEST_INCLUDED);

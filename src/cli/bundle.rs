@@ -56,7 +56,7 @@ pub(super) struct BundleFlags {
     all_modules: bool,
     /// The edition that the judge builds with
     #[arg(long, value_parser = ["2015", "2018", "2021", "2024"])]
-    pub edition: Option<String>,
+    edition: Option<String>,
     /// The compiler that proves the bundle
     #[arg(long, value_name = "PATH", default_value = "rustc")]
     rustc: PathBuf,

@@ -10,6 +10,7 @@ mod listen;
 mod new;
 mod options;
 mod stress;
+mod submit;
 mod test;
 mod verify;
 
@@ -52,6 +53,7 @@ enum Command {
     Stress(stress::Command),
     Bundle(bundle::Bundle),
     Completions(completions::Completions),
+    Submit(submit::Submit),
 }
 
 /// The exit status of every command. A worse one sorts later.
@@ -97,5 +99,6 @@ fn run() -> Result<Status> {
         Command::Stress(command) => command.run(),
         Command::Bundle(command) => command.run(),
         Command::Completions(command) => command.run(),
+        Command::Submit(command) => command.run(),
     }
 }

@@ -4,6 +4,7 @@
 mod support;
 
 mod background;
+mod bundle;
 mod checkers;
 mod help;
 mod journey;
@@ -15,4 +16,5 @@ mod reports;
 mod running;
 mod scaffold;
 mod stress;
+mod submit;
 mod watch;

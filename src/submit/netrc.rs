@@ -1,0 +1,105 @@
+//! Reads a login from `.netrc`. No message quotes the file, which holds passwords.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::files::{self, shown};
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Login {
+    pub user: String,
+    pub password: String,
+}
+
+pub fn login(path: &Path, host: &str) -> Result<Login> {
+    let advice = || {
+        format!(
+            "{} needs the line `machine {host} login USER password PASSWORD`",
+            shown(path)
+        )
+    };
+    find(&files::read_text(path).with_context(advice)?, host).with_context(advice)
+}
+
+/// A `default` entry is passed over: a mistyped address would be given its password.
+fn find(text: &str, host: &str) -> Option<Login> {
+    let (mut rest, mut is_wanted, mut user, mut password) = (text, false, None, None);
+    while let Some(keyword) = next_word(&mut rest) {
+        match keyword.as_str() {
+            "machine" | "default" if is_wanted => break,
+            "machine" => is_wanted = next_word(&mut rest)?.eq_ignore_ascii_case(host),
+            "login" | "user" => user = next_word(&mut rest).filter(|_| is_wanted),
+            "password" => password = next_word(&mut rest).filter(|_| is_wanted),
+            "account" => drop(next_word(&mut rest)),
+            "macdef" => {
+                let body = rest
+                    .split_inclusive('\n')
+                    .skip(1)
+                    .take_while(|line| !line.trim().is_empty());
+                let name = rest.split_inclusive('\n').take(1);
+                rest = &rest[name.chain(body).map(str::len).sum()..];
+            }
+            comment if comment.starts_with('#') => {
+                rest = rest.trim_start_matches(|mark| mark != '\n')
+            }
+            _ => {}
+        }
+    }
+    Some(Login {
+        user: user?,
+        password: password?,
+    })
+}
+
+fn next_word(rest: &mut &str) -> Option<String> {
+    *rest = rest.trim_start();
+    let Some(quoted) = rest.strip_prefix('"') else {
+        let word;
+        (word, *rest) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
+        return Some(word.to_owned()).filter(|word| !word.is_empty());
+    };
+    let (mut word, mut characters) = (String::new(), quoted.chars());
+    loop {
+        match characters.next()? {
+            '"' => break,
+            '\\' => word.push(characters.next()?),
+            plain => word.push(plain),
+        }
+    }
+    *rest = characters.as_str();
+    Some(word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn password(text: &str) -> Option<String> {
+        find(text, "judge.test").map(|login| login.password)
+    }
+
+    #[test]
+    fn finds_the_hosts_entry_however_it_is_laid_out() {
+        for text in [
+            "machine judge.test login me password #it's",
+            "machine JUDGE.test\r\n\tpassword #it's\r\n\tlogin me\r\n",
+            "# machine judge.test login old password old\nmachine judge.test login me password \"#it\\'s\" # new",
+            "machine a login b password machine\nmachine judge.test login me password #it's\ndefault login c password d",
+            "macdef init\nmachine judge.test login x password y\n\nmachine judge.test login me password #it's",
+        ] {
+            assert_eq!(password(text).as_deref(), Some("#it's"), "{text}");
+        }
+    }
+
+    #[test]
+    fn takes_no_other_entrys_password() {
+        for text in [
+            "default login me password secret",
+            "machine other.test login me password secret machine judge.test login me",
+            "machine judge.test login me machine other.test password secret",
+        ] {
+            assert_eq!(password(text), None, "{text}");
+        }
+    }
+}
