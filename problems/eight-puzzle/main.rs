@@ -6,7 +6,7 @@
 extern crate puzzles;
 
 use puzzles::eight::{bfs, dfs, notation};
-use puzzles::program::{self, Args};
+use puzzles::program::{batched, Args};
 
 const HELP: &str = "\
 Finds shortest solutions of 8-puzzles.
@@ -39,7 +39,7 @@ fn main() {
     args.finish();
 
     let mut breadth_first = bfs::Search::default();
-    program::answer_each(|input| {
+    batched::answer_each(|input| {
         let board = notation::read_board(input)?;
         let route = match search {
             Search::Breadth => breadth_first.route(&board),

@@ -6,7 +6,7 @@
 extern crate puzzles;
 
 use puzzles::board::Board;
-use puzzles::program::{self, Args};
+use puzzles::program::{batched, Args};
 use puzzles::tiles;
 
 const HELP: &str = "\
@@ -30,7 +30,7 @@ Example input:       Its output:
 fn main() {
     Args::parse(HELP).finish();
 
-    program::answer_each(|input| {
+    batched::answer_each(|input| {
         let tiles = tiles::read(input, 16, true)?;
         input.end_line("the last tile")?;
         let board = Board::new(&tiles).expect("each tile was read once");

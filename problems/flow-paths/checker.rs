@@ -11,7 +11,7 @@
 #[path = "../lib/flow/board.rs"]
 mod board;
 #[allow(dead_code)]
-#[path = "../lib/input.rs"]
+#[path = "../lib/input/mod.rs"]
 mod input;
 
 use crate::board::{Board, SIDES};

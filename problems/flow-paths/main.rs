@@ -9,7 +9,7 @@ extern crate puzzles;
 use puzzles::flow::board::Board;
 use puzzles::flow::{show, solve};
 use puzzles::program::{answer_each, Args};
-use std::os::raw::c_int;
+use puzzles::terminal::{self, Stream};
 
 const HELP: &str = "\
 Solves Flow Free: joins each pair of ends so that the paths cover the board.
@@ -36,7 +36,8 @@ fn main() {
     let mut args = Args::parse(HELP);
     let draw = args.flag("--draw");
     args.finish();
-    let in_colour = draw && wants_colour();
+    let allows_colour = std::env::var_os("NO_COLOR").unwrap_or_default().is_empty();
+    let in_colour = allows_colour && terminal::shows(Stream::Output);
     let mut answered = false;
     answer_each(|input| {
         let board = match Board::read(input)? {
@@ -52,14 +53,4 @@ fn main() {
             Some(paths) => show::moves(&board, &paths),
         })
     });
-}
-
-fn wants_colour() -> bool {
-    // `IsTerminal` is newer than the judges' compilers.
-    extern "C" {
-        fn isatty(descriptor: c_int) -> c_int;
-    }
-    // SAFETY: `isatty` takes any number, and touches no memory of ours.
-    let on_terminal = unsafe { isatty(1) } != 0;
-    on_terminal && std::env::var_os("NO_COLOR").unwrap_or_default().is_empty()
 }

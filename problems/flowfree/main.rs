@@ -8,7 +8,7 @@ extern crate puzzles;
 
 use puzzles::flowfree::{self, Cells};
 use puzzles::input::{Error, Input, Result};
-use puzzles::program::{self, Args};
+use puzzles::program::{batched, Args};
 
 const HELP: &str = "\
 Tells whether 4 x 4 Flow Free boards can be solved.
@@ -33,7 +33,7 @@ const LETTERS: [char; 5] = ['R', 'G', 'B', 'Y', 'W'];
 fn main() {
     Args::parse(HELP).finish();
 
-    program::answer_each(|input| {
+    batched::answer_each(|input| {
         Ok(if flowfree::is_solvable(&read_pairs(input)?) {
             "solvable\n"
         } else {

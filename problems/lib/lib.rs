@@ -10,4 +10,5 @@ pub mod program;
 pub mod progress;
 mod sat;
 pub mod shortest;
+pub mod terminal;
 pub mod tiles;

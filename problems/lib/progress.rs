@@ -2,6 +2,7 @@
 
 use crate::board::Board;
 use crate::shortest::Solver;
+use crate::terminal::{self, Stream};
 use std::io::{stderr, Write};
 use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
@@ -13,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(250);
 pub fn solve(solver: &mut Solver, board: &Board) -> Option<Vec<usize>> {
     let (start, mut shown) = (Instant::now(), None);
     let route = solver.solve(board, |bound| {
-        if shown != Some(bound) && start.elapsed() > PATIENCE && stderr_is_terminal() {
+        if shown != Some(bound) && start.elapsed() > PATIENCE && terminal::shows(Stream::Error) {
             let _ = write!(stderr(), "\rsearching: at least {} moves", bound);
             shown = Some(bound);
         }
@@ -23,14 +24,4 @@ pub fn solve(solver: &mut Solver, board: &Board) -> Option<Vec<usize>> {
         let _ = write!(stderr(), "\r{:32}\r", "");
     }
     route.ok()
-}
-
-/// `std::io::IsTerminal` needs Rust 1.70.
-fn stderr_is_terminal() -> bool {
-    extern "C" {
-        #[cfg_attr(windows, link_name = "_isatty")]
-        fn isatty(descriptor: i32) -> i32;
-    }
-    // SAFETY: it takes any number, and touches no memory of ours.
-    unsafe { isatty(2) != 0 }
 }

@@ -5,7 +5,7 @@
 //! It has its own rule for a move, so that it shares no mistake with the solver.
 
 #[allow(dead_code)]
-#[path = "../lib/input.rs"]
+#[path = "../lib/input/mod.rs"]
 mod input;
 
 use std::fs::{self, File};

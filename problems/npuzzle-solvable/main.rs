@@ -5,7 +5,7 @@
 extern crate puzzles;
 
 use puzzles::inversions;
-use puzzles::program::{self, Args};
+use puzzles::program::{batched, Args};
 use puzzles::tiles;
 
 const HELP: &str = "\
@@ -42,7 +42,7 @@ fn main() {
     let format = args.choice("--format", &FORMATS);
     args.finish();
 
-    program::answer_each(|input| {
+    batched::answer_each(|input| {
         let (n, tiles) = tiles::read_square(input, 1..=2048)?;
         let (cells, count) = (tiles.len(), inversions::count(&tiles));
         let verdict = if inversions::is_solvable(n, &tiles, count) {

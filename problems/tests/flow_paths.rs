@@ -11,7 +11,13 @@ mod support;
 
 use flow_boards::Grid;
 use flow_checker::{Checker, ACCEPTED};
+use puzzles::flow::{board::Board, show, solve};
+use puzzles::input::Input;
+use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Write};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 use support::Random;
 
 const FLOW_PATHS: &str = env!("CARGO_BIN_EXE_flow-paths");
@@ -140,30 +146,57 @@ fn an_answer_does_not_depend_on_the_run_or_on_earlier_boards() {
     );
 }
 
-#[test]
-fn answers_as_soon_as_a_board_is_typed() {
+/// The first lines that `flow-paths` prints while its input is still open.
+fn early_answer(input: &str, lines: usize) -> Vec<String> {
     let mut child = support::piped(FLOW_PATHS, &[]).spawn().unwrap();
-    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-    for typed in ["3 1\nR.R\n", "R.R\n\n"] {
-        child
-            .stdin
-            .as_mut()
-            .unwrap()
-            .write_all(typed.as_bytes())
-            .unwrap();
-        assert_eq!(answers.next().unwrap().unwrap(), "solvable");
-        assert_eq!(answers.next().unwrap().unwrap(), "R 1 1 RR");
-    }
-    assert!(child.wait().unwrap().success());
+    let stdin = child.stdin.as_mut().unwrap();
+    stdin.write_all(input.as_bytes()).unwrap();
+    let stdout = BufReader::new(child.stdout.take().unwrap());
+    let (sender, answer) = mpsc::channel();
+    thread::spawn(move || sender.send(stdout.lines().take(lines).map(Result::unwrap).collect()));
+    let answer = answer.recv_timeout(Duration::from_secs(20));
+    child.kill().unwrap();
+    child.wait().unwrap();
+    answer.expect("an answer")
+}
+
+#[test]
+fn bare_rows_are_answered_at_the_blank_line() {
+    assert_eq!(early_answer("R.R\n\n", 2), ["solvable", "R 1 1 RR"]);
+}
+
+#[test]
+fn an_answer_does_not_wait_for_a_later_search() {
+    // It has no solution, and the open space makes the proof very long.
+    let out_of_reach = Grid {
+        width: 20,
+        height: 20,
+        ends: vec![220, 343, 383, 388, 385, 386],
+    };
+    let input = format!("R.R\n\n{out_of_reach}");
+    assert_eq!(early_answer(&input, 2), ["solvable", "R 1 1 RR"]);
+}
+
+fn coloured_picture(text: &str) -> String {
+    let board = Board::read(&mut Input::new(text.as_bytes()));
+    let board = board.unwrap().unwrap();
+    show::picture(&board, &solve(&board).unwrap(), true)
 }
 
 #[test]
 fn colours_each_path_and_resets_at_the_end_of_a_row() {
-    use puzzles::flow::{board::Board, show, solve};
-    let mut input = puzzles::input::Input::new(&b"R.R\nB.B\n"[..]);
-    let board = Board::read(&mut input).unwrap().unwrap();
     assert_eq!(
-        show::picture(&board, &solve(&board).unwrap(), true),
+        coloured_picture("R.R\nB.B\n"),
         "\x1b[38;5;196mR───R\x1b[0m\n\x1b[38;5;33mB───B\x1b[0m\n"
     );
+}
+
+#[test]
+fn sixteen_paths_get_sixteen_colours_whatever_their_symbols() {
+    for symbols in ["ABCDEFGHIJKLMNOP", "0123456789RGBYOC"] {
+        let rows: String = symbols.chars().flat_map(|c| [c, c, '\n']).collect();
+        let picture = coloured_picture(&rows);
+        let codes = picture.lines().map(|row| row.split_once('m').unwrap().0);
+        assert_eq!(codes.collect::<HashSet<_>>().len(), 16, "{picture}");
+    }
 }

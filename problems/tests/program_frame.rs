@@ -11,7 +11,7 @@ use std::time::Duration;
 use support::Random;
 
 /// Each program, with a puzzle and its answer.
-const PROGRAMS: [(&str, &str, &str); 4] = [
+const PROGRAMS: [(&str, &str, &str); 5] = [
     (
         env!("CARGO_BIN_EXE_npuzzle-solvable"),
         "2\n2 3 1 0\n",
@@ -31,6 +31,11 @@ const PROGRAMS: [(&str, &str, &str); 4] = [
         env!("CARGO_BIN_EXE_flowfree"),
         "RGBW\nWWWW\nRGBY\nYWWW\n",
         "solvable\n",
+    ),
+    (
+        env!("CARGO_BIN_EXE_flow-paths"),
+        "3 2\nR.R\nG.G\n",
+        "solvable\nR 1 1 RR\nG 2 1 RR\n",
     ),
 ];
 

@@ -33,7 +33,7 @@ impl Board {
         }
         let (mut board, mut lines) = (Board::default(), Vec::new());
         let mut add_row = |input: &Input, row: &str, width| {
-            lines.push(input.error("").line);
+            lines.push(input.line_number());
             board.add_row(row, width).map_err(|why| input.error(why))
         };
         if let Some((width, height)) = size(&line).map_err(|why| input.error(why))? {
@@ -148,9 +148,9 @@ fn size(line: &str) -> Checked<Option<(usize, usize)>> {
     if words.len() != 2 || !words.concat().bytes().all(|c| c.is_ascii_digit()) {
         return Ok(None);
     }
-    let side = |word: &str| match word.parse() {
+    let side = |text: &str| match text.parse() {
         Ok(side @ 1..=LONGEST_SIDE) => Ok(side),
-        _ => Err(format!("a side is 1 to {}, not {:.20}", LONGEST_SIDE, word)),
+        _ => Err(format!("a side is 1 to {}, not {:.20}", LONGEST_SIDE, text)),
     };
     Ok(Some((side(words[0])?, side(words[1])?)))
 }

@@ -25,10 +25,14 @@ pub fn moves(board: &Board, paths: &Paths) -> String {
 /// Two columns a cell, so that it looks square.
 pub fn picture(board: &Board, paths: &Paths, in_colour: bool) -> String {
     let mut colours = vec![0; board.symbols.len()];
-    for (number, (path, pair)) in paths.iter().zip(&board.pairs).enumerate() {
+    // Other symbols get the colours that the board's letters leave free.
+    let spare = (0..16).filter(|&at| !board.symbols.contains(&LETTERS[at]));
+    let mut spare = spare.chain(0..16).cycle();
+    for (path, pair) in paths.iter().zip(&board.pairs) {
         let named = LETTERS.iter().position(|&c| c == board.symbols[pair[0]]);
+        let colour = COLOURS[named.or_else(|| spare.next()).unwrap_or(0)];
         for cell in path.iter().map(|step| step.0).chain(Some(pair[1])) {
-            colours[cell] = COLOURS[named.unwrap_or(number % 16)];
+            colours[cell] = colour;
         }
     }
     let (links, mut text) = (Links::of(board, paths), String::new());

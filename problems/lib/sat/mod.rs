@@ -96,8 +96,8 @@ impl Search {
         let mut levels: Vec<_> = clause.iter().map(|&lit| trail.origin(lit).level).collect();
         levels.dedup();
         self.backtrack(levels[1] as usize);
-        let number = self.clauses.add(&clause, levels.len() as u32);
-        self.trail.set(clause[0], Reason::Clause(number));
+        let stored = self.clauses.add(&clause, levels.len() as u32);
+        self.trail.set(clause[0], Reason::Clause(stored));
         if self.conflicts % RESTART_CONFLICTS == 0 {
             self.backtrack(0);
             // Ever more rarely, so that the search must end.
