@@ -83,7 +83,8 @@ impl Conditions<'_> {
             };
             let is_condition = match &tokens[..index] {
                 [.., name, bang] if is_punct(bang, '!') => is_ident(name, "cfg"),
-                [name] => is_ident(name, "cfg") || is_ident(name, "cfg_attr"),
+                // Not only in an attribute: a macro may be given one's contents.
+                [.., name] => is_ident(name, "cfg") || is_ident(name, "cfg_attr"),
                 _ => false,
             };
             match split_at_commas(group.stream()).first() {

@@ -318,8 +318,8 @@ impl Tree {
             segments: vec![name],
             head: import.ident.span().byte_range(),
             has_leading_colons: true,
-            is_dollar_crate: false,
             role: Role::Import { alias },
+            ..Path::default()
         };
         self.add_use(
             module,

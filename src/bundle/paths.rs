@@ -40,6 +40,8 @@ pub struct Path {
     pub head: Range<usize>,
     pub has_leading_colons: bool,
     pub is_dollar_crate: bool,
+    /// Then a lone word may be the name of another macro.
+    pub is_macro_argument: bool,
     pub role: Role,
 }
 
@@ -108,8 +110,14 @@ impl Mentions {
             rest = match token {
                 TokenTree::Group(group) => {
                     let is_text = matches!(before, [.., name, _] if is_ident(name, "stringify"));
+                    let known = self.paths.len();
                     if !is_text {
                         self.scan(group.stream());
+                    }
+                    if matches!(before, [.., TokenTree::Ident(_), bang] if is_punct(bang, '!')) {
+                        self.paths[known..]
+                            .iter_mut()
+                            .for_each(|path| path.is_macro_argument = true);
                     }
                     after
                 }

@@ -75,6 +75,10 @@ impl Walk<'_> {
         for outer in tree.ancestors(piece.module) {
             self.keep(tree.modules[outer].shell);
         }
+        let macro_sources = tree.unit_of(piece.module).macro_sources.iter();
+        let is_provided =
+            |library: &&CrateId| tree.units[**library].about.treatment == Treatment::Provided;
+        self.kept.provided.extend(macro_sources.filter(is_provided));
         if let Kind::Body = piece.kind {
             for part in &module.parts {
                 if let Content::Use {

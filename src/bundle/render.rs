@@ -2,7 +2,7 @@
 //!
 //! The paths that this writes start with `crate::` or `self::`, and so suit every edition.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use super::crates::{CrateId, SOLUTION};
@@ -30,7 +30,7 @@ pub fn render(resolver: &Resolver, kept: &Kept) -> Rendered {
         tree,
         resolver,
         kept,
-        extern_crates: BTreeSet::new(),
+        extern_crates: BTreeMap::new(),
         modules: Vec::new(),
     };
     let libraries = (SOLUTION + 1..tree.units.len())
@@ -40,7 +40,7 @@ pub fn render(resolver: &Resolver, kept: &Kept) -> Rendered {
     let mut solution = root
         .map(|root| renderer.module(root, "crate"))
         .unwrap_or_default();
-    for line in renderer.extern_crates {
+    for line in renderer.extern_crates.values() {
         let _ = write!(solution, "\n{line}\n");
     }
     renderer.modules.retain(|name| name != "crate");
@@ -56,8 +56,8 @@ struct Renderer<'a> {
     tree: &'a Tree,
     resolver: &'a Resolver<'a>,
     kept: &'a Kept,
-    /// The libraries' `extern crate` lines, which have their effect only at the top.
-    extern_crates: BTreeSet<String>,
+    /// The libraries' `extern crate` lines by name, which have their full effect only at the top.
+    extern_crates: BTreeMap<String, String>,
     modules: Vec<String>,
 }
 
@@ -174,11 +174,12 @@ impl Renderer<'_> {
             let path = tree.import_path(imports[0]);
             let library = self.resolver.starting_crate(module, path);
             if library.is_none_or(|library| tree.units[library].root.is_none()) {
-                let is_needed = library.is_none_or(|library| {
-                    self.kept.provided.contains(&library)
-                        || tree.unit_of(module).macro_sources.contains(&library)
-                });
-                return self.edit_outside_crate(module, part, path, is_needed, edits);
+                if library.is_some_and(|library| !self.kept.provided.contains(&library)) {
+                    edits.remove_item(text, part.range.clone());
+                } else if tree.modules[module].unit != SOLUTION {
+                    self.hoist(text, part, path, edits);
+                }
+                return;
             }
             opening = if *is_private {
                 "#[allow(unused_imports)]\n"
@@ -204,28 +205,19 @@ impl Renderer<'_> {
         }
     }
 
-    /// An `extern crate` of something that is not inlined, such as `alloc`.
-    fn edit_outside_crate(
-        &mut self,
-        module: ModuleId,
-        part: &Part,
-        path: &Path,
-        is_needed: bool,
-        edits: &mut Edits,
-    ) {
-        let (tree, text) = (self.tree, &self.tree.modules[module].file.text);
-        if is_needed && tree.modules[module].unit == SOLUTION {
-            return;
-        }
-        edits.remove_item(text, part.range.clone());
-        let name = path.imported_name();
-        let is_there =
-            |root: ModuleId| name == "std" || tree.modules[root].names.contains_key(name);
-        if is_needed && !tree.units[SOLUTION].root.is_some_and(is_there) {
-            self.extern_crates.insert(format!(
-                "#[allow(unused_imports)]\n{}",
-                &text[part.range.clone()]
-            ));
+    /// A library's `extern crate` of something that is not inlined, such as `alloc`.
+    fn hoist(&mut self, text: &str, part: &Part, import: &Path, edits: &mut Edits) {
+        let (line, name) = (&text[part.range.clone()], import.imported_name());
+        edits.replace(
+            part.range.clone(),
+            line.replace("#[macro_use]", "").trim_start(),
+        );
+        let is_there = |root: ModuleId| self.tree.modules[root].names.contains_key(name);
+        if name != "std" && !self.tree.units[SOLUTION].root.is_some_and(is_there) {
+            let hoisted = self.extern_crates.entry(name.to_owned()).or_default();
+            if !hoisted.contains("macro_use") {
+                *hoisted = format!("#[allow(unused_imports)]\n{line}");
+            }
         }
     }
 

@@ -154,6 +154,10 @@ impl<'a> Resolver<'a> {
         for piece in self.bare_macros(scope, path) {
             self.add_bound(piece, search, &mut targets);
         }
+        if path.is_macro_argument && path.segments.len() == 1 {
+            let passed = tree.unit_of(scope).macros.get(name).into_iter().flatten();
+            targets.extend(passed.copied().map(Target::Piece));
+        }
         targets
     }
 

@@ -257,6 +257,34 @@ fn features_and_dependencies_are_cargos() {
 }
 
 #[test]
+fn takes_the_idioms_of_published_crates() {
+    let library = r#"pub extern crate alloc;
+        macro_rules! with { ($attribute:meta, $m:ident) => { #[$attribute] $m!(); } }
+        macro_rules! four { () => { pub const N: usize = 4; } }
+        with!(cfg(feature = "on"), four);
+        #[macro_export] macro_rules! zeros { () => { $crate::alloc::vec![0; $crate::N] } }"#;
+    let manifest_end =
+        "[features]\ndefault = [\"on\"]\non = []\n[dependencies]\nbase = { path = \"base\" }";
+    let folder = workspace(
+        manifest_end,
+        "7",
+        &[
+            (
+                "a/main.rs",
+                "fn main() { println!(\"{}\", kit::zeros!().len() + base::three()); }",
+            ),
+            ("lib/lib.rs", library),
+            ("base/Cargo.toml", &manifest("base", "2018", "")),
+            (
+                "base/src/lib.rs",
+                "#![no_std]\n#[macro_use]\nextern crate alloc;\npub fn three() -> usize { vec![0; 3].len() }",
+            ),
+        ],
+    );
+    Bundled::of(&folder, "");
+}
+
+#[test]
 fn names_a_procedural_macro_and_leaves_it_out_if_the_judge_has_it() {
     let folder = workspace(
         "[dependencies]\nseven-macro = { path = \"seven\" }",
