@@ -23,6 +23,7 @@ use crate::check::snapshot::SnapshotFile;
 use crate::files;
 use crate::judging::{Rules, Suite, Task};
 use crate::plan::Request;
+use crate::process;
 use crate::workspace::Workspace;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
@@ -94,10 +95,9 @@ impl Watch {
     pub fn keep_affected(&mut self, suites: &mut Vec<Suite>) {
         let mut inputs = Vec::new();
         let mut of_program = |program: &Program| {
-            let paths = program.inputs();
-            let fingerprint = hash((format!("{:?}", program.build()), stamps(&paths)));
-            inputs.extend(paths.into_iter().chain(program.cargo_sources()));
-            fingerprint
+            inputs.extend(program.sources());
+            let built = format!("{:?}", program.build());
+            hash((built, stamps(&program.witnesses())))
         };
         suites.retain(|suite| !suite.tasks.is_empty());
         let mut fingerprints = Vec::new();
@@ -182,6 +182,8 @@ impl Watch {
         let mut places = self.places.clone();
         places.extend(self.sources.iter().flat_map(Source::surroundings));
         places.extend(language::config_files());
+        // Archives are unpacked there anew in each round.
+        places.retain(|place| !process::is_temporary(place));
         // In this order, what lies in a folder directly follows it.
         let mut outermost: Vec<PathBuf> = places.into_iter().collect();
         outermost.dedup_by(|inner, outer| inner.starts_with(outer));

@@ -28,8 +28,8 @@ impl Source {
 }
 
 impl Program {
-    /// Builds it, and lists files and folders of which one changes whenever the program does.
-    pub fn inputs(&self) -> Vec<PathBuf> {
+    /// Builds it, and lists the files and folders that it was made from, as far as the build tells.
+    pub fn sources(&self) -> Vec<PathBuf> {
         let Ok(executable) = self.build() else {
             return match &self.source {
                 // Not the whole package: the compiler's message shows what else matters.
@@ -38,14 +38,14 @@ impl Program {
             };
         };
         let started = Path::new(&executable.argv[0]);
-        let mut paths = match &self.source {
-            // Cargo makes the executable anew after any change.
-            Source::Cargo { .. } => Vec::new(),
+        match &self.source {
+            Source::Cargo { .. } => {
+                cache::prerequisites(&fs::read(started.with_extension("d")).unwrap_or_default())
+            }
             Source::Path { path, .. } if !executable.argv[1..].contains(&path.into()) => {
-                let folder = if path.is_dir() {
-                    path
-                } else {
-                    &path.with_file_name("")
+                let folder = match path.is_dir() {
+                    true => path,
+                    false => &path.with_file_name(""),
                 };
                 let read = started.ancestors().nth(2).and_then(cache::files_read);
                 let read = read.into_iter().flatten().map(|file| folder.join(file));
@@ -53,18 +53,16 @@ impl Program {
             }
             // No compiler tells what an interpreter will read.
             source => source.surroundings(),
-        };
-        paths.push(started.into());
-        paths
+        }
     }
 
-    /// What cargo built it from, in other packages too. Cargo lists none after a build with errors.
-    pub fn cargo_sources(&self) -> Vec<PathBuf> {
-        let (Source::Cargo { .. }, Ok(executable)) = (&self.source, self.build()) else {
-            return Vec::new();
-        };
-        let rule = Path::new(&executable.argv[0]).with_extension("d");
-        cache::prerequisites(&fs::read(rule).unwrap_or_default())
+    /// Files and folders of which one changes whenever the program does.
+    pub fn witnesses(&self) -> Vec<PathBuf> {
+        match (&self.source, self.build()) {
+            // Cargo leaves its list of sources out of date while another binary does not compile.
+            (Source::Cargo { .. }, Ok(executable)) => vec![executable.argv[0].clone().into()],
+            _ => self.sources(),
+        }
     }
 }
 

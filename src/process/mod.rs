@@ -31,7 +31,7 @@ use std::time::Duration;
 pub use batch::{BatchRun, run_to_end};
 pub use capture::Capture;
 pub use dialogue::{Speaker, Transcript, converse};
-pub use nursery::{Session, temporary_folder};
+pub use nursery::{Session, is_temporary, temporary_folder};
 pub use scratch::Scratch;
 
 use crate::limits::Limits;

@@ -119,6 +119,11 @@ fn order_keeper(lifeline: &OwnedFd) -> io::Result<OwnedFd> {
     Ok(socket)
 }
 
+/// Whether a path lies in one of the session's own folders.
+pub fn is_temporary(path: &Path) -> bool {
+    nursery().is_ok_and(|nursery| path.starts_with(&nursery.scratch_root))
+}
+
 /// A new empty folder that lasts until the session ends.
 pub fn temporary_folder() -> Result<PathBuf> {
     static MADE: AtomicUsize = AtomicUsize::new(0);

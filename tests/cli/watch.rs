@@ -1,5 +1,6 @@
 //! `test --watch`. Each step expects exactly the next round, so one too many shows as a failure.
 
+use std::fs::File;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -155,6 +156,22 @@ fn cases_that_fail_fast_left_out_run_once_the_failure_is_mended() {
     let watching = Watching::start(&cases, "-c cat -d test --fail-fast");
     assert_eq!(watching.round(), "test/1 WA");
     assert_eq!(watching.save("test/1.ans", "1"), "test/1 AC, test/2 AC");
+}
+
+#[test]
+fn unpacking_an_archive_sets_nothing_off() {
+    let folder = Folder::with(&[("run", CAT)]);
+    let mut archive = zip::ZipWriter::new(File::create(folder.path("test.zip")).unwrap());
+    for name in ["1.in", "1.ans"] {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(name, options).unwrap();
+    }
+    archive.finish().unwrap();
+    let judge = Background::start(&folder, "test --watch --format json -s run -d test.zip");
+    let watching = Watching { judge, folder };
+    assert_eq!(watching.round(), "test/1 AC");
+    std::thread::sleep(Duration::from_millis(400));
+    assert_eq!(watching.save("run", "#!/bin/sh\necho 1\n"), "test/1 WA");
 }
 
 #[test]
