@@ -112,3 +112,32 @@ fn sweep(board: &Board) -> Vec<Lit> {
     }
     links
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::input::Input;
+
+    /// A board with a loop mostly has many solutions, so losing some changes no verdict.
+    #[test]
+    fn a_forbidden_loop_can_be_left_by_any_one_exit_but_not_by_none() {
+        let text = "A....A\n".to_string() + &"......\n".repeat(5);
+        let board = Board::read(&mut Input::new(text.as_bytes()))
+            .unwrap()
+            .unwrap();
+        let corners = [(3, 3), (3, 4), (4, 4), (4, 3)].iter();
+        let ring: Vec<Move> = corners.map(|at| board.cell(at.0, at.1)).zip(0..).collect();
+        let outwards = |&(cell, side): &Move| vec![(cell, side ^ 2), (cell, (side + 3) % 4)];
+        let exits: Vec<Move> = ring.iter().flat_map(outwards).collect();
+        for open in exits.iter().map(Some).chain(Some(None)) {
+            let mut exact = Exact::new(&board, Style::Any);
+            for exit in exits.iter().filter(|&exit| Some(exit) != open) {
+                exact.search.require(&[!link(&board, exit.0, exit.1)]);
+            }
+            forbid_loop(&board, &mut exact.search, &ring);
+            // With no effort, only a clause that cannot hold makes it impossible.
+            let is_refused = matches!(exact.run(0), Progress::Impossible);
+            assert_eq!(is_refused, open.is_none(), "{:?}", open);
+        }
+    }
+}
