@@ -118,10 +118,15 @@ fn compare(
         if let (Some(peer), Some(total)) = (peer, &mut theirs) {
             *total += time_peer(peer, puzzles) / processes;
         }
-        for (program, total) in programs.iter().zip(&mut ours) {
-            // A single short run is too noisy to set against the peer's long one.
-            let runs = if batch > 1 { 5 } else { 1 };
-            *total += median((0..runs).map(|_| time(program, puzzles)).collect()) / processes;
+        // A single short run is too noisy to set against the peer's long one.
+        let mut times = vec![Vec::new(); programs.len()];
+        for _ in 0..if batch > 1 { 5 } else { 1 } {
+            for (program, times) in programs.iter().zip(&mut times) {
+                times.push(time(program, puzzles));
+            }
+        }
+        for (total, times) in ours.iter_mut().zip(times) {
+            *total += median(times) / processes;
         }
     }
     let how = if batch > 1 {

@@ -46,6 +46,7 @@ pub fn lanes(count: usize) -> usize {
     ((count + 15) & !15).min(BATCH)
 }
 
+/// An `if` by masks, which vectorises.
 #[inline(always)]
 fn choose(condition: bool, yes: u32, no: u32) -> u32 {
     no ^ (yes ^ no) & u32::from(condition).wrapping_neg()
@@ -113,16 +114,7 @@ impl Batch {
             self.update(1, i);
         }
         for i in 0..lanes(count) {
-            let (counts, blank) = (self.nodes[COUNTS][i], self.cell[0][i]);
-            let (straight, mirrored, depth) =
-                (counts & 0xff, counts >> 8 & 0xff, counts >> 16 & 0xff);
-            let exits = choose(blank < 8, 0x7ffb_6eea, 0x5dd9_7ffb) >> (blank % 8 * 4);
-            self.nodes[STATE][i] &= exits | !15;
-            let open = self.nodes[STATE][i] % 16 != 0;
-            let within = depth + straight.max(mirrored) <= bound;
-            let lead = open & !within & (straight + mirrored < lead_limit);
-            self.flags[i] =
-                (u32::from(open & within) | u32::from(lead | (straight == 0)) << 1) as u8;
+            self.flags[i] = self.sift(i, bound, lead_limit) as u8;
         }
     }
 
@@ -169,10 +161,8 @@ impl Batch {
     /// Moves the group's distance and the view's estimate up or down by one.
     #[inline(always)]
     fn update(&mut self, view: usize, i: usize) {
-        let (group, bit) = (
-            self.group[view][i],
-            self.entry[view][i] >> (self.bit[view][i] % 8),
-        );
+        let group = self.group[view][i];
+        let bit = self.entry[view][i] >> (self.bit[view][i] % 8);
         // Bit 1 of a number changes on the way up from odd, and on the way down from even.
         let changed = (bit ^ group >> 31) & 1;
         let step = choose(changed == group >> 30 & 1, 1, u32::MAX);
@@ -182,5 +172,18 @@ impl Batch {
         self.nodes[3 * view + 1][i] = flip(self.nodes[3 * view + 1][i]);
         self.nodes[3 * view + 2][i] = flip(self.nodes[3 * view + 2][i]);
         self.nodes[COUNTS][i] = self.nodes[COUNTS][i].wrapping_add(step << (8 * view));
+    }
+
+    #[inline(always)]
+    fn sift(&mut self, i: usize, bound: u32, lead_limit: u32) -> u32 {
+        let (counts, blank) = (self.nodes[COUNTS][i], self.cell[0][i]);
+        let (straight, mirrored) = (counts & 0xff, counts >> 8 & 0xff);
+        // `geometry::exits`, a digit for each cell.
+        let exits = choose(blank < 8, 0x7ffb_6eea, 0x5dd9_7ffb) >> (blank % 8 * 4);
+        self.nodes[STATE][i] &= exits | !15;
+        let open = self.nodes[STATE][i] % 16 != 0;
+        let within = (counts >> 16 & 0xff) + straight.max(mirrored) <= bound;
+        let lead = open & !within & (straight + mirrored < lead_limit);
+        u32::from(open & within) | u32::from(lead | (straight == 0)) << 1
     }
 }

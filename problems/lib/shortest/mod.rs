@@ -7,7 +7,7 @@
 //! On 4×4 boards, nodes searched earn ever larger additive pattern databases
 //! (Korf and Felner, 2002). The tiles are split into three groups, and the moves
 //! that each needs alone (`tables`) are summed, for the board and for its mirror
-//! image (`batched`). A group is indexed by its layout (`geometry`) and its order
+//! image (`tabled`). A group is indexed by its layout (`geometry`) and its order
 //! (`orders`).
 //!
 //! Most second ways to a board are refused (`pruning`). And the *leads* of one
@@ -15,13 +15,13 @@
 //! first under the next. One of them usually ends the search.
 
 mod batch;
-mod batched;
 mod geometry;
 mod machine;
 mod orders;
 mod plain;
 mod pruning;
 mod sweep;
+mod tabled;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -50,13 +50,13 @@ const OUTLOOK: u64 = 12;
 /// same boards always get the same solutions.
 #[derive(Default)]
 pub struct Solver {
-    /// The nodes searched: on 4×4 boards, and on all.
-    nodes: (u64, u64),
+    nodes: u64,
+    nodes_on_4x4: u64,
     /// How many steps of each ladder have been climbed.
     partitions: usize,
     pruning: usize,
     automaton: Vec<u32>,
-    batched: Option<batched::Search>,
+    tabled: Option<tabled::Search>,
 }
 
 impl Solver {
@@ -71,8 +71,8 @@ impl Solver {
     ) -> Result<Vec<usize>, NoSolution> {
         let watch = &mut Watch::new(&mut listener);
         let route = self.route(board.clone(), watch);
-        self.nodes.0 += u64::from(board.side() == 4) * watch.nodes;
-        self.nodes.1 += watch.nodes;
+        self.nodes_on_4x4 += u64::from(board.side() == 4) * watch.nodes;
+        self.nodes += watch.nodes;
         route
     }
 
@@ -82,11 +82,11 @@ impl Solver {
         }
         let mut route = Vec::new();
         while !board.is_goal() {
-            let directions = match &mut self.batched {
+            let directions = match &mut self.tabled {
                 // A node holds only how a solution starts, but the rest is quick to find.
-                Some(batched) if !route.is_empty() => {
-                    let (root, rest) = (batched.root(&board).0, watch.bound - route.len());
-                    let found = batched.search(vec![root], rest, 0, &self.automaton, watch)?;
+                Some(tabled) if !route.is_empty() => {
+                    let (root, rest) = (tabled.root(&board).0, watch.bound - route.len());
+                    let found = tabled.search(vec![root], rest, 0, &self.automaton, watch)?;
                     found.expect("a solution goes on from here")
                 }
                 _ => self.deepen(&board, watch)?,
@@ -105,22 +105,22 @@ impl Solver {
         watch.bound = plain.estimate();
         loop {
             let (before, expected) = (watch.nodes, watch.nodes + OUTLOOK * last);
-            if let Some(depth) = climb(&PRUNING, &mut self.pruning, self.nodes.1 + expected) {
+            if let Some(depth) = climb(&PRUNING, &mut self.pruning, self.nodes + expected) {
                 self.automaton = pruning::automaton(depth);
             }
             let (automaton, mut step) = (&self.automaton, self.partitions);
-            let earned = climb(&PARTITIONS, &mut step, self.nodes.0 + expected);
+            let earned = climb(&PARTITIONS, &mut step, self.nodes_on_4x4 + expected);
             if let Some(partition) = earned.filter(|_| is_4x4) {
                 let tables = tables::Tables::build(partition, watch)?;
-                (self.batched, self.partitions) = (Some(batched::Search::new(tables)), step);
+                (self.tabled, self.partitions) = (Some(tabled::Search::new(tables)), step);
             }
             watch.poll()?;
-            let found = match &mut self.batched {
-                Some(batched) if is_4x4 => {
-                    let (root, estimate) = batched.root(board);
+            let found = match &mut self.tabled {
+                Some(tabled) if is_4x4 => {
+                    let (root, estimate) = tabled.root(board);
                     watch.bound = watch.bound.max(estimate);
                     let room = (16 + last / 16).min(1 << 15) as usize;
-                    batched.search(vec![root], watch.bound, room, automaton, watch)?
+                    tabled.search(vec![root], watch.bound, room, automaton, watch)?
                 }
                 _ => plain.search(automaton, watch)?,
             };
@@ -129,9 +129,9 @@ impl Solver {
             }
             // All solutions of a board have the same parity.
             (watch.bound, last) = (watch.bound + 2, watch.nodes - before);
-            if let Some(batched) = self.batched.as_mut().filter(|_| is_4x4) {
-                let leads = batched.take_leads();
-                if let Some(directions) = batched.search(leads, watch.bound, 0, automaton, watch)? {
+            if let Some(tabled) = self.tabled.as_mut().filter(|_| is_4x4) {
+                let leads = tabled.take_leads();
+                if let Some(directions) = tabled.search(leads, watch.bound, 0, automaton, watch)? {
                     return Ok(directions);
                 }
             }

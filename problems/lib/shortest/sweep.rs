@@ -5,7 +5,7 @@
 //! until nothing changes. That is more steps than a breadth-first search takes,
 //! but one instruction does 32 of them.
 
-use super::geometry::{Cells, Move};
+use super::geometry::{Cells, Layout, Layouts, Move};
 use super::machine::{gather_bit, prefetch, Block, Simd};
 use super::tables::Tables;
 use super::watch::{Outcome, Watch};
@@ -35,32 +35,9 @@ pub fn fill(
         changed[goal] = 2;
     }
 
-    // By carry and pair of blocks: the two blocks that they go to, and the lanes.
-    let shuffle = |after: &[u16]| {
-        let blocks = [0, 16].map(|i| after[i].wrapping_sub(orders.start as u16) as usize / 16);
-        (
-            blocks,
-            [0, 16].map(|i| from_fn(|lane| after[i + lane] as u8 % 16)),
-        )
-    };
     let carries = tables.after.chunks(tables.row);
-    let shuffles: Vec<Vec<_>> = carries
-        .map(|after| after[orders.clone()].chunks(32).map(shuffle).collect())
-        .collect();
-
-    // Each layout's moves to lower numbers, where a tile goes up or left, then the rest.
-    let (mut moves, mut starts) = (Vec::<Move>::with_capacity(16 * all.len()), vec![0]);
-    for &layout in all {
-        for way in [1, 0] {
-            for direction in [way, way + 2] {
-                layouts
-                    .moves(layout, direction)
-                    .for_each(|next| moves.push(next));
-            }
-            starts.push(moves.len());
-        }
-    }
-
+    let shuffles: Vec<_> = carries.map(|after| shuffles(after, &orders)).collect();
+    let (moves, starts) = list_moves(layouts, all);
     let last = all.len() - 1;
     let row = |layout: usize| layout * width..(layout + 1) * width;
     for sweep in 2.. {
@@ -99,14 +76,39 @@ pub fn fill(
         }
     }
 
-    for (bits, row) in tables
-        .bits
-        .chunks_mut(tables.row / 8)
-        .zip(distances.chunks(width))
-    {
+    let rows = tables.bits.chunks_mut(tables.row / 8);
+    for (bits, row) in rows.zip(distances.chunks(width)) {
         for (bits, block) in bits[orders.start / 8..].chunks_exact_mut(2).zip(row) {
             (bits[0], bits[1]) = (gather_bit(&block[..8], 1), gather_bit(&block[8..], 1));
         }
     }
     Ok(())
+}
+
+/// For each pair of blocks, the two blocks that one carry leads to, and the lanes.
+fn shuffles(after: &[u16], orders: &Range<usize>) -> Vec<([usize; 2], [Block; 2])> {
+    let shuffle = |pair: &[u16]| {
+        let block = |i: usize| (pair[i] as usize).wrapping_sub(orders.start) / 16;
+        let lanes = |i: usize| from_fn(|lane| pair[i + lane] as u8 % 16);
+        ([0, 16].map(block), [0, 16].map(lanes))
+    };
+    after[orders.clone()].chunks(32).map(shuffle).collect()
+}
+
+/// Each layout's moves to lower numbers, where a tile goes up or left, then its
+/// other moves; and where each of these runs starts.
+#[inline(always)]
+fn list_moves(layouts: &Layouts, all: &[Layout]) -> (Vec<Move>, Vec<usize>) {
+    let (mut moves, mut starts) = (Vec::with_capacity(16 * all.len()), vec![0]);
+    for &layout in all {
+        for directions in [[1, 3], [0, 2]] {
+            for direction in directions {
+                for next in layouts.moves(layout, direction) {
+                    moves.push(next);
+                }
+            }
+            starts.push(moves.len());
+        }
+    }
+    (moves, starts)
 }

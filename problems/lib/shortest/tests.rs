@@ -3,7 +3,7 @@
 use super::geometry::{exits, members, step};
 use super::tables::Tables;
 use super::watch::Watch;
-use super::{batched, pruning, Solver, PARTITIONS, PRUNING};
+use super::{pruning, tabled, Solver, PARTITIONS, PRUNING};
 use crate::board::Board;
 use std::array::from_fn;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -100,7 +100,7 @@ fn no_table_overestimates_and_all_give_the_same_lengths() {
         check_tables(partition, &tables);
         let mut solver = Solver {
             partitions: PARTITIONS.len(),
-            batched: Some(batched::Search::new(tables)),
+            tabled: Some(tabled::Search::new(tables)),
             ..Solver::default()
         };
         let length = |board| solver.solve(board, listener).unwrap().len();

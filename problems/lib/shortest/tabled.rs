@@ -113,7 +113,8 @@ impl Search {
                 while notable != 0 {
                     let lane = notable.trailing_zeros() as usize;
                     notable &= notable - 1;
-                    let node: Node = from_fn(|word| batch.nodes[word][lane]);
+                    let mut node = [0; WORDS];
+                    (0..WORDS).for_each(|word| node[word] = batch.nodes[word][lane]);
                     let [straight, mirrored, depth, _] = node[COUNTS].to_le_bytes();
                     if straight == 0 {
                         let direction = |at| (node[TRAIL] >> (2 * at)) as usize % 4;
