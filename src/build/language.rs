@@ -61,7 +61,7 @@ fn built_in() -> Vec<Language> {
         language(
             "cpp",
             "cpp cc cxx c++ C",
-            "g++ -O2 -std=gnu++20 -o {binary} {sources} -pthread",
+            "g++ -O2 -std=gnu++23 -o {binary} {sources} -pthread",
             "{binary}",
             "-MMD -MF -",
         ),
