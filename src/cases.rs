@@ -1,11 +1,10 @@
 //! Finding the cases in a folder, in any of the layouts that contests publish.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use walkdir::WalkDir;
 
 use crate::files::{self, shown};
 
@@ -22,7 +21,33 @@ pub struct Found {
     /// In natural order.
     pub cases: Vec<Case>,
     /// Files that belong to no case.
-    pub strays: Vec<PathBuf>,
+    strays: Vec<PathBuf>,
+}
+
+impl Found {
+    /// The cases, and a warning for each stray file whose name `is_suspect`.
+    pub fn with_warnings(self, is_suspect: impl Fn(&str) -> bool) -> (Vec<Case>, Vec<String>) {
+        let is_by_product = |name: &str| name.ends_with(".snap.new") || name.ends_with('~');
+        let suspects = self.strays.iter().filter(|path| {
+            let name = files::name(path);
+            is_suspect(&name) && !is_by_product(&name)
+        });
+        let warning = |path: &PathBuf| {
+            format!(
+                "{} is no case: those end in .in, .ans or .snap",
+                shown(path)
+            )
+        };
+        (self.cases, suspects.map(warning).collect())
+    }
+}
+
+/// As `1.in.txt` does, which an editor that hides extensions leaves behind.
+pub fn looks_like_a_case(name: &str) -> bool {
+    let name = name.to_lowercase();
+    [".in.", ".ans.", ".out."]
+        .iter()
+        .any(|part| name.contains(part))
 }
 
 /// What a file is to its case. Of two answers, the one listed first counts.
@@ -38,17 +63,9 @@ pub fn find(root: &Path) -> Result<Found> {
     let mut found = Found::default();
     let mut parts = Vec::new();
     for start in starting_points(root) {
-        let walk = WalkDir::new(start)
-            .follow_links(true)
-            .min_depth(1)
-            .into_iter();
         let mut layouts = Layouts::default();
-        for entry in walk.filter_entry(|entry| !is_hidden(entry.file_name())) {
-            let entry = entry?;
-            if entry.file_type().is_dir() {
-                continue;
-            }
-            let path = entry.into_path();
+        for path in files::walk(&start) {
+            let path = path?;
             match layouts.classify(root, &path) {
                 Some((name, role)) => parts.push((name, role, path)),
                 None => found.strays.push(path),
@@ -76,10 +93,6 @@ pub fn is_under(name: &str, filter: &str) -> bool {
     filter.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-fn is_hidden(name: &OsStr) -> bool {
-    name.as_encoded_bytes().starts_with(b".") || name == "__MACOSX"
-}
-
 /// A whole Polygon or Library Checker problem also holds files that only look like cases.
 fn starting_points(root: &Path) -> Vec<PathBuf> {
     for (marker, folders) in [
@@ -105,6 +118,11 @@ fn assemble(parts: &[(String, Role, PathBuf)]) -> Result<Case> {
     match &parts[0] {
         (name, Role::Input, input) => {
             let answer = parts.get(1).filter(|part| part.1 != Role::Snapshot);
+            if answer.is_none()
+                && files::name(input) == format!("I.{}", files::name(Path::new(name)))
+            {
+                bail!("{} has no answer file", shown(input));
+            }
             Ok(Case {
                 name: name.clone(),
                 input: input.clone(),

@@ -92,15 +92,23 @@ pub fn name(path: &Path) -> String {
         .into()
 }
 
-/// Every file below `folder`, in a fixed order.
+/// Every file below `folder`, through links, less the hidden ones.
+pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
+    let is_hidden = |path: &Path| name(path).starts_with('.') || path.ends_with("__MACOSX");
+    let entries = WalkDir::new(folder).follow_links(true).into_iter();
+    let entries = entries.filter_entry(move |entry| entry.depth() == 0 || !is_hidden(entry.path()));
+    entries.filter_map(move |entry| match entry {
+        Ok(entry) => (!entry.file_type().is_dir()).then(|| Ok(entry.into_path())),
+        // Emacs marks a file that is being edited with a hidden link to nowhere.
+        Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => None,
+        Err(error) => Some(Err(anyhow!("{error}"))),
+    })
+}
+
+/// [`walk`], in a fixed order.
 pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
-        let entry = entry?;
-        if entry.file_type().is_file() {
-            paths.push(entry.into_path());
-        }
-    }
+    let mut paths = walk(folder).collect::<Result<Vec<_>>>()?;
+    paths.sort();
     Ok(paths)
 }
 

@@ -150,7 +150,7 @@ impl Request {
             package.tasks_for(&mut solution, known_time, fallback, self.jobs, warnings)?
         } else if let Some(problem) = problem {
             let (mut cases, strays) = match self.cases {
-                Some(_) => (cases::find(&folder)?.cases, Vec::new()),
+                Some(_) => cases::find(&folder)?.with_warnings(cases::looks_like_a_case),
                 None => problem.cases()?,
             };
             warnings.extend(strays);
@@ -160,8 +160,10 @@ impl Request {
             cases.into_iter().map(|case| problem.task(case)).collect()
         } else {
             let rules = Arc::new(Rules::default());
-            let cases = cases::find(&folder)?.cases.into_iter();
+            let (cases, strays) = cases::find(&folder)?.with_warnings(cases::looks_like_a_case);
+            warnings.extend(strays);
             cases
+                .into_iter()
                 .map(|case| Task {
                     case,
                     rules: rules.clone(),
@@ -169,16 +171,17 @@ impl Request {
                 .collect()
         };
         self.overrides.apply_to_all(&mut tasks);
-        let is_own = self.solution.is_none() && self.cases.is_none();
+        let recording = match (&self.solution, &self.cases) {
+            (None, None) => Recording::from_environment(),
+            (Some(_), None) if problem.is_some() => Recording::Refused,
+            (_, Some(archive)) if archive.is_file() => Recording::Refused,
+            // Nothing is written unasked beside other people's cases.
+            _ => Recording::Never,
+        };
         Ok(Suite {
             problem: problem.map_or_else(|| folder_name(&folder), |problem| problem.name.clone()),
             stands_alone: problem.is_none(),
-            // Nothing is written unasked beside someone else's cases, or of someone else's solution.
-            recording: if is_own {
-                Recording::from_environment()
-            } else {
-                Recording::Never
-            },
+            recording,
             folder,
             solution,
             tasks,

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::build::{Source, language};
+use crate::build::{self, Source, language};
 use crate::cases::{self, Case};
 use crate::check::CheckerName;
 use crate::files::{self, shown};
@@ -189,10 +189,7 @@ impl Problem {
         }
         let mut mains = Vec::new();
         for path in files::entries(&self.folder)? {
-            let is_main = path
-                .file_stem()
-                .is_some_and(|stem| stem.eq_ignore_ascii_case("main"));
-            if is_main && language::of(&path)?.is_some() {
+            if build::is_main(&path) && language::of(&path)?.is_some() {
                 mains.push(path);
             }
         }
@@ -217,24 +214,8 @@ impl Problem {
         if !self.cases_folder.is_dir() {
             return Ok(Default::default());
         }
-        let found = cases::find(&self.cases_folder)?;
-        let is_expected = |name: String| {
-            name == SETTINGS_FILE
-                || [".md", ".snap.new", "~"]
-                    .iter()
-                    .any(|end| name.ends_with(end))
-        };
-        let strays = found
-            .strays
-            .iter()
-            .filter(|path| !is_expected(files::name(path)));
-        let warning = |path: &PathBuf| {
-            format!(
-                "{} is no case: those end in .in, .ans or .snap",
-                shown(path)
-            )
-        };
-        Ok((found.cases, strays.map(warning).collect()))
+        let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");
+        Ok(cases::find(&self.cases_folder)?.with_warnings(|name| !is_expected(name)))
     }
 
     pub fn task(&self, case: Case) -> Task {

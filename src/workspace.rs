@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::build::cargo;
+use crate::build::{self, cargo};
 use crate::files::{self, shown};
 use crate::problem::{Problem, SETTINGS_FILE};
 
@@ -96,10 +96,7 @@ impl Workspace {
 }
 
 fn is_problem(folder: &Path) -> bool {
-    let is_main = |path: &PathBuf| {
-        path.file_stem()
-            .is_some_and(|stem| stem.eq_ignore_ascii_case("main"))
-    };
     folder.join(SETTINGS_FILE).is_file()
-        || files::entries(folder).is_ok_and(|entries| entries.iter().any(is_main))
+        || files::entries(folder)
+            .is_ok_and(|entries| entries.iter().any(|path| build::is_main(path)))
 }

@@ -73,6 +73,11 @@ fn main() -> ExitCode {
         Box::new(a_changed_header_is_rebuilt),
     );
     add(
+        "threads_start_under_any_memory_limit",
+        "gcc",
+        Box::new(threads_start_under_any_memory_limit),
+    );
+    add(
         "a_sanitizer_may_reserve_terabytes",
         "gcc",
         Box::new(a_sanitizer_may_reserve_terabytes),
@@ -155,6 +160,12 @@ fn the_jvm_is_held_to_what_it_uses() {
         "garbage.java",
         program("for (int i = 0; i < 1000; i++) o = new byte[1 << 20];"),
     );
+    let churn = "byte[][] live = new byte[1600][]; for (int i = 0; i < 9000; i++) live[i % 1600] = new byte[100 << 10];";
+    folder.write("churn.java", program(churn));
+    assert_eq!(
+        folder.verdicts("-s churn.java -d test -t 10 -m 256"),
+        ["1 AC"]
+    );
     folder.write("hog.java", program("o = new byte[300 << 20];"));
     assert_eq!(
         folder.verdicts("-s garbage.java -d test -t 10 -m 128"),
@@ -178,4 +189,12 @@ fn a_checker_may_be_in_any_language() {
         (text(&case["verdict"]), text(&case["message"])),
         ("WA", "saw 7")
     );
+}
+
+fn threads_start_under_any_memory_limit() {
+    let folder = with_answer_3();
+    let source = "#include <pthread.h>\n#include <stdio.h>\nvoid *f(void *p) { return p; }
+        int main(void) { pthread_t t; puts(\"3\"); return pthread_create(&t, 0, f, 0); }";
+    folder.write("a.c", source);
+    assert_eq!(folder.verdicts("-s a.c -d test -m 1000G"), ["1 AC"]);
 }

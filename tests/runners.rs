@@ -141,11 +141,21 @@ fn no_stale_binary_is_judged(project: &Project) {
         .write("src/main.rs", DOUBLE.replace("2 *", "3 *"));
     project.run(JUDGE, "test").code(1);
     // As when an old copy is moved back into place.
-    project.folder.write("src/main.rs", DOUBLE);
-    let source = std::fs::File::open(project.folder.path("src/main.rs")).unwrap();
-    source
-        .set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30))
-        .unwrap();
+    let put_back = |text: &str| {
+        project.folder.write("src/main.rs", text);
+        let source = std::fs::File::open(project.folder.path("src/main.rs")).unwrap();
+        source
+            .set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(1 << 30))
+            .unwrap();
+    };
+    put_back(DOUBLE);
+    project.run(JUDGE, "test").success();
+    project
+        .folder
+        .write("src/main.rs", DOUBLE.replace("2 *", "3 *"));
+
+    project.run(env!("CARGO"), "build --release").success();
+    put_back(DOUBLE);
     project.run(JUDGE, "test").success();
 }
 

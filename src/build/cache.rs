@@ -38,7 +38,7 @@ pub fn get_or_build(
     sources: &[PathBuf],
     build: impl Fn(&Path) -> Result<Vec<PathBuf>, BuildError>,
 ) -> Result<PathBuf, BuildError> {
-    loop {
+    for _ in 0..3 {
         let key = digest(&settings, folder, sources);
         let entry = entry_folder(&key)?;
         if let Some(built) = look_up(&entry, folder) {
@@ -71,6 +71,9 @@ pub fn get_or_build(
         files::replace(&entry.join("read"), &list.join(&0))?;
         return Ok(built);
     }
+    Err(BuildError::Other(
+        "its sources keep changing while it is built".into(),
+    ))
 }
 
 /// Without a home to write to, builds last for this run only.

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -166,22 +168,36 @@ fn recorded_sources(executable: &Path) -> Option<BTreeMap<String, String>> {
     serde_json::from_slice(&fs::read(record_path(executable)).ok()?).ok()
 }
 
+/// Whether the record was made after the executable, and so describes it.
+fn is_record_current(executable: &Path) -> bool {
+    cache::modified(&record_path(executable)) >= cache::modified(executable)
+}
+
 fn record_sources(executable: &Path) -> Result<()> {
     let sources = sources(executable);
-    if recorded_sources(executable).as_ref() == Some(&sources) {
+    if is_record_current(executable) && recorded_sources(executable).as_ref() == Some(&sources) {
         return Ok(());
     }
     files::replace(&record_path(executable), &serde_json::to_vec(&sources)?)
 }
 
-/// Whether a source has changed since the last record, though its timestamp says it has not.
+/// Whether a source may have changed although its timestamp says it has not.
 fn has_backdated_source(executable: &Path) -> bool {
     let recorded = recorded_sources(executable).unwrap_or_default();
     let recorded_at = cache::modified(&record_path(executable));
+    let is_current = is_record_current(executable);
     sources(executable).iter().any(|(path, digest)| {
-        recorded.get(path).is_some_and(|before| before != digest)
-            && cache::modified(Path::new(path)) <= recorded_at
+        let differs = recorded.get(path).is_some_and(|before| before != digest);
+        // Of a build that was made without the judge, only the time of the last move can tell.
+        let moved_since = || status_changed(Path::new(path)) > cache::modified(executable);
+        (differs && cache::modified(Path::new(path)) <= recorded_at)
+            || (!is_current && moved_since())
     })
+}
+
+fn status_changed(path: &Path) -> Option<SystemTime> {
+    let file = fs::metadata(path).ok()?;
+    Some(UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32))
 }
 
 /// The names of the binaries in the package of `manifest`.

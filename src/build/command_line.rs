@@ -19,11 +19,15 @@ pub fn executable(command: &str) -> Result<Executable> {
     let mut script = String::new();
     let mut needs_shell = false;
     let mut previous = "";
-    for piece in pieces(command) {
+    let pieces = pieces(command);
+    let written = written_files(&pieces);
+    for piece in pieces {
         let expands = !piece.starts_with('\'') && piece.contains(|c| EXPANSIONS.contains(c));
         needs_shell |= expands || OPERATORS.contains(piece);
         let word = shlex::split(piece).and_then(|mut words| words.pop());
-        match word.filter(|word| !expands && names_a_file(word, previous)) {
+        match word
+            .filter(|word| !expands && !written.contains(word) && names_a_file(word, previous))
+        {
             Some(word) => script += &shell_word(here.join(word)),
             None => script += piece,
         }
@@ -49,6 +53,22 @@ pub fn executable(command: &str) -> Result<Executable> {
     let script = format!("eval {}${{1+' \"$@\"'}}", shell_word(script.trim_end()));
     let argv = ["/bin/sh", "-c", &script, "sh"].map(OsString::from).into();
     Ok(Executable { argv })
+}
+
+/// The files that the command itself writes. They belong in the scratch folder, even where the user
+/// has one of the same name.
+fn written_files(pieces: &[&str]) -> Vec<String> {
+    let words: Vec<&str> = pieces
+        .iter()
+        .copied()
+        .filter(|piece| !matches!(*piece, " " | "\t" | "-a"))
+        .collect();
+    let targets = words
+        .windows(2)
+        .filter(|pair| matches!(pair[0], ">" | "tee"));
+    targets
+        .filter_map(|pair| shlex::split(pair[1])?.pop())
+        .collect()
 }
 
 /// A bare word such as `a` or `.` is more likely an argument than a file.

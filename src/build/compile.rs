@@ -129,8 +129,11 @@ impl<'a> Recipe<'a> {
         let main = sources.iter().min_by_key(|file| {
             let is_entry =
                 entry.is_some_and(|entry| *file == Path::new(entry) || stem(file) == entry);
-            let is_main = matches!(stem(file).to_lowercase().as_str(), "main" | "__main__");
-            (!is_entry, outline(file).main_class.is_none(), !is_main)
+            (
+                !is_entry,
+                outline(file).main_class.is_none(),
+                !super::is_main(file),
+            )
         });
         let main = main.context("it holds no source file")?.clone();
         let outline = outline(&main);
@@ -276,6 +279,11 @@ fn run_compiler(argv: Vec<OsString>, folder: &Path) -> Result<Vec<u8>, BuildErro
     }
     match finished.ending {
         Ending::Exited(0) => Ok(stdout),
+        // A version manager's stand-in says so when the real thing is missing.
+        Ending::Exited(127) => Err(BuildError::Unavailable(format!(
+            "`{compiler}` cannot be run: {}",
+            message.lines().next().unwrap_or_default()
+        ))),
         Ending::Exited(_) if !message.trim().is_empty() => Err(BuildError::Compile(message)),
         ending => Err(BuildError::Compile(format!(
             "{compiler} {ending}\n{message}"

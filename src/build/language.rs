@@ -24,9 +24,10 @@ pub struct Language {
     pub dependency_flags: Vec<String>,
 }
 
-/// The heap may grow past the limit and starts small, so that memory really used decides MLE.
-const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -XX:MaxRAMPercentage=90 -Xms48m -Xmn32m \
-                   -Xss{stack_kib}k -Dfile.encoding=UTF-8";
+/// The heap is collected before it nears the memory limit, but may grow past it, so that memory
+/// really used decides MLE.
+const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xms{heap_mib}m -Xmn16m \
+                   -XX:MinHeapFreeRatio=10 -XX:MaxRAMPercentage=90 -Xss{stack_kib}k -Dfile.encoding=UTF-8";
 
 fn built_in() -> Vec<Language> {
     let words = |text: &str| text.split_whitespace().map(String::from).collect();
@@ -174,13 +175,14 @@ impl TryFrom<String> for Command {
     type Error = anyhow::Error;
 
     fn try_from(text: String) -> Result<Self> {
-        const PLACEHOLDERS: [&str; 7] = [
+        const PLACEHOLDERS: [&str; 8] = [
             "source",
             "sources",
             "binary",
             "dir",
             "class",
             "memory_mib",
+            "heap_mib",
             "stack_kib",
         ];
         for (before, after) in text.split('{').zip(text.split('{').skip(1)) {

@@ -143,6 +143,11 @@ pub fn build_together<'a>(programs: impl IntoIterator<Item = &'a Program>) {
     }
 }
 
+/// Whether a file is named as a program's entry point.
+pub fn is_main(file: &Path) -> bool {
+    (file.file_stem()).is_some_and(|stem| stem.eq_ignore_ascii_case("main") || stem == "__main__")
+}
+
 /// A command that is ready to run.
 #[derive(Clone, Debug)]
 pub struct Executable {
@@ -162,9 +167,12 @@ impl Executable {
     ) -> Launch<'static> {
         // The JVM refuses a stack above 1 GiB.
         let stack = limits.memory.min(1024 * MIB);
+        // What a runtime's heap can fill before it has to collect, with room for the runtime itself.
+        let heap_mib = (limits.memory / MIB * 7 / 8).clamp(64, 1024) - 40;
         let fill = |word: &OsString| match word.to_str() {
             Some(text) if text.contains('{') => OsString::from(
                 text.replace("{memory_mib}", &limits.memory.div_ceil(MIB).to_string())
+                    .replace("{heap_mib}", &heap_mib.to_string())
                     .replace("{stack_kib}", &(stack / 1024).to_string()),
             ),
             _ => word.clone(),

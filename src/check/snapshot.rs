@@ -17,6 +17,8 @@ pub const LARGEST_OUTPUT: u64 = MIB;
 pub enum Recording {
     #[default]
     Never,
+    /// Not even when asked: the snapshots are of another solution, or in an archive.
+    Refused,
     /// Leave `CASE.snap.new` for `cargo insta review`.
     Pending,
     /// Record a missing snapshot, and leave a changed one pending.
@@ -25,6 +27,10 @@ pub enum Recording {
 }
 
 impl Recording {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Never | Self::Refused)
+    }
+
     /// What insta itself would do under the current `INSTA_UPDATE` and `CI`.
     pub fn from_environment() -> Self {
         let variable = |name| std::env::var(name).unwrap_or_default();
@@ -67,9 +73,14 @@ pub struct SnapshotFile {
 
 impl SnapshotFile {
     pub fn beside(input: &Path) -> Self {
+        let path = input.with_extension("snap");
+        let spellings = ["snap", "SNAP", "Snap"].map(|extension| path.with_extension(extension));
         Self {
             input_name: files::name(input),
-            path: input.with_extension("snap"),
+            path: spellings
+                .into_iter()
+                .find(|path| path.exists())
+                .unwrap_or(path),
         }
     }
 

@@ -1,13 +1,13 @@
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::options::Selection;
 use super::{Status, test};
 use crate::check::snapshot::{Recording, SnapshotFile};
 use crate::files;
-use crate::judging::{self, Shown, Task, Verdict};
+use crate::judging::{self, Shown, Task};
 use crate::report::failure::{self, Hints};
 use crate::report::print;
 use crate::text::{count, escape_line};
@@ -28,6 +28,10 @@ impl Accept {
         let request = self.selection.request()?;
         let mut suites = test::planned(&request)?;
         for suite in &mut suites {
+            ensure!(
+                suite.recording != Recording::Refused,
+                "snapshots are not recorded into an archive, nor of another solution among a problem's own cases"
+            );
             suite.tasks.retain(Task::is_snapshot);
             suite.recording = Recording::Always;
         }
@@ -36,14 +40,12 @@ impl Accept {
             flags: self.selection.as_typed(),
         };
         let (mut status, mut recorded, mut unchanged, mut refused) = (Status::Passed, 0, 0, 0);
-        let mut not_compiling = None;
+
         judging::judge_all(&suites, request.jobs, |suite, task, outcome| {
             status = status.max(outcome.verdict.into());
             if !outcome.passed() {
                 refused += 1;
-                let is_repeat = outcome.verdict == Verdict::CompileError
-                    && not_compiling.replace(&suite.problem) == Some(&suite.problem);
-                if !is_repeat {
+                if !outcome.is_repeat() {
                     print(&failure::describe(
                         &suite.name_of(&task.case),
                         &task.case,

@@ -1,9 +1,10 @@
 //! A case in which the solution talks to an interactor.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::{Outcome, Shown, Task, batch};
 use crate::check::external::{Call, External, Protocol};
+use crate::files;
 use crate::process::{self, Launch, Scratch};
 
 /// The verdict is the first of these that applies: the interactor failed; it rejected while the
@@ -15,9 +16,22 @@ pub fn judge(
     log: &mut Scratch,
     feedback: &mut Scratch,
 ) -> Result<Outcome> {
-    let log = log.empty()?.join("output");
+    let is_icpc = interactor.protocol == Protocol::Icpc;
+    let has_checker = task.rules.checker.is_some();
+    ensure!(
+        !(is_icpc && has_checker),
+        "an icpc: interactor gives the verdict itself; leave out the checker"
+    );
+    let folder = log.empty()?;
+    let (log, mut case) = (folder.join("output"), task.case.clone());
+    // A testlib interactor that is mistaken for an ICPC one writes its log over the answer.
+    if let Some(answer) = case.answer.as_mut().filter(|_| is_icpc) {
+        let copy = folder.join(files::name(answer));
+        files::copy(answer, &copy)?;
+        *answer = copy;
+    }
     let call = Call {
-        case: &task.case,
+        case: &case,
         output: &log,
         feedback: feedback.empty()?,
         solution_limits: launch.limits,
@@ -31,8 +45,7 @@ pub fn judge(
     let failure =
         Outcome::of_ending(dialogue.solution.ending, launch.limits).filter(|_| !is_settled);
     let mut outcome = failure.unwrap_or_else(|| Outcome::of_ruling(ruling));
-    if outcome.passed() && interactor.protocol == Protocol::Testlib && task.rules.checker.is_some()
-    {
+    if outcome.passed() && has_checker {
         outcome = batch::check_file(task, &log, feedback)?;
     }
     Ok(outcome

@@ -19,7 +19,7 @@ use crate::check::external::External;
 use crate::check::snapshot::Recording;
 use crate::files;
 use crate::limits::Limits;
-use crate::process::{Launch, Scratch};
+use crate::process::{self, Capture, Finished, Launch, Scratch};
 pub use outcome::{Evidence, Outcome, Shown, Verdict};
 pub use parallel::{default_jobs, in_order};
 
@@ -117,6 +117,7 @@ pub fn build_all(programs: Vec<(&Arc<Program>, bool)>, jobs: usize) -> Result<()
 }
 
 /// Judges the suites on `jobs` threads, and hands over the outcomes in the order of the cases.
+/// A compiler's message comes with a suite's first case only.
 pub fn judge_all<'a>(
     suites: &'a [Suite],
     jobs: usize,
@@ -136,7 +137,12 @@ pub fn judge_all<'a>(
         tasks.collect::<Vec<_>>(),
         jobs,
         judge,
-        |(suite, task, outcome)| take(suite, task, outcome),
+        |(suite, task, mut outcome)| {
+            if outcome.verdict == Verdict::CompileError && !std::ptr::eq(task, &suite.tasks[0]) {
+                outcome.evidence = Evidence::default();
+            }
+            take(suite, task, outcome)
+        },
     );
 }
 
@@ -185,24 +191,15 @@ impl Worker {
         batch::check_file(task, output, &mut self.feedback).unwrap_or_else(Outcome::judge_error)
     }
 
-    /// Whether an ICPC input validator, run among `files`, accepts `input`; if not, what it said.
-    pub fn validate(
+    /// Runs a program that is not on trial, among the files of the folders `files`.
+    pub fn run_tool(
         &mut self,
         launch: Launch,
         files: &[PathBuf],
         input: &Path,
-    ) -> Result<Result<(), String>> {
+    ) -> Result<(Finished, Capture)> {
         let folder = furnish(&mut self.working_directory, files)?;
-        let (finished, stdout) =
-            crate::process::run_to_end(&Launch { folder, ..launch }, Some(input))?;
-        Ok(match finished.ending {
-            crate::process::Ending::Exited(42) => Ok(()),
-            ending => Err(format!(
-                "{ending}\n{}{}",
-                stdout.text(),
-                finished.stderr.text()
-            )),
-        })
+        process::run_to_end(&Launch { folder, ..launch }, Some(input))
     }
 }
 

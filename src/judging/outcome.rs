@@ -77,6 +77,8 @@ pub enum Shown {
     Snapshot {
         old: Option<String>,
         new: String,
+        /// Whether `judge accept` would record it.
+        is_acceptable: bool,
     },
     CompilerMessage(String),
 }
@@ -90,6 +92,11 @@ pub struct Evidence {
 impl Outcome {
     pub fn passed(&self) -> bool {
         self.verdict == Verdict::Accepted
+    }
+
+    /// A CE whose cause came with an earlier case.
+    pub fn is_repeat(&self) -> bool {
+        self.verdict == Verdict::CompileError && matches!(self.evidence.shown, Shown::Nothing)
     }
 
     pub(super) fn new(verdict: Verdict, message: impl Into<String>) -> Self {

@@ -19,7 +19,7 @@ pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outco
         .read_to_end(&mut stdout)?;
     let finished = run.finish()?;
     let Ending::Exited(status) = finished.ending else {
-        if recording != Recording::Never {
+        if recording.writes() {
             file.drop_pending();
         }
         let failure = Outcome::of_ending(finished.ending, launch.limits).unwrap_or_default();
@@ -32,28 +32,42 @@ pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outco
         Size(LARGEST_OUTPUT)
     );
 
+    ensure!(
+        finished.stderr.is_whole(),
+        "a snapshot holds at most 64 KiB of standard error"
+    );
+
     let new = snapshot::body(status, &stdout, &finished.stderr.bytes());
     let old = file.read()?;
+    let is_acceptable = recording != Recording::Refused;
     let outcome = match (&old, recording) {
         (Some(old), _) if *old == new => {
-            if recording != Recording::Never {
+            if recording.writes() {
                 file.drop_pending();
             }
             Outcome::default()
         }
         (_, Recording::Always) | (None, Recording::Unseen) => {
             file.record(&new)?;
-            Outcome::new(Verdict::Accepted, "recorded").showing(Shown::Snapshot { old, new })
+            Outcome::new(Verdict::Accepted, "recorded").showing(Shown::Snapshot {
+                old,
+                new,
+                is_acceptable,
+            })
         }
         _ => {
-            if recording != Recording::Never {
+            if recording.writes() {
                 file.leave_pending(&new)?;
             }
             match old {
                 Some(_) => Outcome::new(Verdict::WrongAnswer, "the run differs from its snapshot"),
                 None => Outcome::new(Verdict::New, "there is no answer file and no snapshot yet"),
             }
-            .showing(Shown::Snapshot { old, new })
+            .showing(Shown::Snapshot {
+                old,
+                new,
+                is_acceptable,
+            })
         }
     };
     Ok(outcome.of_run(finished))

@@ -65,10 +65,10 @@ pub struct DataCase {
 }
 
 impl DataCase {
-    pub fn task(&self, time: Duration, included: Option<&Path>) -> Task {
+    pub fn task(&self, time: Duration, files: &[PathBuf]) -> Task {
         let mut rules = self.rules.clone();
         rules.limits.time = time;
-        rules.files.splice(..0, included.map(Path::to_owned));
+        rules.files.splice(..0, files.iter().cloned());
         let case = self.case.clone();
         Task {
             case,
@@ -173,7 +173,7 @@ impl Data {
             warnings,
             cases: Vec::new(),
         };
-        let root = reader.group(&data, "", &Settings::default())?;
+        let root = reader.group(&data, "", &metadata.group_defaults)?;
         let cases = std::mem::take(&mut reader.cases);
         ensure!(
             !cases.is_empty(),

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use globset::{GlobBuilder, GlobMatcher};
 use serde::Deserialize;
 
 use super::yaml::Scalar;
 use crate::judging::Verdict;
 
-/// The four verdicts that the format knows.
+/// The four verdicts that the format knows, and one that DOMjudge adds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub enum Class {
@@ -18,6 +18,8 @@ pub enum Class {
     Wa,
     Tle,
     Rte,
+    #[serde(skip)]
+    Ce,
 }
 
 impl Class {
@@ -28,12 +30,13 @@ impl Class {
             Verdict::WrongAnswer => Some(Self::Wa),
             Verdict::TimeLimit => Some(Self::Tle),
             Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::OutputLimit => Some(Self::Rte),
-            Verdict::CompileError | Verdict::New | Verdict::JudgeError => None,
+            Verdict::CompileError => Some(Self::Ce),
+            Verdict::New | Verdict::JudgeError => None,
         }
     }
 
     pub fn list(classes: &[Self]) -> String {
-        let code = |class: &Self| ["AC", "WA", "TLE", "RE"][*class as usize];
+        let code = |class: &Self| ["AC", "WA", "TLE", "RE", "CE"][*class as usize];
         classes.iter().map(code).collect::<Vec<_>>().join(" or ")
     }
 }
@@ -108,6 +111,7 @@ impl Entry {
             "WRONG-ANSWER" | "NO-OUTPUT" => Some(Class::Wa),
             "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(Class::Tle),
             "RUN-ERROR" | "RUN-TIME-ERROR" | "OUTPUT-LIMIT" => Some(Class::Rte),
+            "COMPILER-ERROR" => Some(Class::Ce),
             _ => None,
         };
         let classes: Vec<Class> = listed.to_uppercase().split(',').filter_map(class).collect();
@@ -134,6 +138,9 @@ impl Entry {
         for (key, value) in &self.other {
             if !matches!(key.as_str(), "authors" | "model_solution") {
                 let entry = Self::deserialize(value).with_context(|| format!("the key `{key}`"))?;
+                if let Some(unknown) = entry.other.keys().next() {
+                    bail!("the key `{unknown}` under `{key}` is unknown");
+                }
                 rules.push(entry.rule(Some(Pattern::new(key)?)));
             }
         }

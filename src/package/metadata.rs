@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
+use super::data::Settings;
 use super::yaml::{self, OtherKeys, Scalar, Words};
 use crate::files::{self, shown};
 use crate::limits::{Limits, MIB, Size, Time};
@@ -29,6 +30,10 @@ pub struct Metadata {
     pub lower_is_better: bool,
     pub validator_flags: Vec<String>,
     pub time_limit: Option<Duration>,
+    /// The limit is from a side file of a legacy package, whose format derives its own.
+    pub time_limit_is_a_hint: bool,
+    /// What old packages set in `problem.yaml` for all groups.
+    pub group_defaults: Settings,
     /// Memory and output.
     pub limits: Limits,
     pub validation_time: Duration,
@@ -77,9 +82,11 @@ struct Multipliers {
     time_limit_to_tle: Option<f64>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct ScoringFile {
     objective: Option<String>,
+    #[serde(flatten)]
+    groups: Settings,
 }
 
 #[derive(Deserialize)]
@@ -148,6 +155,7 @@ impl Metadata {
             "{}: a time multiplier is not between 1 and 1000",
             shown(&path)
         );
+        let scoring = file.scoring.unwrap_or_default();
         let defaults = Limits {
             memory: if is_legacy { 1024 } else { 2048 } * MIB,
             output: 8 * MIB,
@@ -159,9 +167,9 @@ impl Metadata {
             is_interactive: is("interactive"),
             has_custom_validator: is("custom"),
             has_custom_scores: is("score"),
-            lower_is_better: file
-                .scoring
-                .is_some_and(|scoring| scoring.objective.as_deref() == Some("min")),
+            lower_is_better: scoring.objective.as_deref() == Some("min"),
+            group_defaults: scoring.groups,
+            time_limit_is_a_hint: is_legacy && limits.time_limit.is_none(),
             validator_flags: yaml::words(&file.validator_flags),
             time_limit: match limits.time_limit {
                 Some(time) => Some(time.0),

@@ -6,6 +6,8 @@ mod grade;
 mod metadata;
 mod programs;
 mod submission;
+mod surprise;
+mod timing;
 mod trial;
 mod validation;
 pub mod verify;
@@ -80,12 +82,10 @@ impl Package {
             Some(time) => time,
             None => {
                 let submissions = submission::all(self)?.runnable;
-                let mut trials: Vec<_> = submissions
-                    .iter()
-                    .map(|each| trial::Trial::new(self, each, jobs))
-                    .collect();
-                trial::derive_time_limit(self, &mut trials, &|_| {}).unwrap_or_else(|| {
-                    warnings.push(format!(
+                let timing =
+                    timing::measure(self, &submissions, timing::LONGEST_RUN, jobs, &|_| {});
+                timing.derived_limit.unwrap_or_else(|| {
+warnings.push(format!(
                         "the package states no time limit and has no accepted submission that runs here; using {}",
                         Time(fallback)
                     ));
@@ -93,21 +93,17 @@ impl Package {
                 })
             }
         };
-        let mut included = None;
+        let mut files = Vec::new();
         if let Source::Path { path, .. } = &solution.source
             && let Ok(language) = crate::build::language_of(path, None)
+            && programs::included_for(&self.root, language).is_some()
         {
-            included = programs::included_for(&self.root, &language.name);
-            if included.is_some() {
-                let source =
-                    programs::submitted(&self.metadata, path, language, None, included.as_deref())?;
-                *solution = Program::labelled(source, solution.to_string());
-            }
+            let source;
+            (source, files) = programs::submitted(self, path, language, None)?;
+            *solution = Program::labelled(source, solution.to_string());
         }
         let cases = self.data.cases.iter();
-        let mut tasks: Vec<Task> = cases
-            .map(|case| case.task(time, included.as_deref()))
-            .collect();
+        let mut tasks: Vec<Task> = cases.map(|case| case.task(time, &files)).collect();
         tasks.sort_by(|a, b| natural_order(&a.case.name, &b.case.name));
         Ok(tasks)
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::Package;
 use super::metadata::{Metadata, Version};
 use crate::build::language::Language;
 use crate::build::{self, Program, Source};
@@ -77,7 +78,7 @@ pub fn is_program(path: &Path) -> bool {
     path.is_dir() || !(is_note || files::name(path).starts_with("README"))
 }
 
-/// A validator. A binary that was committed to the package is never run.
+/// A validator. A lone file in no known language, such as a committed binary, is not run.
 pub fn tool(root: &Path, metadata: &Metadata, path: &Path) -> Result<Arc<Program>> {
     let label = path
         .strip_prefix(root)
@@ -93,11 +94,12 @@ pub fn tool(root: &Path, metadata: &Metadata, path: &Path) -> Result<Arc<Program
         ),
         false => None,
     };
-    let path = if metadata.has_constants() {
-        copy(metadata, path, None)?
-    } else {
-        path.to_owned()
-    };
+    let mut path = path.to_owned();
+    if metadata.has_constants() {
+        let beside = entries(path.parent().unwrap_or(root))?.into_iter();
+        let headers = beside.filter(|other| path.is_file() && !is_program(other));
+        path = copy(metadata, headers.chain([path.clone()]))?;
+    }
     Ok(Program::labelled(
         Source::Path {
             path,
@@ -109,51 +111,52 @@ pub fn tool(root: &Path, metadata: &Metadata, path: &Path) -> Result<Arc<Program
 }
 
 /// The folder of files that go with every submission in a language.
-pub fn included_for(root: &Path, language: &str) -> Option<PathBuf> {
-    let folders = [language, "default"].map(|name| root.join("include").join(name));
+pub fn included_for(root: &Path, language: &Language) -> Option<PathBuf> {
+    let folders = [&language.name, "default"].map(|name| root.join("include").join(name));
     folders.into_iter().find(|folder| folder.is_dir())
 }
 
-/// A submission as it is built: with the included files over it and the constants filled in.
+/// A submission as it is built, and the folders whose files it runs among. It is a copy, apart from
+/// the other submissions, with the included files over it and the constants filled in.
 pub fn submitted(
-    metadata: &Metadata,
+    package: &Package,
     path: &Path,
     language: &Language,
     entry: Option<String>,
-    included: Option<&Path>,
-) -> Result<Source> {
-    let is_driver = |file: &PathBuf| {
-        let stem = file.file_stem().unwrap_or_default();
-        stem.eq_ignore_ascii_case("main") || stem == "__main__"
-    };
-    let has_driver = included
-        .map(entries)
-        .transpose()?
-        .is_some_and(|files| files.iter().any(is_driver));
-    let needs_copy = included.is_some() || metadata.has_constants();
-    Ok(Source::Path {
+) -> Result<(Source, Vec<PathBuf>)> {
+    let included = included_for(&package.root, language);
+    let included_files = included.as_deref().map(entries).transpose()?;
+    let has_driver =
+        included_files.is_some_and(|files| files.iter().any(|file| build::is_main(file)));
+    let copy = copy(
+        &package.metadata,
+        [path.to_owned()].into_iter().chain(included.clone()),
+    )?;
+    let has_more_files = path.is_dir() || included.is_some();
+    let files = Vec::from_iter(has_more_files.then(|| copy.clone()));
+    let source = Source::Path {
         entry: entry.or_else(|| (path.is_file() && !has_driver).then(|| files::name(path))),
-        path: if needs_copy {
-            copy(metadata, path, included)?
-        } else {
-            path.to_owned()
-        },
+        path: copy,
         language: Some(language.name.clone()),
-    })
+    };
+    Ok((source, files))
 }
 
-fn copy(metadata: &Metadata, program: &Path, included: Option<&Path>) -> Result<PathBuf> {
+/// One new folder with these files, and with the contents of these folders.
+fn copy(metadata: &Metadata, parts: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
     let folder = process::temporary_folder()?;
-    match program.is_dir() {
-        true => files::copy_tree(program, &folder)?,
-        false => files::copy(program, &folder.join(files::name(program)))?,
+    for part in parts {
+        match part.is_dir() {
+            true => files::copy_tree(&part, &folder)?,
+            false => files::copy(&part, &folder.join(files::name(&part)))?,
+        }
     }
-    included
-        .map(|included| files::copy_tree(included, &folder))
-        .transpose()?;
-    for file in files::below(&folder)? {
-        if let Ok(text) = fs::read_to_string(&file) {
-            fs::write(&file, metadata.with_constants(text))?;
+    for file in files::below(&folder)?
+        .iter()
+        .filter(|_| metadata.has_constants())
+    {
+        if let Ok(text) = fs::read_to_string(file) {
+            fs::write(file, metadata.with_constants(text))?;
         }
     }
     Ok(folder)

@@ -16,18 +16,25 @@ pub struct Submission {
     /// Its path under `submissions/`.
     pub name: String,
     pub program: Arc<Program>,
-    pub included: Option<PathBuf>,
-    pub rules: Vec<Rule>,
+    /// Folders whose files it finds in its working directory.
+    pub files: Vec<PathBuf>,
+    pub folder_rule: Rule,
+    /// From `submissions.yaml`.
+    pub further_rules: Vec<Rule>,
 }
 
 impl Submission {
+    pub fn rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+        [&self.folder_rule].into_iter().chain(&self.further_rules)
+    }
+
     pub fn is_in(&self, folder: &str) -> bool {
         self.name.split('/').next() == Some(folder)
     }
 
     /// The overall verdicts that its rules leave open; empty when that is all of them.
     pub fn expected(&self) -> Vec<Class> {
-        let rules = self.rules.iter().filter(|rule| rule.cases.is_none());
+        let rules = self.rules().filter(|rule| rule.cases.is_none());
         let required = rules.clone().find_map(|rule| rule.required.clone());
         let permitted = || rules.into_iter().find_map(|rule| rule.permitted.clone());
         required.or_else(permitted).unwrap_or_default()
@@ -88,18 +95,13 @@ pub fn all(package: &Package) -> Result<Submissions> {
                 }
                 Err(error) => bail!("{error}"),
             };
-            let included = programs::included_for(&package.root, &language.name);
-            let source = programs::submitted(
-                &package.metadata,
-                path,
-                language,
-                entry,
-                included.as_deref(),
-            )?;
+            let (source, files) = programs::submitted(package, path, language, entry)?;
+            let mut rules = rules(package, path, &matching).with_context(|| shown(&settings))?;
             all.runnable.push(Submission {
-                rules: rules(package, path, &matching).with_context(|| shown(&settings))?,
+                folder_rule: rules.remove(0),
+                further_rules: rules,
                 program: Program::labelled(source, name.clone()),
-                included,
+                files,
                 name,
             });
         }
@@ -116,6 +118,7 @@ pub fn all(package: &Package) -> Result<Submissions> {
     Ok(all)
 }
 
+/// The folder's rule first.
 fn rules(package: &Package, path: &Path, matching: &[&(Pattern, Entry)]) -> Result<Vec<Rule>> {
     let folder = files::name(path.parent().unwrap_or(path));
     let mut of_folder = Entry::for_folder(&folder);

@@ -1,51 +1,58 @@
-//! Runs one submission on a package's cases, each at most once.
+//! Runs one submission on a package's cases, each at most once under a time limit.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
 use super::Package;
+use super::data::DataCase;
 use super::expectation::Rule;
 use super::submission::Submission;
 use crate::check::snapshot::Recording;
 use crate::judging::{self, Evidence, Outcome, Verdict, Worker};
-use crate::limits::{Limits, Time};
-
-/// The limit under which submissions are timed to find the real one.
-const TIMING_CAP: Duration = Duration::from_secs(60);
+use crate::limits::Limits;
 
 pub struct Trial<'a> {
     pub package: &'a Package,
     pub submission: &'a Submission,
     jobs: usize,
-    /// What outcomes are held against.
     time_limit: Duration,
-    /// When a run is stopped, which may be later so that the margin can be measured.
-    cutoff: Duration,
     outcomes: HashMap<&'a str, Outcome>,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(package: &'a Package, submission: &'a Submission, jobs: usize) -> Self {
+    pub fn new(
+        package: &'a Package,
+        submission: &'a Submission,
+        time_limit: Duration,
+        jobs: usize,
+    ) -> Self {
         Self {
             package,
             submission,
             jobs,
-            time_limit: TIMING_CAP,
-            cutoff: TIMING_CAP,
+            time_limit,
             outcomes: HashMap::new(),
         }
     }
 
-    pub fn set_time_limit(&mut self, time_limit: Duration) {
-        let must_be_slow = self.submission.rules.iter().any(|rule| rule.is_upper_bound);
-        let margin = if must_be_slow {
-            self.package.metadata.upper_margin
-        } else {
-            1.0
+    /// The same trial under another limit, keeping the runs that it cannot have changed.
+    pub fn under(&self, time_limit: Duration) -> Self {
+        let limits = Limits {
+            time: time_limit,
+            ..Limits::default()
         };
-        self.time_limit = time_limit;
-        self.cutoff = time_limit.mul_f64(margin);
+        let mut outcomes = self.outcomes.clone();
+        outcomes.retain(|_, outcome| {
+            let usage = outcome.usage;
+            let is_within = usage.cpu <= limits.time && usage.wall <= limits.wall();
+            is_within && outcome.verdict != Verdict::TimeLimit
+        });
+        Self {
+            time_limit,
+            outcomes,
+            ..*self
+        }
     }
 
     pub fn case_name(&self, index: usize) -> &'a str {
@@ -67,38 +74,13 @@ impl<'a> Trial<'a> {
         }
         self.known(index)
             .expect("the first case of a run is always judged")
+            .clone()
     }
 
-    /// The outcome of a case under the time limit, if it was run.
-    pub fn known(&self, index: usize) -> Option<Outcome> {
-        self.as_run(index)
-            .map(|outcome| self.held_to_limit(outcome))
-    }
-
-    /// The outcome of a case under the cutoff, if it was run.
-    pub fn as_run(&self, index: usize) -> Option<&Outcome> {
+    /// The outcome of a case, if it was run.
+    pub fn known(&self, index: usize) -> Option<&Outcome> {
         self.outcomes
             .get(self.package.data.cases[index].identity.as_str())
-    }
-
-    fn held_to_limit(&self, outcome: &Outcome) -> Outcome {
-        let limits = Limits {
-            time: self.time_limit,
-            ..Limits::default()
-        };
-        let stands = matches!(outcome.verdict, Verdict::TimeLimit | Verdict::JudgeError);
-        // An interactor's rejection comes before whatever the solution did next.
-        let was_cut_short =
-            self.package.metadata.is_interactive && outcome.verdict == Verdict::WrongAnswer;
-        match outcome.usage.cpu > limits.time && !stands && !was_cut_short {
-            true => Outcome {
-                verdict: Verdict::TimeLimit,
-                message: format!("passed the CPU time limit of {}", Time(limits.time)),
-                score: None,
-                ..outcome.clone()
-            },
-            false => outcome.clone(),
-        }
     }
 
     /// The cases that a rule is about.
@@ -120,8 +102,8 @@ impl<'a> Trial<'a> {
         let cases: Vec<_> = cases
             .filter(|case| is_new(&case.identity) && seen.insert(&case.identity))
             .collect();
-        let judge = |worker: &mut Worker, case: &'a super::data::DataCase| {
-            let task = case.task(self.cutoff, self.submission.included.as_deref());
+        let judge = |worker: &mut Worker, case: &'a DataCase| {
+            let task = case.task(self.time_limit, &self.submission.files);
             (
                 case,
                 worker.judge(&self.submission.program, &task, Recording::Never),
@@ -145,26 +127,17 @@ impl<'a> Trial<'a> {
 
     /// The longest CPU time among those of `indices` that were run.
     pub fn slowest(&self, indices: impl IntoIterator<Item = usize>) -> Option<Duration> {
-        let outcomes = indices.into_iter().filter_map(|index| self.as_run(index));
+        let outcomes = indices.into_iter().filter_map(|index| self.known(index));
         outcomes.map(|outcome| outcome.usage.cpu).max()
     }
 
-    /// The slowest run that the time limit has to leave room for.
-    pub fn slowest_that_must_pass(&mut self) -> Option<Duration> {
-        let rules = self
-            .submission
-            .rules
-            .iter()
-            .filter(|rule| rule.is_lower_bound);
-        let cases: Vec<usize> = rules.flat_map(|rule| self.cases_of(rule)).collect();
-        if cases.is_empty() || self.submission.program.build().is_err() {
-            return None;
-        }
+    /// The longest CPU time on `cases`; `None` as soon as one of them gets TLE.
+    pub fn time(&mut self, cases: &[usize]) -> Option<Duration> {
         let is_too_slow = |outcome: &Outcome| outcome.verdict == Verdict::TimeLimit;
         let timed_out = |trial: &Self| {
             cases
                 .iter()
-                .filter_map(|&index| trial.as_run(index))
+                .filter_map(|&index| trial.known(index))
                 .any(is_too_slow)
         };
         if !timed_out(self) {
@@ -173,20 +146,12 @@ impl<'a> Trial<'a> {
         self.slowest(cases.iter().copied())
             .filter(|_| !timed_out(self))
     }
-}
 
-/// The smallest multiple of the resolution that leaves the package's margin above every run that
-/// has to pass. `None` if there is no such run.
-pub fn derive_time_limit(
-    package: &Package,
-    trials: &mut [Trial],
-    say: &dyn Fn(&str),
-) -> Option<Duration> {
-    let times = trials.iter_mut().filter_map(|trial| {
-        say(&format!("timing {}", trial.submission.name));
-        trial.slowest_that_must_pass()
-    });
-    let needed = times.max()?.mul_f64(package.metadata.lower_margin);
-    let resolution = package.metadata.time_resolution;
-    Some(resolution * (needed.div_duration_f64(resolution).ceil() as u32).max(1))
+    /// The slowest run that the time limit has to leave room for.
+    pub fn slowest_that_must_pass(&mut self) -> Option<Duration> {
+        self.submission.program.build().ok()?;
+        let rules = self.submission.rules().filter(|rule| rule.is_lower_bound);
+        let cases: Vec<usize> = rules.flat_map(|rule| self.cases_of(rule)).collect();
+        self.time(&cases)
+    }
 }

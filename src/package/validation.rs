@@ -13,6 +13,7 @@ use crate::build::{BuildError, Executable};
 use crate::files;
 use crate::judging::{self, Verdict, Worker};
 use crate::limits::Limits;
+use crate::process::Ending;
 
 /// Beyond these, a validator's rejections are only counted.
 const LISTED_REJECTIONS: usize = 3;
@@ -92,12 +93,20 @@ impl InputValidator<'_> {
                 .executable
                 .launch(limits, case.args_for_input_validator(self.path));
             let files: Vec<PathBuf> = own_files.iter().chain(&case.rules.files).cloned().collect();
-            (case, worker.validate(launch, &files, &case.case.input))
+            let run = worker.run_tool(launch, &files, &case.case.input);
+            (
+                case,
+                run.map(|(finished, stdout)| {
+                    let (ending, stderr) = (finished.ending, finished.stderr);
+                    (ending != Ending::Exited(42))
+                        .then(|| format!("{ending}\n{}{}", stdout.text(), stderr.text()))
+                }),
+            )
         };
         let mut rejections = Vec::new();
         let error = judging::in_order(cases, self.jobs, validate, |(case, validated)| {
             match validated {
-                Ok(ruling) => rejections.extend(ruling.err().map(|said| (case, said))),
+                Ok(rejection) => rejections.extend(rejection.map(|said| (case, said))),
                 Err(error) => return ControlFlow::Break(error),
             }
             ControlFlow::Continue(())
@@ -123,7 +132,7 @@ pub fn check_outputs(package: &Package, found: &mut Verification) {
             ));
             continue;
         }
-        let outcome = worker.check(&test.task(test.rules.limits.time, None), &output);
+        let outcome = worker.check(&test.task(test.rules.limits.time, &[]), &output);
         if outcome.verdict != expected {
             let (output, verdict) = (files::shown(&output), outcome.verdict);
             found.errors.push(format!(

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags};
@@ -58,7 +59,7 @@ impl BatchRun {
         self.running.attend([stderr, report])?;
         if !report && self.running.until_next_sample().is_zero() {
             let sample = self.running.sample();
-            self.running.enforce(&sample, sample.busy);
+            self.running.enforce(&sample, sample.busy, Duration::ZERO);
         }
         Ok(output)
     }

@@ -23,6 +23,10 @@ impl Capture {
         self.dropped += excess as u64;
     }
 
+    pub fn is_whole(&self) -> bool {
+        self.dropped == 0
+    }
+
     /// What was kept, with a line that says how much was not.
     pub fn bytes(&self) -> Cow<'_, [u8]> {
         let gap = match (self.tail.is_empty(), self.dropped) {

@@ -196,14 +196,18 @@ fn until_next_sample(parties: [&Party; 2]) -> Duration {
 
 fn enforce_limits(solution: &mut Party, interactor: &mut Party) {
     let (of_solution, of_interactor) = (solution.running.sample(), interactor.running.sample());
-    // Waiting for a partner that is at work is not idling.
+    // While the interactor is at work, the solution's clock follows the interactor's CPU time.
     let busy = of_solution.busy || of_interactor.busy;
     if !solution.has_ended() {
-        solution.running.enforce(&of_solution, busy);
+        solution
+            .running
+            .enforce(&of_solution, busy, interactor.running.cpu_so_far());
     }
     if !interactor.has_ended() {
         // When both wait, it is the solution's time that runs out.
         let excused = busy || !solution.has_ended();
-        interactor.running.enforce(&of_interactor, excused);
+        interactor
+            .running
+            .enforce(&of_interactor, excused, Duration::ZERO);
     }
 }

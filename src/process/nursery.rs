@@ -137,7 +137,7 @@ pub fn temporary_folder() -> Result<PathBuf> {
 
 fn serve(lifeline: &OwnedFd, scratch_root: &Path) {
     // Out of the terminal's reach, so that Ctrl-C cannot end the clean-up.
-    let _ = process::setsid();
+    let _ = process::setpgid(None, None);
     // An ignored signal survives exec, and Rust ignores SIGPIPE.
     for signal in 1..32 {
         set_handler(signal, libc::SIG_DFL);

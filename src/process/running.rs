@@ -114,6 +114,8 @@ pub(super) struct Running {
     sampled: Instant,
     /// The highest figures sampled so far.
     seen: Usage,
+    /// Those of the last sample.
+    processes: Vec<u64>,
     /// Time in which it neither ran nor waited for a core.
     idle: Duration,
     written: u64,
@@ -146,6 +148,7 @@ impl Running {
             started: now,
             sampled: now,
             seen: Usage::default(),
+            processes: Vec::new(),
             idle: Duration::ZERO,
             written: 0,
             exceeded: None,
@@ -193,24 +196,28 @@ impl Running {
         SAMPLE_EVERY.saturating_sub(self.sampled.elapsed())
     }
 
+    pub fn cpu_so_far(&self) -> Duration {
+        self.seen.cpu
+    }
+
     pub fn sample(&self) -> Sample {
         Sample::below(self.slot.keeper().pid)
     }
 
     /// Kills the program if `sample` shows it past a limit. The time since the last sample counts
-    /// as idle unless `busy`.
-    pub fn enforce(&mut self, sample: &Sample, busy: bool) {
+    /// as idle unless `busy`; `partner_cpu` is time that it spent waiting for another program.
+    pub fn enforce(&mut self, sample: &Sample, busy: bool, partner_cpu: Duration) {
         let now = Instant::now();
         if !busy {
-            self.idle += now - self.sampled;
+            // A long gap means that the judge was suspended, and the program stood at a full pipe.
+            self.idle += (now - self.sampled).min(20 * SAMPLE_EVERY);
         }
         self.sampled = now;
         self.seen.cpu = self.seen.cpu.max(sample.cpu);
-        if let Some(kib) = sample.memory_above(self.seen.memory_kib) {
-            self.seen.memory_kib = kib;
-        }
+        self.seen.memory_kib = sample.peak_memory_kib(self.seen.memory_kib, &self.processes);
+        self.processes = sample.processes().collect();
         // Waiting for a core is the machine's doing, so a loaded run gets an unloaded run's verdict.
-        let own_wall = (now - self.started).min(self.idle + self.seen.cpu);
+        let own_wall = (now - self.started).min(self.idle + self.seen.cpu + partner_cpu);
         let overdue = (own_wall > self.limits.wall()).then_some(Limit::Wall);
         if let Some(limit) = self.broken_limit(self.seen).or(overdue) {
             self.stop_for(limit);
@@ -291,8 +298,14 @@ impl Running {
 }
 
 fn request(launch: &Launch, folder: &Path) -> Result<Vec<u8>> {
+    // Threads get stacks of this size too, and the kernel refuses to reserve more than there is.
+    let system = rustix::system::sysinfo();
+    let stack = launch
+        .limits
+        .memory
+        .min(system.totalram as u64 * u64::from(system.mem_unit) / 2);
     // The kernel's own CPU limit is a backstop for a judge that is suspended.
-    let numbers = [launch.limits.memory, launch.limits.time.as_secs() + 5];
+    let numbers = [stack, launch.limits.time.as_secs() + 5];
     let mut request = numbers.map(u64::to_ne_bytes).concat();
     let arguments = launch.argv.iter().map(|word| word.as_bytes());
     for word in [folder.as_os_str().as_bytes()].into_iter().chain(arguments) {

@@ -10,8 +10,13 @@ pub struct Sample {
     pub cpu: Duration,
     /// Whether any thread is running or waiting for a core.
     pub busy: bool,
+    processes: Vec<Process>,
+}
+
+struct Process {
+    pid: u64,
+    parent: u64,
     resident_kib: u64,
-    processes: Vec<u64>,
 }
 
 impl Sample {
@@ -43,26 +48,53 @@ impl Sample {
                     }
                 }
             }
-            sample.resident_kib += resident_pages * (page_size() as u64 / 1024);
-            sample.processes.push(pid);
+            sample.processes.push(Process {
+                pid,
+                parent: stat.parent,
+                resident_kib: resident_pages * (page_size() as u64 / 1024),
+            });
             pending.extend(threads.iter().flat_map(|thread| children(thread)));
         }
         sample.cpu = Duration::from_millis(ticks * 1000 / clock_ticks_per_second());
         sample
     }
 
-    /// The memory in use, if that is above `known_kib`. Pages that processes share count once,
-    /// which is slow to find out and so is asked only when it could matter.
-    pub fn memory_above(&self, known_kib: u64) -> Option<u64> {
-        let kib = if self.processes.len() > 1 && self.resident_kib > known_kib {
-            self.processes
-                .iter()
-                .filter_map(|&pid| share_kib(pid))
-                .sum()
-        } else {
-            self.resident_kib
-        };
-        (kib > known_kib).then_some(kib)
+    pub fn processes(&self) -> impl Iterator<Item = u64> {
+        self.processes.iter().map(|process| process.pid)
+    }
+
+    /// The memory in use, or `known_kib` if that is more.
+    ///
+    /// Processes are added up only if they are also among the `earlier` ones: a child shows all its
+    /// parent's memory for the moment between vfork and exec.
+    pub fn peak_memory_kib(&self, known_kib: u64, earlier: &[u64]) -> u64 {
+        let each = self.processes.iter().map(|process| process.resident_kib);
+        let peak = each.fold(known_kib, u64::max);
+        let lasting = self
+            .processes
+            .iter()
+            .filter(|process| earlier.contains(&process.pid));
+        // Counting shared pages once is slow, so it is done only when it could matter.
+        if lasting
+            .clone()
+            .map(|process| process.resident_kib)
+            .sum::<u64>()
+            <= peak
+        {
+            return peak;
+        }
+        let owners = lasting.filter(|process| !process.borrows_memory());
+        peak.max(owners.filter_map(|process| share_kib(process.pid)).sum())
+    }
+}
+
+impl Process {
+    /// Whether it runs in its parent's address space. Some containers forbid asking.
+    fn borrows_memory(&self) -> bool {
+        const KCMP_VM: libc::c_int = 1;
+        let (pid, parent) = (self.pid as libc::pid_t, self.parent as libc::pid_t);
+        // SAFETY: kcmp takes numbers only, and changes nothing.
+        unsafe { libc::syscall(libc::SYS_kcmp, pid, parent, KCMP_VM, 0_usize, 0_usize) == 0 }
     }
 }
 
@@ -79,6 +111,7 @@ fn share_kib(pid: u64) -> Option<u64> {
 
 struct Stat {
     busy: bool,
+    parent: u64,
     /// Its own time and that of the children it has waited for.
     cpu_ticks: u64,
     threads: u64,
@@ -94,6 +127,7 @@ impl Stat {
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         Some(Self {
             busy: *fields.first()? == "R",
+            parent: field(4)?,
             cpu_ticks: (14..=17).map(field).sum::<Option<u64>>()?,
             threads: field(20)?,
             resident_pages: field(24)?,

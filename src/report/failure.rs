@@ -69,7 +69,11 @@ pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> St
         "  {STRONG}rerun{STRONG:#}  {}",
         escape_line(rerun.as_bytes())
     );
-    if matches!(outcome.evidence.shown, Shown::Snapshot { .. }) {
+    if let Shown::Snapshot {
+        is_acceptable: true,
+        ..
+    } = outcome.evidence.shown
+    {
         let _ = writeln!(
             text,
             "  {STRONG}accept{STRONG:#} {}",
@@ -108,12 +112,13 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
             "(< interactor, > solution)",
             dialogue(transcript),
         ),
-        Shown::Snapshot { old: None, new } => {
+        Shown::Snapshot { old: None, new, .. } => {
             section("run", "", both_ends(new.as_bytes(), SHOWN_LINES))
         }
         Shown::Snapshot {
             old: Some(old),
             new,
+            ..
         } => {
             section(
                 "diff",

@@ -173,10 +173,7 @@ impl Reporter for Human {
             return;
         }
         *tally.failures.entry(outcome.verdict).or_default() += 1;
-        let is_brief = match outcome.verdict {
-            Verdict::CompileError => tally.failed() > 1,
-            _ => tally.failed() > DETAILED_FAILURES && !self.verbose,
-        };
+        let is_brief = outcome.is_repeat() || (tally.failed() > DETAILED_FAILURES && !self.verbose);
         progress.print(&match is_brief {
             true => failure::headline(&name, outcome),
             false => failure::describe(&name, &task.case, outcome, &self.hints) + "\n",

@@ -45,10 +45,6 @@ pub fn millis(time: Duration) -> f64 {
 
 impl Reporter for Json {
     fn case(&mut self, suite: &Suite, task: &Task, outcome: &Outcome) {
-        let is_first = self
-            .0
-            .last()
-            .is_none_or(|last| last.problem != suite.problem);
         let stderr = if outcome.passed() {
             Default::default()
         } else {
@@ -62,7 +58,7 @@ impl Reporter for Json {
             wall_ms: millis(outcome.usage.wall),
             memory_kib: outcome.usage.memory_kib,
             message: match &outcome.evidence.shown {
-                Shown::CompilerMessage(details) if is_first => {
+                Shown::CompilerMessage(details) => {
                     format!("{}\n{details}", outcome.message)
                 }
                 _ => outcome.message.clone(),

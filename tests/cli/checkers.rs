@@ -71,6 +71,11 @@ fn interactive_verdicts_follow_their_precedence() {
         (asks, "read n; echo 2; while :; do :; done", "TLE"),
         (asks, "read n; read never", "TLE"),
         (asks, "exit 0", "WA"),
+        (
+            "while read n; do i=0; while [ $i -lt 999 ]; do i=$((i+1)); done; echo; done; exit 43",
+            "while echo; do read n; done",
+            "TLE",
+        ),
         ("read reply; kill -SEGV $$", "exit 1", "JE"),
         ("exit 0", "read n", "JE"),
         // Neither reads before it has written far more than a pipe holds.
@@ -104,4 +109,26 @@ fn a_testlib_interactors_log_goes_to_the_checker() {
         "--interactor testlib:tool --checker testlib:log-checker",
     );
     assert_eq!(checked, ("WA".into(), "got input".into()));
+}
+
+#[test]
+fn an_interactor_of_the_other_protocol_cannot_destroy_the_answer() {
+    let folder = Folder::with(&[
+        ("test/1.in", ""),
+        ("test/1.ans", "kept"),
+        ("testlib", "#!/bin/sh\n: > $2"),
+    ]);
+    assert_eq!(
+        folder.verdicts("-c cat -d test --interactor icpc:testlib"),
+        ["1 JE"]
+    );
+    assert_eq!(folder.read("test/1.ans"), "kept");
+}
+
+#[test]
+fn a_checker_beside_an_icpc_interactor_is_not_passed_over() {
+    assert_eq!(
+        judged("exit 42", "", "--interactor icpc:tool --checker exact").0,
+        "JE"
+    );
 }

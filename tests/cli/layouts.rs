@@ -111,6 +111,8 @@ fn nothing_is_skipped_silently() {
             "d/2.snap is a snapshot with no input",
         ),
         (&["d/1.in", "d/1.IN"], "", "are both the case `1`"),
+        (&["d/I.1"], "", "d/I.1 has no answer file"),
+        (&["d/1.in.txt"], "", "d has no cases"),
         (&["d/notes.txt"], "", "d has no cases"),
         (&["d/10.in", "d/10.ans"], "1", "no case matches `1`"),
         (&["e/1.in"], "", "cannot read d"),
@@ -119,4 +121,21 @@ fn nothing_is_skipped_silently() {
         let mut judge = folder.judge(&format!("test -c cat -d d {arguments}"));
         judge.assert().code(2).stdout("").stderr(contains(error));
     }
+}
+
+#[test]
+fn an_editors_traces_are_told_from_misnamed_cases() {
+    let folder = Folder::with(&[
+        ("d/1.in", ""),
+        ("d/1.ans", ""),
+        ("d/1.in~", ""),
+        ("d/2.in.txt", ""),
+    ]);
+    std::os::unix::fs::symlink("nowhere", folder.path("d/.#1.in")).unwrap();
+    let warning = "warning: d/2.in.txt is no case: those end in .in, .ans or .snap\n";
+    folder
+        .judge("test -c cat -d d")
+        .assert()
+        .success()
+        .stderr(warning);
 }

@@ -259,12 +259,16 @@ fn the_output_validator_is_held_to_its_own_cases() {
         ],
     );
     folder.judge("verify p").assert().success();
+    for file in ["1.in", "1.ans", "1.out"] {
+        folder.write(&format!("p/data/valid_output/{file}"), file);
+    }
     folder.write("p/data/invalid_output/1.out", "1\n");
     folder
         .judge("verify p")
         .assert()
         .code(1)
-        .stdout(contains("1.out gets AC, not WA"));
+        .stdout(contains("1.out gets AC, not WA"))
+        .stdout(contains("1.out gets WA, not AC"));
 }
 
 const SUBTASKS: [(&str, &str); 6] = [
@@ -355,6 +359,7 @@ fn submissions_yaml_adds_and_replaces_rules() {
         ("wrong_answer/*: {message: 'expected `10`'}", "one.sh WA"),
         ("wrong_answer/*: {message: unsaid}", "one.sh WA !"),
         ("wrong_answer: {required: [RTE]}", "one.sh WA !"),
+        ("wrong_answer/*: {secret/1*: {score: 1}}", "one.sh WA !"),
     ] {
         folder.write("p/submissions/submissions.yaml", rules);
         assert_eq!(verified(&folder)[1], result, "{rules}");
@@ -396,6 +401,14 @@ fn what_is_not_supported_is_said_by_name() {
         ),
         (
             "",
+            (
+                "submissions/submissions.yaml",
+                "accepted: {secret: {permited: [AC]}}",
+            ),
+            "`permited` under `secret`",
+        ),
+        (
+            "",
             ("data/secret/3.ans", ""),
             "3.ans is an answer with no input",
         ),
@@ -405,5 +418,125 @@ fn what_is_not_supported_is_said_by_name() {
             .assert()
             .code(2)
             .stderr(contains(error));
+    }
+}
+
+/// Gives the right answer after this many hundredths of a second of CPU time.
+fn busy_for(ticks: u32) -> String {
+    let read = "read -r a b c d e f g h i j k l m user system rest < /proc/$$/stat";
+    format!("cat; while {read}; [ $((user + system)) -lt {ticks} ]; do :; done")
+}
+
+#[test]
+fn a_side_files_limit_gives_way_to_a_slower_accepted_submission() {
+    let files = [
+        ("data/secret/1.in", ""),
+        ("submissions/accepted/slow.sh", &busy_for(15)),
+        (".timelimit", "0.1"),
+    ];
+    let report = package("", &files).json("verify p");
+    assert_eq!(
+        (&report["passed"], &report["time_limit_ms"]),
+        (&true.into(), &1000.into())
+    );
+    assert!(
+        report["warnings"]
+            .to_string()
+            .contains("more than the 100 ms")
+    );
+    assert_eq!(
+        verified(&package("limits: {time_limit: 0.1}", &files))[1],
+        "slow.sh TLE !"
+    );
+}
+
+#[test]
+fn too_slow_has_to_be_safely_too_slow() {
+    let files = [
+        ("data/secret/1.in", ""),
+        ("submissions/time_limit_exceeded/near.sh", &busy_for(15)),
+    ];
+    let limits = "limits: {time_limit: 0.1, time_multipliers: {time_limit_to_tle: 5}}";
+    assert_eq!(verified(&package(limits, &files))[1], "near.sh TLE");
+    let folder = package(&format!("{CURRENT}{limits}"), &files);
+    assert_eq!(verified(&folder)[1], "near.sh TLE !");
+    folder.write(
+        "p/submissions/submissions.yaml",
+        "time_limit_exceeded: {use_for_time_limit: false}",
+    );
+    assert_eq!(verified(&folder)[1], "near.sh TLE");
+}
+
+#[test]
+fn a_derived_limit_holds_for_wall_time_too() {
+    let files = [
+        ("data/secret/1.in", ""),
+        ("submissions/accepted/sleeps.sh", "sleep 2"),
+    ];
+    let folder = package(
+        &format!("{CURRENT}limits: {{time_resolution: 0.1}}"),
+        &files,
+    );
+    assert_eq!(verified(&folder)[1], "sleeps.sh TLE !");
+}
+
+#[test]
+fn a_submission_has_its_own_files_and_no_others() {
+    let folder = with_cases(
+        CURRENT,
+        &[
+            (
+                "submissions/accepted/alone.sh",
+                "[ $(ls $(dirname $0)) = alone.sh ] && cat",
+            ),
+            ("submissions/accepted/folder/main.sh", "exit 1"),
+            ("submissions/accepted/folder/start.sh", "cat - empty.txt"),
+            ("submissions/accepted/folder/empty.txt", ""),
+            (
+                "submissions/submissions.yaml",
+                "accepted/folder: {entrypoint: start.sh}",
+            ),
+        ],
+    );
+    assert_eq!(verified(&folder), ["alone.sh AC", "cat.sh AC", "folder AC"]);
+}
+
+#[test]
+fn other_folders_go_by_their_rules_or_by_a_comment() {
+    let folder = with_cases(
+        "",
+        &[
+            ("submissions/brute_force/wrong.sh", "echo 1"),
+            ("submissions/other/any.sh", "exit 1"),
+            (
+                "submissions/other/broken.rs",
+                "// @EXPECTED_RESULTS@: COMPILER-ERROR",
+            ),
+            (
+                "submissions/other/crash.sh",
+                "exit 1 # @EXPECTED_RESULTS@: CORRECT, TIMELIMIT",
+            ),
+        ],
+    );
+    assert_eq!(
+        verified(&folder)[1..],
+        [
+            "wrong.sh WA !",
+            "any.sh RE",
+            "broken.rs CE",
+            "crash.sh RE !"
+        ]
+    );
+}
+
+#[test]
+fn old_packages_grade_from_problem_yaml_and_drafts_as_legacy() {
+    for version in ["legacy", "2023-07-draft"] {
+        let grading = "grading: {accept_score: 5, on_reject: grade, objective: max}";
+        let folder = with_cases(
+            &format!("problem_format_version: {version}\ntype: scoring\n{grading}"),
+            &[],
+        );
+        assert_eq!(verified(&folder), ["cat.sh AC 15"]);
     }
 }

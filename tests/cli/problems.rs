@@ -212,3 +212,47 @@ fn a_crash_or_a_broken_limit_is_never_accepted() {
     );
     assert_eq!(folder.read("cases/echo/sample/1.ans"), "a\n");
 }
+
+#[test]
+fn another_solution_cannot_replace_a_problems_snapshot() {
+    let folder = workspace();
+    folder.write("cases/echo/lone/1.in", "a\n");
+    folder.judge("accept").assert().success();
+    std::fs::rename(
+        folder.path("cases/echo/lone/1.snap"),
+        folder.path("cases/echo/lone/1.SNAP"),
+    )
+    .unwrap();
+    folder
+        .judge("test echo/lone -c true")
+        .assert()
+        .code(1)
+        .stdout(contains("judge accept").count(0));
+    folder.judge("accept echo -c true").assert().code(2);
+    assert_eq!(folder.verdicts("echo/lone"), ["lone/1 AC"]);
+}
+
+#[test]
+fn snapshots_are_written_as_insta_would() {
+    for (variable, value, status, written) in [
+        ("INSTA_UPDATE", "auto", 1, Some("1.snap.new")),
+        ("INSTA_UPDATE", "no", 1, None),
+        ("CI", "true", 1, None),
+        ("INSTA_UPDATE", "unseen", 0, Some("1.snap")),
+        ("INSTA_UPDATE", "always", 0, Some("1.snap")),
+    ] {
+        let folder = workspace();
+        folder.write("cases/echo/lone/1.in", "a\n");
+        folder
+            .judge("test")
+            .env(variable, value)
+            .assert()
+            .code(status);
+        let exists = |name: &&str| folder.path(&format!("cases/echo/lone/{name}")).exists();
+        assert_eq!(
+            ["1.snap", "1.snap.new"].into_iter().find(exists),
+            written,
+            "{variable}={value}"
+        );
+    }
+}

@@ -3,7 +3,7 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use crate::support::{Folder, text};
+use crate::support::{Folder, JUDGE, text};
 
 fn one_case() -> Folder {
     Folder::with(&[("test/1.in", "b\na\n"), ("test/1.ans", "a\nb\n")])
@@ -57,7 +57,7 @@ fn the_memory_shown_is_not_the_judges() {
 }
 
 #[test]
-fn crowded_runs_get_the_verdicts_of_serial_ones() {
+fn parallel_runs_are_reported_as_serial_ones() {
     let folder = Folder::with(&[("sleep.sh", "#!/bin/sh\nread delay; sleep $delay; echo 0")]);
     for (number, delay) in ["0.2", "0", "0.1", "0"].iter().enumerate() {
         folder.write(&format!("test/{number}.in"), delay);
@@ -81,7 +81,7 @@ fn builds_are_cached_by_content_and_cost_no_run_time() {
     let folder = one_case();
     let log = folder.path("builds");
     let build = format!(
-        "sh -c 'echo >> {}; sleep 0.3; cp $0 $1; chmod +x $1' {{source}} {{binary}}",
+        "sh -c 'echo >> {}; timeout 1.3 sleep 9; cp $0 $1; chmod +x $1' {{source}} {{binary}}",
         log.display()
     );
     folder.write(
@@ -95,7 +95,7 @@ fn builds_are_cached_by_content_and_cost_no_run_time() {
         ("sort", "AC", 2),
     ] {
         folder.write("a.slow", format!("#!/bin/sh\n{program}"));
-        let report = folder.json("test -s a.slow -d test");
+        let report = folder.json("test -s a.slow -d test -t 100ms");
         assert_eq!(
             (
                 text(&report["cases"][0]["verdict"]),
@@ -203,4 +203,61 @@ fn wrong_calls_exit_with_2() {
             .stdout("")
             .stderr(contains("panicked").not());
     }
+}
+
+#[test]
+fn waiting_for_a_core_is_no_timeout() {
+    let folder = Folder::with(&[]);
+    // Each ends after 150 ms of its own CPU time, which on one core takes all of them 3 s.
+    let burn = "#!/bin/sh\nwhile read -r a b c d e f g h i j k l m user system rest < /proc/$$/stat\n\
+                [ $((user + system)) -lt 15 ]; do :; done";
+    folder.write("burn", burn);
+    for number in 0..20 {
+        folder.write(&format!("test/{number}.in"), "");
+        folder.write(&format!("test/{number}.ans"), "");
+    }
+    let cores = std::fs::read_to_string("/proc/self/status").unwrap();
+    let cores = cores
+        .lines()
+        .find_map(|line| line.strip_prefix("Cpus_allowed_list:"))
+        .unwrap();
+    let core = cores.trim().split(['-', ',']).next().unwrap();
+    let mut pinned = folder.program("taskset");
+    pinned.args([
+        "-c", core, JUDGE, "test", "-s", "burn", "-t", "300ms", "-j", "20",
+    ]);
+    assert_cmd::Command::from_std(pinned).assert().success();
+}
+
+#[test]
+fn a_command_writes_into_its_scratch_folder_not_over_the_users_files() {
+    let folder = one_case();
+    folder.write("input.txt", "mine");
+    for command in [
+        "cat > input.txt; sort input.txt",
+        "cat >>input.txt; sort <input.txt",
+        "sort | tee input.txt",
+    ] {
+        folder
+            .judge("test -d test -c")
+            .arg(command)
+            .assert()
+            .success();
+        assert_eq!(folder.read("input.txt"), "mine");
+    }
+}
+
+#[test]
+fn a_build_that_changes_its_own_source_is_given_up() {
+    let folder = one_case();
+    folder.write(
+        "judge.toml",
+        "[languages.c]\nbuild = \"sh -c 'echo >> a.c'\"",
+    );
+    folder.write("a.c", "");
+    folder
+        .judge("test -s a.c -d test")
+        .assert()
+        .code(2)
+        .stderr(contains("keep changing"));
 }

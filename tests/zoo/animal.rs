@@ -110,6 +110,11 @@ fn main() {
             }
             thread::sleep(Duration::from_millis(50));
         }
+        "starts_other_programs" => {
+            let _held = touch(40 * MIB);
+            (0..50).for_each(|_| drop(Command::new("true").status()));
+        }
+
         "only_reserves" => drop(black_box(Vec::<u8>::with_capacity(1024 * MIB))),
         "floods_stdout" => flood(io::stdout(), usize::MAX / 16),
         "floods_stderr" => flood(io::stderr(), 20),

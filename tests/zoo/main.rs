@@ -30,6 +30,7 @@ const ZOO: &[(&str, &str, &str, &str)] = &[
     ("grows_forever", "-m 32", "MLE", "32 MiB"),
     ("touches_too_much_together", "-m 64", "MLE", "64 MiB"),
     ("shares_memory_with_children", "-m 64", "AC", ""),
+    ("starts_other_programs", "-m 64", "AC", ""),
     ("only_reserves", "-m 32", "AC", ""),
     ("floods_stdout", "--output-limit 4", "OLE", "4 MiB"),
     ("floods_stderr", "--output-limit 4", "AC", ""),
