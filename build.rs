@@ -4,8 +4,9 @@ use std::path::Path;
 use std::{env, fs};
 
 fn main() {
-    println!("cargo::rerun-if-changed=build.rs");
-    let folder = env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    let folder = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
+    // By its full path, or a copy elsewhere that shares the target folder would pass for this one.
+    println!("cargo::rerun-if-changed={folder}/build.rs");
     if let Some((url, commit)) = git_origin(Path::new(&folder)) {
         println!("cargo::rustc-env=JUDGE_GIT_URL={url}");
         println!("cargo::rustc-env=JUDGE_GIT_COMMIT={commit}");

@@ -1,6 +1,7 @@
 //! `init`, `new` and `add`.
 
 use assert_cmd::Command;
+use predicates::prelude::PredicateBooleanExt;
 use predicates::str::contains;
 
 use crate::support::{Folder, JUDGE, REPOSITORY};
@@ -60,6 +61,45 @@ fn init_names_the_source_that_it_was_built_from_or_is_given() {
     }
     let excluded = &toml(&folder, "given/Cargo.toml")["workspace"]["exclude"];
     assert_eq!(excluded[0].as_str(), Some("my \"judge\""));
+}
+
+/// The real build script, in a package that builds in a moment and prints what `init` would use.
+#[test]
+fn each_install_records_its_own_origin_though_they_share_a_target_folder() {
+    let main = r#"fn main() { print!("{}", option_env!("JUDGE_GIT_URL").unwrap_or(env!("CARGO_MANIFEST_DIR"))) }"#;
+    let folder = Folder::with(&[
+        (
+            "my repo/Cargo.toml",
+            "[package]\nname = 'probe'\nedition = '2024'",
+        ),
+        ("my repo/src/main.rs", main),
+        ("my repo/build.rs", include_str!("../../build.rs")),
+    ]);
+    let run = |program: &str, arguments: &str| {
+        let mut command = Command::from_std(folder.program(program));
+        command.env("CARGO_HOME", folder.path("home"));
+        command
+            .args(shlex::split(arguments).unwrap())
+            .assert()
+            .success()
+    };
+    let git =
+        "-C 'my repo' -c user.name=test -c user.email=test@example.org -c commit.gpgsign=false";
+    for step in ["init", "add .", "commit -m start"] {
+        run("git", &format!("{git} {step}"));
+    }
+    let root = folder.root().canonicalize().unwrap().display().to_string();
+    let install = |flag: &str, origin: String| {
+        let arguments = format!("install --force --debug --target-dir target {flag} '{origin}'");
+        let installed = run(env!("CARGO"), &arguments);
+        run(&format!("{root}/home/bin/probe"), "").stdout(origin);
+        installed
+    };
+    install("--git", format!("file://{root}/my%20repo"));
+    install("--path", format!("{root}/my repo"));
+    std::fs::rename(folder.path("my repo"), folder.path("moved")).unwrap();
+    install("--path", format!("{root}/moved"));
+    install("--path", format!("{root}/moved")).stderr(contains("Compiling").not());
 }
 
 #[test]
