@@ -54,8 +54,11 @@ impl Settings {
                 enabled_escape: false,
                 ..ParseOption::default()
             };
+            let text = files::read_text(path)?
+                .replace("\r\n", "\n")
+                .replace('\r', "\n");
             // The parser's message could quote the token.
-            Ini::load_from_str_opt(&files::read_text(path)?, verbatim).map_err(|error| {
+            Ini::load_from_str_opt(&text, verbatim).map_err(|error| {
                 anyhow!(
                     "{}:{}: expected `[section]` or `name: value`",
                     shown(path),
@@ -79,8 +82,25 @@ impl Settings {
             .filter_map(|layer| layer.section(Some(section)));
         let mut pairs = sections.flat_map(|section| section.iter());
         let found = pairs.find(|(name, value)| name.eq_ignore_ascii_case(key) && !value.is_empty());
-        found.map(|(_, value)| value.to_owned())
+        // Only a password can hold quotes, or what would else start a comment.
+        found.map(|(_, value)| {
+            if key == "password" {
+                value
+            } else {
+                bare(value)
+            }
+            .to_owned()
+        })
     }
+}
+
+/// A value without its quotes, or a comment after it.
+fn bare(value: &str) -> &str {
+    let is_comment = |&(at, _): &(usize, &str)| value[..at].ends_with([' ', '\t']);
+    let comment = value.match_indices(['#', ';']).find(is_comment);
+    value[..comment.map_or(value.len(), |(at, _)| at)]
+        .trim_end()
+        .trim_matches(['"', '\''])
 }
 
 impl Kattis {
@@ -97,16 +117,20 @@ impl Kattis {
         ensure!(!credentials.is_empty(), lacks("`token` in [user]"));
 
         let url = |key: &str, page: &str| -> Result<(String, Origin)> {
-            let usual = || {
-                Some(format!(
-                    "https://{}/{page}",
-                    settings.get("kattis", "hostname")?
-                ))
+            let (key, url) = match (
+                settings.get("kattis", key),
+                settings.get("kattis", "hostname"),
+            ) {
+                (Some(url), _) => (key, url),
+                (None, Some(host)) => {
+                    let scheme = if host.contains("://") { "" } else { "https://" };
+                    (
+                        "hostname",
+                        format!("{scheme}{}/{page}", host.trim_end_matches('/')),
+                    )
+                }
+                (None, None) => bail!(lacks("`hostname` in [kattis]")),
             };
-            let url = settings
-                .get("kattis", key)
-                .or_else(usual)
-                .with_context(|| lacks("`hostname` in [kattis]"))?;
             let origin = Origin::of(&url).with_context(|| format!("{file}: `{key}`"))?;
             Ok((url, origin))
         };

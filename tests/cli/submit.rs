@@ -182,6 +182,15 @@ fn assert_ends((status, printed): (i32, String), expected_status: i32, message: 
     );
 }
 
+/// Only a test of the deadline has a short one, so that a busy machine fails no other.
+fn patience(message: &str) -> &'static str {
+    if message.starts_with("no verdict") {
+        "--wait 500ms"
+    } else {
+        ""
+    }
+}
+
 mod kattis {
     use super::*;
 
@@ -375,7 +384,11 @@ mod kattis {
         ] {
             let mock = site(&folder, &[answer]);
             assert_ends(
-                submit(&folder, "--to kattis -y --wait 500ms", ""),
+                submit(
+                    &folder,
+                    &format!("--to kattis -y {}", patience(message)),
+                    "",
+                ),
                 status,
                 message,
             );
@@ -440,10 +453,22 @@ mod kattis {
                 ".kattisrc has no `hostname`",
             ),
             (format!("[user]\n{TOKEN}"), 2, ".kattisrc:2: expected"),
+            (
+                format!(
+                    "[user]\rusername: \"ada\" ; me\rtoken: {TOKEN} # mine\r[kattis]\rhostname: {}/",
+                    mock.url
+                ),
+                0,
+                "Accepted",
+            ),
         ] {
             folder.write(".kattisrc", text);
             assert_ends(submit(&folder, "--to kattis -y", ""), status, message);
         }
+        let requests = mock.requests.lock().unwrap();
+        let logins = requests.iter().filter(|request| request.line == LOGIN);
+        let bodies: Vec<&String> = logins.map(|request| &request.body).collect();
+        assert_eq!(bodies, [&format!("user=ada&script=true&token={TOKEN}"); 2]);
     }
 }
 
@@ -594,7 +619,7 @@ mod domjudge {
             (
                 (POLL, 200, "[]"),
                 2,
-                "none for a submission made after the contest",
+                "no verdict within 500 ms (DOMjudge shows none for a submission made after",
             ),
             (
                 (
@@ -608,7 +633,7 @@ mod domjudge {
         ] {
             let mock = Mock::start(&USUAL, &[answer]);
             assert_ends(
-                submit(&folder, &flags(&mock, "--wait 500ms"), ""),
+                submit(&folder, &flags(&mock, patience(message)), ""),
                 status,
                 message,
             );
