@@ -31,6 +31,7 @@ Examples:
   judge bundle abc300-a --provided proconio,itertools     crates that the judge has
   judge bundle flowfree --binary -o flowfree")]
 pub struct Bundle {
+    /// A problem of this workspace
     problem: String,
     /// The file to write, over nothing but an earlier bundle [default: standard output]
     #[arg(short, long, value_name = "FILE")]

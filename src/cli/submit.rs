@@ -23,6 +23,7 @@ Examples:
   judge submit flowfree --to kattis
   judge submit hello --to domjudge --url https://judge.example.org --contest demo --id A")]
 pub struct Submit {
+    /// A problem of this workspace
     problem: String,
     /// The kind of judge
     #[arg(long, value_enum)]
