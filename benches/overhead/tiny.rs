@@ -58,8 +58,10 @@ pub fn many(bench: &Bench) {
 pub fn one(bench: &Bench) {
     bench.compile("sum", SUM);
     write_cases(bench, "test", 1);
+    let in_bash = format!("ba{SHELL_LOOP}");
     let contenders = [
         bench.contender("shell loop with cmp", SHELL_LOOP),
+        bench.contender("the same in bash", &in_bash),
         bench.contender("judge", "judge test -s sum -d test"),
     ];
     compare("One tiny case", 500, contenders);
