@@ -84,7 +84,18 @@ impl Sample {
             return peak;
         }
         let owners = lasting.filter(|process| !process.borrows_memory());
-        peak.max(owners.filter_map(|process| share_kib(process.pid)).sum())
+        let shares: Vec<_> = owners
+            .map(|process| (process.pid, share_kib(process.pid)))
+            .collect();
+        // One that has ended meanwhile left its share to those read after it.
+        let is_alive =
+            |pid| Stat::read(&format!("/proc/{pid}")).is_some_and(|stat| stat.resident_pages > 0);
+        peak.max(
+            shares
+                .iter()
+                .filter_map(|&(pid, kib)| kib.filter(|_| is_alive(pid)))
+                .sum(),
+        )
     }
 }
 
