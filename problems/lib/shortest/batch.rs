@@ -63,8 +63,18 @@ fn count_halves(bits: u32) -> u32 {
 
 impl Batch {
     pub fn new() -> Batch {
-        // SAFETY: it holds only integers.
-        unsafe { std::mem::zeroed() }
+        let pair = [[0; BATCH]; 2];
+        Batch {
+            nodes: [[0; BATCH]; WORDS],
+            direction: [0; BATCH],
+            group: pair,
+            flips: pair,
+            cell: pair,
+            bit: pair,
+            entry: pair,
+            order: [0; BATCH],
+            flags: [0; BATCH],
+        }
     }
 
     /// Takes each node's next direction, and flags the nodes that have more.

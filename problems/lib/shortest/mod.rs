@@ -47,7 +47,7 @@ const PRUNING: [(u64, usize); 3] = [(0, 2), (500_000, 8), (8_000_000, 10)];
 const OUTLOOK: u64 = 12;
 
 /// Solves boards, and keeps the tables that they earn. No clock is read, so the
-/// same boards always get the same solutions.
+/// same boards in the same order always get the same solutions.
 #[derive(Default)]
 pub struct Solver {
     nodes: u64,

@@ -12,7 +12,7 @@ use std::{array::from_fn, convert::TryInto};
 const STACK: usize = 40 * BATCH + 16;
 
 pub struct Search {
-    tables: Tables,
+    pub tables: Tables,
     stack: Box<Stack>,
     /// By the sum of their two estimates. The worst are dropped to make room.
     leads: Vec<Vec<Node>>,

@@ -1,9 +1,9 @@
-//! What only the solver's parts can show: each table, the automaton, both instruction sets.
+//! What only the solver's parts can show: each table, a switch of tables, a full stack, the automaton.
 
 use super::geometry::{exits, members, step};
 use super::tables::Tables;
 use super::watch::Watch;
-use super::{pruning, tabled, Solver, PARTITIONS, PRUNING};
+use super::{plain, pruning, tabled, Solver, PARTITIONS, PRUNING};
 use crate::board::Board;
 use std::array::from_fn;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -90,27 +90,59 @@ fn check_tables(partition: &str, tables: &Tables) {
     }
 }
 
-#[test]
-fn no_table_overestimates_and_all_give_the_same_lengths() {
-    let tiles = |homes: Homes| Board::new(&homes.map(|home| (home + 1) % 16)).unwrap();
-    let boards: Vec<Board> = walk().step_by(400).take(12).map(tiles).collect();
+fn board(homes: Homes) -> Board {
+    Board::new(&homes.map(|home| (home + 1) % 16)).unwrap()
+}
+
+/// The fewest moves by the search without tables, refusing only to undo a move.
+fn plain_length(board: &Board) -> usize {
+    let (mut search, automaton) = (plain::Search::new(board), pruning::automaton(2));
     let mut listener = |_| Continue(());
-    let lengths = PARTITIONS.map(|(_, partition)| {
-        let tables = Tables::build(partition, &mut Watch::new(&mut listener)).unwrap();
-        check_tables(partition, &tables);
-        let mut solver = Solver {
-            partitions: PARTITIONS.len(),
-            tabled: Some(tabled::Search::new(tables)),
-            ..Solver::default()
+    let watch = &mut Watch::new(&mut listener);
+    watch.bound = search.estimate();
+    while search.search(&automaton, watch).unwrap().is_none() {
+        watch.bound += 2;
+    }
+    watch.bound
+}
+
+#[test]
+fn no_table_overestimates_and_a_switch_to_it_in_mid_search_keeps_the_length() {
+    let near: Vec<Board> = walk().skip(300).step_by(15).take(8).map(board).collect();
+    let far: Vec<Board> = walk().step_by(400).take(12).map(board).collect();
+    let near_lengths: Vec<usize> = near.iter().map(plain_length).collect();
+    let (mut solver, mut far_lengths) = (Solver::default(), HashSet::new());
+    for (climbed, (price, partition)) in PARTITIONS.iter().enumerate() {
+        // One node short, so the switch comes after the first bound that fails.
+        (solver.nodes, solver.nodes_on_4x4) = (price - 1, price - 1);
+        assert_eq!(solver.partitions, climbed);
+        let mut length = |board| {
+            let route = solver.solve(board, |_| Continue(())).unwrap();
+            assert_eq!(solver.partitions, climbed + 1, "{:?}", board);
+            route.len()
         };
-        let length = |board| solver.solve(board, listener).unwrap().len();
-        boards.iter().map(length).collect::<Vec<_>>()
-    });
-    assert!(
-        lengths.windows(2).all(|pair| pair[0] == pair[1]),
-        "{:?}",
-        lengths
-    );
+        assert_eq!(
+            near.iter().map(&mut length).collect::<Vec<_>>(),
+            near_lengths
+        );
+        far_lengths.insert(far.iter().map(length).collect::<Vec<_>>());
+        check_tables(partition, &solver.tabled.as_ref().unwrap().tables);
+    }
+    assert_eq!(far_lengths.len(), 1, "{:?}", far_lengths);
+}
+
+/// A loose bound lets nearly every node live, and so asks for more than the stack holds.
+#[test]
+fn a_search_goes_on_when_its_stack_is_full() {
+    let mut listener = |_| Continue(());
+    let watch = &mut Watch::new(&mut listener);
+    let mut search = tabled::Search::new(Tables::build(PARTITIONS[0].1, watch).unwrap());
+    let automaton = pruning::automaton(2);
+    for board in walk().skip(300).step_by(15).take(4).map(board) {
+        let (root, estimate) = search.root(&board);
+        let found = search.search(vec![root], 120 - estimate % 2, 0, &automaton, watch);
+        assert!(found.unwrap().is_some(), "{:?}", board);
+    }
 }
 
 /// How many boards each number of moves first reaches, and by how many walks in all.
