@@ -9,15 +9,15 @@
 //!
 //! The checker walks every solution that is timed.
 
+#[path = "../tests/support/checker.rs"]
+mod checker;
 #[path = "../tests/support/flow_boards.rs"]
 mod flow_boards;
-#[path = "../tests/support/flow_checker.rs"]
-mod flow_checker;
 #[path = "../tests/support/mod.rs"]
 mod support;
 
+use checker::{Checker, ACCEPTED};
 use flow_boards::Grid;
-use flow_checker::{Checker, ACCEPTED};
 use puzzles::flow::board::Board;
 use puzzles::input::Input;
 use std::path::Path;
@@ -43,7 +43,7 @@ fn main() {
             .collect()
     };
     let (each, batch, peer) = (after("--each"), after("--batch"), after("--peer"));
-    let checker = Checker::build();
+    let checker = Checker::build("flow-paths");
     if each.is_empty() && batch.is_empty() {
         print_reach(&checker);
     }

@@ -1,10 +1,11 @@
 //! Judges answers to flow-paths by walking their paths. It shares only the
 //! reading of boards with the solver.
 //!
-//! Call: `checker INPUT ANSWER FEEDBACK_DIR < OUTPUT`. The exit status is 42 for
-//! right and 43 for wrong; any other means that the case itself is at fault. The
-//! answer file is trusted only where it says "not solvable", and it may leave
+//! The answer file is trusted only where it says "not solvable", and it may leave
 //! out the paths.
+
+#[path = "../lib/icpc.rs"]
+mod icpc;
 
 // The solver uses the rest of these two.
 #[allow(dead_code)]
@@ -15,68 +16,33 @@ mod board;
 mod input;
 
 use crate::board::{Board, SIDES};
+use crate::icpc::Fault;
 use crate::input::Input;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::Path;
-use std::{env, process};
-
-const RIGHT: i32 = 42;
-const WRONG: i32 = 43;
-const BROKEN: i32 = 1;
-
-enum Fault {
-    Output(String),
-    Case(String),
-}
+use std::fs::File;
 
 /// The lines of an answer that hold anything, split into words.
 type Lines<'a> = std::iter::Peekable<std::vec::IntoIter<Vec<&'a str>>>;
 
 fn main() {
-    let args: Vec<_> = env::args_os().skip(1).collect();
-    if args.len() < 3 {
-        eprintln!("usage: checker INPUT ANSWER FEEDBACK_DIR < OUTPUT");
-        process::exit(BROKEN);
-    }
-    let (status, message) = match judge(Path::new(&args[0]), Path::new(&args[1])) {
-        Ok(()) => process::exit(RIGHT),
-        Err(Fault::Output(message)) => (WRONG, message),
-        Err(Fault::Case(message)) => (BROKEN, message),
-    };
-    let feedback = Path::new(&args[2]).join("judgemessage.txt");
-    if let Err(error) = fs::write(&feedback, message + "\n") {
-        eprintln!("cannot write {}: {}", feedback.display(), error);
-        process::exit(BROKEN);
-    }
-    process::exit(status);
+    icpc::run(check)
 }
 
-fn judge(input_path: &Path, answer_path: &Path) -> Result<(), Fault> {
-    let broken = |path: &Path, cause: String| Fault::Case(format!("{}: {}", path.display(), cause));
-    let bad_input = |cause: String| broken(input_path, cause);
-    let bad_answer = |cause: String| broken(answer_path, cause);
-    let file = File::open(input_path).map_err(|error| bad_input(error.to_string()))?;
-    let answer = fs::read_to_string(answer_path).map_err(|error| bad_answer(error.to_string()))?;
-    let mut output = Vec::new();
-    let read = io::stdin().read_to_end(&mut output);
-    read.map_err(|error| Fault::Case(format!("cannot read the output: {}", error)))?;
-    let output = String::from_utf8_lossy(&output);
-
-    let mut input = Input::new(file);
-    let (mut answer, mut output) = (lines(answer.trim_start_matches('\u{feff}')), lines(&output));
+fn check(input: File, answer: &str, output: &str) -> Result<(), Fault> {
+    let (mut input, mut answer, mut output) = (Input::new(input), lines(answer), lines(output));
     let mut number = 0;
-    while let Some(board) = Board::read(&mut input).map_err(|error| bad_input(error.to_string()))? {
+    while let Some(board) =
+        Board::read(&mut input).map_err(|error| Fault::Input(error.to_string()))?
+    {
         number += 1;
         let about = |cause: &str| format!("board {}: {}", number, cause);
-        let known = read_verdict(&mut answer).map_err(|cause| bad_answer(about(&cause)))?;
+        let known = read_verdict(&mut answer).map_err(|cause| Fault::Answer(about(&cause)))?;
         if known && answer.peek().map_or(false, |line| line.len() > 2) {
-            check_paths(&board, &mut answer).map_err(|cause| bad_answer(about(&cause)))?;
+            check_paths(&board, &mut answer).map_err(|cause| Fault::Answer(about(&cause)))?;
         }
         if read_verdict(&mut output).map_err(|cause| Fault::Output(about(&cause)))? {
             check_paths(&board, &mut output).map_err(|cause| Fault::Output(about(&cause)))?;
             if !known {
-                return Err(bad_answer(about(
+                return Err(Fault::Answer(about(
                     "said to be not solvable, but the output solves it",
                 )));
             }
@@ -88,8 +54,8 @@ fn judge(input_path: &Path, answer_path: &Path) -> Result<(), Fault> {
     }
     let left_over = |line: Vec<&str>| format!("{} is left over after the last board", quote(&line));
     match (answer.next(), output.next()) {
-        _ if number == 0 => Err(bad_input("there is no board".into())),
-        (Some(line), _) => Err(bad_answer(left_over(line))),
+        _ if number == 0 => Err(Fault::Input("there is no board".into())),
+        (Some(line), _) => Err(Fault::Answer(left_over(line))),
         (_, Some(line)) => Err(Fault::Output(left_over(line))),
         _ => Ok(()),
     }

@@ -1,90 +1,89 @@
 //! Accepts any shortest path: replays each one, and holds its length against the answer's.
 //!
-//! An ICPC output validator: `checker INPUT ANSWER FEEDBACK_DIR < OUTPUT` exits
-//! with 42 to accept, 43 to reject, and 1 when the case itself is at fault.
-//! It has its own rule for a move, so that it shares no mistake with the solver.
+//! It has its own rules for a board and a move, so that it shares no mistake with
+//! the solver.
 
+#[path = "../lib/icpc.rs"]
+mod icpc;
+
+// The solver uses the rest of this.
 #[allow(dead_code)]
 #[path = "../lib/input/mod.rs"]
 mod input;
 
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::Path;
-use std::{env, process};
-
-const ACCEPTED: i32 = 42;
-const WRONG_ANSWER: i32 = 43;
-const BAD_CASE: i32 = 1;
-
-/// An exit status and the reason for it.
-type Fault = (i32, String);
+use crate::icpc::Fault;
+use crate::input::Input;
+use std::fs::File;
 
 fn main() {
-    let args: Vec<_> = env::args_os().skip(1).collect();
-    if args.len() < 3 {
-        eprintln!("usage: checker INPUT ANSWER FEEDBACK_DIR < OUTPUT");
-        process::exit(BAD_CASE);
-    }
-    let (status, message) = match check(args[0].as_ref(), args[1].as_ref()) {
-        Ok(()) => process::exit(ACCEPTED),
-        Err(fault) => fault,
-    };
-    let feedback = Path::new(&args[2]).join("judgemessage.txt");
-    if let Err(error) = fs::write(&feedback, message + "\n") {
-        eprintln!("cannot write {}: {}", feedback.display(), error);
-        process::exit(BAD_CASE);
-    }
-    process::exit(status);
+    icpc::run(check)
 }
 
-fn check(input: &Path, answer: &Path) -> Result<(), Fault> {
-    let bad = |path: &Path, cause: String| (BAD_CASE, format!("{}: {}", path.display(), cause));
-    let open = |path| File::open(path).map_err(|error| bad(path, error.to_string()));
-    let starts = read_starts(open(input)?).map_err(|error| bad(input, error.to_string()))?;
-    let expected = read_text(open(answer)?)
-        .and_then(|text| lengths(&starts, text.trim_start_matches('\u{feff}')))
-        .map_err(|cause| bad(answer, cause))?;
-    let found = read_text(io::stdin())
-        .and_then(|text| lengths(&starts, &text))
-        .map_err(|cause| (WRONG_ANSWER, cause))?;
+fn check(input: File, answer: &str, output: &str) -> Result<(), Fault> {
+    let starts = read_starts(Input::new(input)).map_err(|error| Fault::Input(error.to_string()))?;
+    let expected = lengths(&starts, answer).map_err(Fault::Answer)?;
+    let found = lengths(&starts, output).map_err(Fault::Output)?;
 
     for (number, pair) in (1..).zip(found.into_iter().zip(expected)) {
-        let (status, cause) = match pair {
-            (found, expected) if found == expected => continue,
-            (None, _) => (WRONG_ANSWER, "\"No path\", but there is one".to_string()),
-            (_, None) => (
-                BAD_CASE,
-                "the answer is \"No path\", but the output is one".to_string(),
-            ),
-            (Some(found), Some(expected)) => (
-                if found > expected {
-                    WRONG_ANSWER
+        let about = |cause: &str| format!("puzzle {number}: {cause}");
+        match pair {
+            (None, Some(_)) => return Err(Fault::Output(about("\"No path\", but there is one"))),
+            (Some(_), None) => {
+                return Err(Fault::Answer(about("\"No path\", but the output is one")))
+            }
+            (Some(found), Some(expected)) if found != expected => {
+                let blame = if found > expected {
+                    Fault::Output
                 } else {
-                    BAD_CASE
-                },
-                format!("the path has {found} moves, and the answer's has {expected}"),
-            ),
-        };
-        return Err((status, format!("puzzle {number}: {cause}")));
+                    Fault::Answer
+                };
+                let cause = format!("the path has {found} moves, and the answer's has {expected}");
+                return Err(blame(about(&cause)));
+            }
+            _ => {}
+        }
     }
     Ok(())
 }
 
-fn read_starts(file: File) -> input::Result<Vec<String>> {
-    let (mut input, mut starts) = (input::Input::new(file), Vec::new());
-    while input.peek()?.is_some() {
-        input.number("the side N")?;
+fn read_starts(mut input: Input) -> input::Result<Vec<String>> {
+    let mut starts = Vec::new();
+    while starts.is_empty() || input.peek()?.is_some() {
+        let side = input.number("the side N")?;
         input.eat(b',')?;
-        starts.push(input.word("a board")?.to_ascii_uppercase());
+        let board = input.word("a board")?.to_ascii_uppercase();
+        if !is_board(side, &board) {
+            return Err(input.error(format!("{} is no board of side {side}", quote(&board))));
+        }
+        starts.push(board);
     }
     Ok(starts)
 }
 
-fn read_text(source: impl Read) -> Result<String, String> {
-    let mut text = String::new();
-    let outcome = io::BufReader::new(source).read_to_string(&mut text);
-    outcome.map(|_| text).map_err(|error| error.to_string())
+/// Whether `board` is a square of the first letters, each once, and a blank.
+fn is_board(side: u64, board: &str) -> bool {
+    let mut sorted = tiles(board);
+    sorted.sort_unstable();
+    (2..=5).contains(&side)
+        && board
+            .split('/')
+            .map(|row| row.len() as u64)
+            .eq((0..side).map(|_| side))
+        && is_goal(&sorted)
+}
+
+fn tiles(board: &str) -> Vec<u8> {
+    board.bytes().filter(|&byte| byte != b'/').collect()
+}
+
+fn is_goal(tiles: &[u8]) -> bool {
+    let letters = (b'A'..=b'X').take(tiles.len() - 1);
+    letters.chain(Some(b'_')).eq(tiles.iter().copied())
+}
+
+/// The start of `text`, with what cannot be seen spelt out.
+fn quote(text: &str) -> String {
+    format!("{:?}", format!("{text:.40}"))
 }
 
 /// The moves of the path from each start, or `None` for "No path".
@@ -112,20 +111,20 @@ fn replay(start: &str, path: &[(usize, &str)]) -> Result<Option<usize>, String> 
     let (mut line, mut board) = path[0];
     if board != start {
         return Err(format!(
-            "line {line}: expected the start, {start}, found {board:.40}"
+            "line {line}: expected the start, {start}, found {}",
+            quote(board)
         ));
     }
     for &(number, next) in &path[1..] {
         if !is_move(board.as_bytes(), next.as_bytes()) {
             return Err(format!(
-                "line {number}: no move leads from {board} to {next:.40}"
+                "line {number}: no move leads from {board} to {}",
+                quote(next)
             ));
         }
         (line, board) = (number, next);
     }
-    // The blank sorts after the letters.
-    let tiles: Vec<u8> = board.bytes().filter(|&byte| byte != b'/').collect();
-    if tiles.windows(2).any(|pair| pair[0] > pair[1]) {
+    if !is_goal(&tiles(board)) {
         return Err(format!(
             "line {line}: the path ends on {board}, which is not the goal"
         ));

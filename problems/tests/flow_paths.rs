@@ -3,14 +3,14 @@
 
 #[path = "support/boards.rs"]
 mod boards;
+#[path = "support/checker.rs"]
+mod checker;
 #[path = "support/flow_boards.rs"]
 mod flow_boards;
-#[path = "support/flow_checker.rs"]
-mod flow_checker;
 mod support;
 
+use checker::{Checker, ACCEPTED};
 use flow_boards::Grid;
-use flow_checker::{Checker, ACCEPTED};
 use puzzles::flow::{board::Board, show, solve};
 use puzzles::input::Input;
 use std::collections::HashSet;
@@ -35,7 +35,7 @@ fn assert_answers(boards: &[String], solvable: &[bool]) {
     for ((board, &solvable), &verdict) in boards.iter().zip(solvable).zip(&verdicts) {
         assert_eq!(verdict == "solvable", solvable, "\n{board}");
     }
-    let judged = Checker::build().judge(&input, &verdicts.join("\n"), &run.stdout);
+    let judged = Checker::build("flow-paths").judge(&input, &verdicts.join("\n"), &run.stdout);
     assert_eq!(judged, (ACCEPTED, "".into()));
 }
 

@@ -1,10 +1,10 @@
 //! The checker of `flow-paths` takes every right answer, and names what is wrong with the rest.
 
-#[path = "support/flow_checker.rs"]
-mod flow_checker;
+#[path = "support/checker.rs"]
+mod checker;
 mod support;
 
-use flow_checker::{Checker, ACCEPTED};
+use checker::{Checker, ACCEPTED};
 
 const BOARD: &str = "R.G\n...\n...\nR.G\n";
 const ANSWER: &str = "solvable\nR 1 1 DDD\nG 1 3 LDRDLDR\n";
@@ -12,7 +12,7 @@ const CROSSED: &str = "RG\nGR\n";
 
 #[test]
 fn accepts_any_solution_in_any_order_and_spacing() {
-    let checker = Checker::build();
+    let checker = Checker::build("flow-paths");
     for output in [
         ANSWER,
         "solvable\nG 1 3 DDD\nR 1 1 RDLDRDL\n",
@@ -34,7 +34,7 @@ fn accepts_any_solution_in_any_order_and_spacing() {
 
 #[test]
 fn rejects_each_fault_by_name() {
-    let checker = Checker::build();
+    let checker = Checker::build("flow-paths");
     let rejects = |output: &str, cause: &str| {
         let (status, message) = checker.judge(BOARD, ANSWER, output);
         assert_eq!(status, Some(43), "{output}");
@@ -77,7 +77,7 @@ fn rejects_each_fault_by_name() {
 
 #[test]
 fn blames_the_case_when_it_is_at_fault() {
-    let checker = Checker::build();
+    let checker = Checker::build("flow-paths");
     for (input, answer, cause) in [
         (
             BOARD,

@@ -1,4 +1,4 @@
-//! Runs the checker of `flow-paths`, compiled as a judge compiles it.
+//! Runs the checker of a problem, compiled as a judge compiles it.
 
 use crate::support;
 use std::path::PathBuf;
@@ -11,18 +11,18 @@ pub const ACCEPTED: Option<i32> = Some(42);
 pub struct Checker(PathBuf);
 
 impl Checker {
-    pub fn build() -> Checker {
+    pub fn build(problem: &str) -> Checker {
         let name = format!(
-            "flow-checker-{}-{:?}",
+            "{problem}-checker-{}-{:?}",
             process::id(),
             thread::current().id()
         );
         let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
         fs::create_dir_all(&folder).unwrap();
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
-        rustc.arg(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/flow-paths/checker.rs"
+        rustc.arg(format!(
+            "{}/{problem}/checker.rs",
+            env!("CARGO_MANIFEST_DIR")
         ));
         assert!(rustc
             .arg("--out-dir")
