@@ -169,7 +169,9 @@ pub fn folder_or_archive(path: &Path) -> Result<PathBuf> {
         return Ok(std::path::absolute(path)?);
     }
     let not_archive = || format!("{} is neither a folder nor a zip archive", shown(path));
-    let mut archive = zip::ZipArchive::new(open(path)?).with_context(not_archive)?;
+    let mut archive = zip::ZipArchive::new(open(path)?)
+        .ok()
+        .with_context(not_archive)?;
     let fits = archive.decompressed_size().unwrap_or(0) <= LARGEST_UNPACKED.into();
     ensure!(
         fits,

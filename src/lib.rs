@@ -14,6 +14,7 @@ mod files;
 mod harness;
 mod judging;
 mod limits;
+mod linked;
 mod listen;
 mod package;
 mod plan;

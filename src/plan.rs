@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::build::{Program, Source};
+use crate::build::Source;
 use crate::cases::{self, is_under};
 use crate::check::Checker;
 use crate::check::external::External;
@@ -13,9 +13,13 @@ use crate::check::snapshot::Recording;
 use crate::files::{self, shown};
 use crate::judging::{Rules, Suite, Task};
 use crate::limits::{Size, Time};
+use crate::linked;
 use crate::package::{self, Package};
 use crate::problem::Problem;
 use crate::workspace::Workspace;
+
+/// Where the cases of a solution without a problem are, unless `-d` says otherwise.
+const USUAL_CASES: &str = "test";
 
 /// Settings from the command line, which go before a problem's own.
 #[derive(Clone, Default)]
@@ -69,7 +73,12 @@ impl Request {
     /// The selected cases, of which there is at least one.
     pub fn plan(&self) -> Result<Plan> {
         let mut plan = Plan::default();
-        let filters: Vec<&str> = self.filters.iter().map(|filter| tidy(filter)).collect();
+        let named = |filter: &String| {
+            self.case_at(Path::new(filter))
+                .unwrap_or_else(|| tidy(filter))
+        };
+        let filters: Vec<String> = self.filters.iter().map(named).collect();
+        let filters: Vec<&str> = filters.iter().map(String::as_str).collect();
         let problems = self.problems(&filters)?;
         if problems.is_empty() {
             let suite = self.suite(None, &mut plan.warnings)?;
@@ -83,7 +92,7 @@ impl Request {
         for suite in plan.suites.iter().filter(|suite| suite.tasks.is_empty()) {
             let (problem, folder) = (&suite.problem, shown(&suite.folder));
             let lack = match suite.left_out.is_empty() {
-                true => format!("{problem} has no cases in {folder}"),
+                true => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
                 false => format!("all the selected cases of {problem} are for its own binary only"),
             };
             ensure!(
@@ -95,6 +104,12 @@ impl Request {
         Ok(plan)
     }
 
+    /// The name of the case or group at `path`, among cases that stand alone.
+    fn case_at(&self, path: &Path) -> Option<String> {
+        let folder = self.cases.as_deref().unwrap_or(Path::new(USUAL_CASES));
+        name_below(folder, path).filter(|_| self.solution.is_some())
+    }
+
     /// The problems concerned; none when a solution and its cases stand alone.
     fn problems(&self, filters: &[&str]) -> Result<Vec<Problem>> {
         let mut names: Vec<String> = Vec::new();
@@ -103,7 +118,9 @@ impl Request {
                 names.push(name.to_owned());
             }
         }
-        if self.solution.is_some() && (names.is_empty() || self.cases.is_some()) {
+        if self.solution.is_some()
+            && (names.is_empty() || self.cases.is_some() || Path::new(USUAL_CASES).is_dir())
+        {
             let known = || Workspace::find().and_then(|workspace| workspace.names());
             if names.is_empty() || !known().is_ok_and(|known| known.contains(&names[0])) {
                 return Ok(Vec::new());
@@ -127,15 +144,15 @@ impl Request {
 
     /// All the cases of one problem, or of a solution that has none.
     pub fn suite(&self, problem: Option<&Problem>, warnings: &mut Vec<String>) -> Result<Suite> {
-        let mut solution = Program::new(match (&self.solution, problem) {
+        let mut solution = linked::program(match (&self.solution, problem) {
             (Some(source), _) => source.clone(),
             (None, Some(problem)) => problem.solution()?,
             (None, None) => bail!("name a problem, or a solution with -s or -c"),
-        });
+        })?;
         let folder = match (&self.cases, problem) {
             (Some(path), _) => files::folder_or_archive(path)?,
             (None, Some(problem)) => problem.cases_folder.clone(),
-            (None, None) => Some(std::path::absolute("test")?)
+            (None, None) => Some(std::path::absolute(USUAL_CASES)?)
                 .filter(|folder| folder.is_dir())
                 .context("name a problem, or a folder of cases with -d")?,
         };
@@ -197,19 +214,53 @@ fn folder_name(folder: &Path) -> String {
     }
 }
 
-/// Lets a filter be a path as the shell completes it, such as `cases/flowfree/sample/1.in`.
-pub fn tidy(filter: &str) -> &str {
-    let trimmed = filter.trim_start_matches("./").trim_end_matches('/');
-    let below = ["cases/", "problems/"]
-        .iter()
-        .find_map(|folder| trimmed.strip_prefix(folder));
-    match below {
-        Some(name) if Path::new(filter).is_dir() => name,
-        Some(file) if Path::new(filter).is_file() => {
-            file.rsplit_once('.').map_or(file, |(name, _)| name)
-        }
-        _ => trimmed,
-    }
+/// Lets a filter be a path as the shell completes it: a case's file or folder, or anything in a
+/// problem's folder, which stands for the problem.
+pub fn tidy(filter: &str) -> String {
+    let path = Path::new(filter);
+    let in_workspace = || {
+        let workspace = Workspace::find().ok()?;
+        let problem = || {
+            Some(
+                name_below(&workspace.problems_folder(), path)?
+                    .split('/')
+                    .next()?
+                    .to_owned(),
+            )
+        };
+        name_below(&workspace.cases_folder(), path).or_else(problem)
+    };
+    let named = path
+        .exists()
+        .then(in_workspace)
+        .flatten()
+        .filter(|name| !name.is_empty());
+    named.unwrap_or_else(|| {
+        filter
+            .trim_start_matches("./")
+            .trim_end_matches('/')
+            .to_owned()
+    })
+}
+
+/// The path from `folder` to a folder inside it, or to a file less its extension.
+fn name_below(folder: &Path, path: &Path) -> Option<String> {
+    // A case may be a link, and is named after the link.
+    let real = match path.is_file() {
+        true => std::path::absolute(path)
+            .ok()?
+            .parent()?
+            .canonicalize()
+            .ok()?
+            .join(path.file_stem()?),
+        false => path.canonicalize().ok()?,
+    };
+    Some(
+        real.strip_prefix(folder.canonicalize().ok()?)
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
 }
 
 fn select(suites: &mut [Suite], filters: &[&str]) -> Result<()> {

@@ -21,7 +21,7 @@ impl Workspace {
             has("problems/Cargo.toml") || (has("cases") && (has("problems") || has("Cargo.toml")))
         };
         let root = here.ancestors().find(is_root).context(
-            "no workspace here or above: make one with `judge init`, or name a solution and its cases with -s and -d",
+            "no workspace here or above: make one with `judge init`, or judge one file with `judge test -s SOLUTION -d CASES`",
         )?;
         Ok(Self { root: root.into() })
     }

@@ -28,7 +28,7 @@ symbol, the row and column of its first end, and its moves (U, D, L, R).
 
 Example:
   R..      solvable
-  ...      R 1 1 DDRUURDD
+  ...      R 1 1 RRDLLDRR
   ..R
 ";
 

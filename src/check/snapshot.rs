@@ -53,6 +53,9 @@ pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
         for line in stream.split_inclusive(|&byte| byte == b'\n') {
             let content = line.strip_suffix(b"\n").unwrap_or(line);
             let text = escape_with(content, |character| (character == '\\').then_some("\\\\"));
+            let text = without_thread_id(&text)
+                .filter(|_| name == "stderr")
+                .unwrap_or(text);
             body += &match text.strip_suffix(' ') {
                 Some(before_space) => format!("| {before_space}\\x20\n"),
                 None if text.is_empty() => "|\n".to_owned(),
@@ -64,6 +67,14 @@ pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
         }
     }
     body
+}
+
+/// A Rust panic's first line holds a number that differs on every run.
+fn without_thread_id(line: &str) -> Option<String> {
+    let (name, rest) = line.strip_prefix("thread '")?.split_once("' (")?;
+    let (id, place) = rest.split_once(") panicked at ")?;
+    id.parse::<u64>().ok()?;
+    Some(format!("thread '{name}' panicked at {place}"))
 }
 
 pub struct SnapshotFile {
@@ -134,6 +145,12 @@ impl SnapshotFile {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_panic_is_the_same_in_every_thread() {
+        let body = body(101, b"", b"thread 'main' (27062) panicked at a.rs:1:2:\n");
+        assert!(body.ends_with("| thread 'main' panicked at a.rs:1:2:\n"));
+    }
 
     #[test]
     fn runs_that_differ_have_bodies_that_insta_keeps_apart() {

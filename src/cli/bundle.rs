@@ -177,7 +177,7 @@ impl BundleFlags {
 
 /// The problem called `name`, which may be its folder as the shell completes it.
 pub(super) fn named_problem(name: &str) -> Result<Problem> {
-    Workspace::find()?.problem(crate::plan::tidy(name))
+    Workspace::find()?.problem(&crate::plan::tidy(name))
 }
 
 /// Every case of the problem, those for its own binary too.

@@ -101,8 +101,10 @@ impl Command {
         };
         let tokens = count(finding.tokens(), "token");
         print(&format!(
-            "{} at {}: {tokens}\n",
-            finding.outcome.verdict, finding.round
+            "{} at {}: {tokens}\n{}looking for a smaller input, which will be saved\n",
+            finding.outcome.verdict,
+            finding.round,
+            failure::input("", &finding.contents.input)
         ));
         let spinner = Progress::spinner("shrinking");
         let shrunk = stress.shrink(&mut finding, |step| spinner.say(step));
@@ -112,7 +114,7 @@ impl Command {
     }
 
     fn setup(&self) -> Result<Setup> {
-        let problem = |name: &String| Workspace::find()?.problem(crate::plan::tidy(name));
+        let problem = |name: &String| Workspace::find()?.problem(&crate::plan::tidy(name));
         Ok(Setup {
             problem: self.problem.as_ref().map(problem).transpose()?,
             solution: self.solution.source()?,

@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::{Outcome, Shown, Task, batch};
 use crate::check::external::{Call, External, Protocol};
 use crate::files;
-use crate::process::{self, Launch, Scratch};
+use crate::process::{self, Ending, Launch, Limit, Scratch};
 
 /// The verdict is the first of these that applies: the interactor failed; it rejected while the
 /// solution was still running; the solution broke a limit or crashed; the interactor's decision.
@@ -45,6 +45,9 @@ pub fn judge(
     let failure =
         Outcome::of_ending(dialogue.solution.ending, launch.limits).filter(|_| !is_settled);
     let mut outcome = failure.unwrap_or_else(|| Outcome::of_ruling(ruling));
+    if !is_settled && dialogue.solution.ending == Ending::Exceeded(Limit::Wall) {
+        outcome.message += "; is every line flushed?";
+    }
     if outcome.passed() && has_checker {
         outcome = batch::check_file(task, &log, feedback)?;
     }

@@ -11,6 +11,7 @@ use crate::process::{Speaker, Transcript};
 use crate::text::{escape, escape_line, shell_word};
 
 const SHOWN_LINES: usize = 12;
+const SHOWN_BYTES: usize = 8 << 10;
 const WIDTH: usize = 120;
 
 /// Which commands a report suggests.
@@ -91,7 +92,7 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
         section("message", "", both_ends(more.as_bytes(), SHOWN_LINES));
     }
     if outcome.verdict != Verdict::CompileError {
-        let input = files::read_start(&case.input, 8 << 10).unwrap_or_default();
+        let input = files::read_start(&case.input, SHOWN_BYTES as u64).unwrap_or_default();
         section(
             "input",
             &escape_line(files::shown(&case.input).as_bytes()),
@@ -134,6 +135,15 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
         Shown::Snapshot { .. } => text,
         _ => text + &stderr(outcome),
     }
+}
+
+/// The start of an input, under a heading with this note.
+pub fn input(note: &str, bytes: &[u8]) -> String {
+    section(
+        "input",
+        note,
+        &start_of(&bytes[..bytes.len().min(SHOWN_BYTES)]),
+    )
 }
 
 /// The solution's standard error, if it wrote any.

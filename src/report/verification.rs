@@ -98,21 +98,24 @@ fn human(found: &Verification) -> String {
             escape(error.trim_end().as_bytes())
         );
     }
-    let as_expected = found
+    let surprises = found
         .submissions
         .iter()
-        .filter(|judged| judged.surprise.is_none())
+        .filter(|judged| judged.surprise.is_some())
         .count();
-    let (color, word) = if found.passed() {
-        (GOOD, "ok")
-    } else {
-        (BAD, "FAILED")
-    };
     let judged = count(found.submissions.len(), "submission");
-    let _ = write!(
-        text,
-        "{color}{word}{color:#}: {as_expected} of {judged} as expected"
-    );
+    let _ = match surprises {
+        _ if found.passed() => write!(text, "{GOOD}ok{GOOD:#}: {judged} as expected"),
+        0 => write!(
+            text,
+            "{BAD}FAILED{BAD:#}: {} in the package",
+            count(found.errors.len(), "error")
+        ),
+        _ => write!(
+            text,
+            "{BAD}FAILED{BAD:#}: {surprises} of {judged} not as expected"
+        ),
+    };
     if !found.skipped.is_empty() {
         let _ = write!(text, ", {} skipped", found.skipped.len());
     }

@@ -4,19 +4,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
-use toml::{Table, Value};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::round::{Programs, Referee};
-use crate::build::{Program, Source};
+use crate::build::Source;
 use crate::cases::Case;
-use crate::files::{self, shown};
+use crate::files::shown;
 use crate::judging::Rules;
+use crate::linked;
 use crate::package;
 use crate::plan::Overrides;
 use crate::problem::{Helpers, Problem, SETTINGS_FILE};
 use crate::scaffold::case::{Contents, Place};
-use crate::workspace::Workspace;
 
 const GROUP: &str = "stress/";
 
@@ -52,12 +50,12 @@ impl Setup {
                 }),
                 (None, None) => None,
             };
-            source.map(|source| program(source?)).transpose()
+            source.map(|source| linked::program(source?)).transpose()
         };
         let missing =
             |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
         let programs = Programs {
-            solution: Program::new(solution),
+            solution: linked::program(solution)?,
             generator: helper(|named| &named.generator)?.with_context(|| missing("generator"))?,
             reference: helper(|named| &named.reference)?,
             validator: helper(|named| &named.validator)?,
@@ -99,50 +97,4 @@ fn file_or_command(text: &str) -> Result<Source> {
         true => Ok(Source::Command(text.to_owned())),
         false => Source::at(Path::new(text)),
     }
-}
-
-fn program(source: Source) -> Result<Arc<Program>> {
-    if let Source::Path { path, .. } = &source
-        && let Some(linked) = with_library(path)?
-    {
-        return Ok(Program::labelled(linked, shown(path)));
-    }
-    Ok(Program::new(source))
-}
-
-/// A brute force often starts as a copy of the solution, and so uses the workspace's library, which
-/// bare `rustc` cannot find. Such a file becomes the binary of a package of its own under `target/`.
-fn with_library(file: &Path) -> Result<Option<Source>> {
-    let is_rust = file.is_file() && file.extension().is_some_and(|extension| extension == "rs");
-    let Some(workspace) = Workspace::find().ok().filter(|_| is_rust) else {
-        return Ok(None);
-    };
-    let problems = workspace.problems_folder();
-    let own_manifest = problems.join("Cargo.toml");
-    if !own_manifest.is_file() {
-        return Ok(None);
-    }
-    let own: Table = files::parse_toml(&own_manifest, &files::read_text(&own_manifest)?)?;
-    let value = |table, key| own.get(table).and_then(|table| table.get(key)?.as_str());
-    let package = value("package", "name").unwrap_or_default();
-    let library = value("lib", "name").unwrap_or(package).replace('-', "_");
-    let text = files::read_text(file)?;
-    if !text.contains(&format!("{library}::")) && !text.contains(&format!("crate {library}")) {
-        return Ok(None);
-    }
-    let binary = format!("helper-{:x}", xxh3_64(file.as_os_str().as_encoded_bytes()));
-    let edition = value("package", "edition").unwrap_or("2021");
-    let [file, problems] = [file, &problems].map(|path| Value::from(path.display().to_string()));
-    let text = format!(
-        "[workspace]\n[package]\nname = '{binary}'\nedition = '{edition}'\n\
-         [[bin]]\nname = '{binary}'\npath = {file}\n\
-         [dependencies]\n{package} = {{ path = {problems} }}\n"
-    );
-    let manifest = workspace
-        .root
-        .join("target/judge")
-        .join(&binary)
-        .join("Cargo.toml");
-    files::replace(&manifest, text.as_bytes())?;
-    Ok(Some(Source::Cargo { manifest, binary }))
 }

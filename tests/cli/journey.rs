@@ -51,6 +51,7 @@ fn init_import_solve_stress_bundle() {
 
     let right = printing("values.iter().max().unwrap()");
     folder.write("brute.rs", &right);
+    run(JUDGE, "test 1a-largest -s brute.rs").success();
     folder.write("gen", GENERATOR);
     let stress = "stress 1a-largest --generator gen --reference brute.rs --runs 50 --seed 1";
     run(JUDGE, stress)

@@ -47,6 +47,12 @@ fn filters_match_whole_leading_parts() {
         ["loud/1 AC", "sample/1 AC"]
     );
     assert_eq!(folder.verdicts("cases/echo/sample/10.in"), ["sample/10 AC"]);
+    assert_eq!(folder.verdicts("problems/echo/echo.sh").len(), 3);
+    folder
+        .judge("test .")
+        .current_dir(folder.path("problems/echo"))
+        .assert()
+        .success();
     folder
         .judge("test echo/sam")
         .assert()

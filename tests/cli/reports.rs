@@ -92,12 +92,16 @@ fn the_largest_error_is_reported() {
 #[test]
 fn the_rerun_command_reruns_just_that_case() {
     let folder = failures();
-    let report = folder.transcript("test -c 'sh -s' -d test -t 1500ms -m 1G --checker exact");
-    let command = report
-        .lines()
-        .find_map(|line| line.strip_prefix("  rerun  judge test "))
-        .unwrap();
-    assert_eq!(folder.verdicts(command), ["2 space WA"]);
+    for cases in ["-d test", ""] {
+        let report = folder.transcript(&format!(
+            "test -c 'sh -s' {cases} -t 1500ms -m 1G --checker exact"
+        ));
+        let command = report
+            .lines()
+            .find_map(|line| line.strip_prefix("  rerun  judge test "));
+        assert_eq!(folder.verdicts(command.unwrap()), ["2 space WA"]);
+    }
+    assert_eq!(folder.verdicts("-c sh 'test/1 right.in'"), ["1 right AC"]);
 }
 
 #[test]
