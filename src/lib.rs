@@ -24,6 +24,7 @@ mod problem;
     reason = "forks, signal handlers and clone have no safe interface"
 )]
 mod process;
+mod proof;
 mod report;
 mod scaffold;
 mod stress;

@@ -8,6 +8,9 @@
 use std::any::type_name;
 use std::io::{self, BufRead, BufReader, Stdin};
 
+/// Some editors start a file with it.
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
 pub struct Input<R = BufReader<Stdin>> {
     reader: R,
     token: Vec<u8>,
@@ -81,9 +84,10 @@ impl<R: BufRead> Input<R> {
             self.token.extend_from_slice(&buffer[start..end]);
             let is_whole = end < buffer.len() || buffer.is_empty();
             self.reader.consume(end);
-            if is_whole {
-                // Some editors start a file with a byte-order mark.
-                let token = self.token.strip_prefix(b"\xef\xbb\xbf");
+            if self.token == BYTE_ORDER_MARK {
+                self.token.clear();
+            } else if is_whole {
+                let token = self.token.strip_prefix(BYTE_ORDER_MARK);
                 return Some(token.unwrap_or(&self.token)).filter(|token| !token.is_empty());
             }
         }

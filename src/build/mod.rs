@@ -7,6 +7,7 @@ mod compile;
 mod inputs;
 pub mod java;
 pub mod language;
+pub mod satellite;
 
 use std::ffi::OsString;
 use std::fmt;

@@ -8,7 +8,9 @@ use serde::Deserialize;
 
 use super::Provided;
 use crate::build::cargo;
+use crate::build::satellite::Satellite;
 use crate::files::shown;
+use crate::process::temporary_folder;
 
 pub type CrateId = usize;
 pub const SOLUTION: CrateId = 0;
@@ -44,6 +46,7 @@ pub struct Crate {
 struct Metadata {
     packages: Vec<Package>,
     resolve: Option<Resolve>,
+    workspace_root: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -93,9 +96,41 @@ struct Kind {
     kind: Option<String>,
 }
 
+impl Kind {
+    fn is_normal(&self) -> bool {
+        self.kind.is_none()
+    }
+}
+
 impl Metadata {
-    fn read(manifest: &Path, flags: &[&str]) -> Result<Self> {
-        let mut command = cargo::command("metadata", manifest);
+    /// The package of `manifest`, and what it depends on.
+    fn of(manifest: &Path) -> Result<Self> {
+        let members = Self::read(manifest, manifest, &["--no-deps"])?;
+        let own = members.package(manifest)?;
+        // Resolving is slow and may need the network, so it waits until there is a dependency.
+        if !own.dependencies.iter().any(Kind::is_normal) {
+            return Ok(members);
+        }
+        // Asked of the workspace, cargo would fetch the crates of all members and of their tests,
+        // and add up their features. Only a library can be asked of from outside.
+        let satellite = Satellite {
+            root: &members.workspace_root,
+            host: manifest,
+            shares_dependencies: false,
+        };
+        let asked = match own.library() {
+            Some(library) => {
+                satellite.write(&temporary_folder()?, "judge-bundle", &library.src_path)?
+            }
+            None => manifest.to_owned(),
+        };
+        Self::read(manifest, &asked, &[])
+    }
+
+    /// What cargo tells of `asked`, under the settings that hold for `manifest`.
+    fn read(manifest: &Path, asked: &Path, flags: &[&str]) -> Result<Self> {
+        let mut command = cargo::command("metadata", asked);
+        command.current_dir(manifest.with_file_name(""));
         let output = cargo::output(command.args(["--format-version=1", "--quiet"]).args(flags))?;
         let complaint = String::from_utf8_lossy(&output.stderr);
         ensure!(
@@ -180,17 +215,7 @@ pub fn of_file(root: &Path) -> Vec<Crate> {
 
 /// The binary first, then every library below it.
 pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<Vec<Crate>> {
-    // Resolving is slow and may need the network, so it waits until there is a dependency.
-    let mut metadata = Metadata::read(manifest, &["--no-deps"])?;
-    let is_normal = |dependency: &Kind| dependency.kind.is_none();
-    if metadata
-        .package(manifest)?
-        .dependencies
-        .iter()
-        .any(is_normal)
-    {
-        metadata = Metadata::read(manifest, &[])?;
-    }
+    let metadata = Metadata::of(manifest)?;
     let own = metadata.package(manifest)?;
     let mut targets = own.targets.iter();
     let target = targets
@@ -212,7 +237,7 @@ pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<V
             .node(&user.package_id)
             .into_iter()
             .flat_map(|node| &node.deps);
-        for edge in edges.filter(|edge| edge.dep_kinds.iter().any(is_normal)) {
+        for edge in edges.filter(|edge| edge.dep_kinds.iter().any(Kind::is_normal)) {
             let package = metadata
                 .packages
                 .iter()

@@ -1,17 +1,20 @@
 //! A Rust solution and the library code that it uses, as one source file.
 //!
-//! `crates` asks cargo what there is. `load` reads the files, through `source`, into a `tree` of
-//! pieces. `reach` finds the pieces that are needed, `render` edits their text into one crate, and
-//! `layout` makes that fit. Names are followed without knowing types, so `proof` has the last word.
+//! `crates` asks cargo what there is. `load` reads the files, through `source`, and `items` cuts
+//! them into a `tree` of pieces. `reach` finds the pieces that are needed, `render` edits their text
+//! into one crate, and `layout` makes that fit. Names are followed without knowing types, so the
+//! `compiler` and the problem's cases have the last word.
 
 mod cfg;
+mod compiler;
 mod crates;
 mod edits;
+mod effects;
+mod items;
 mod layout;
 mod load;
 mod output;
 mod paths;
-mod proof;
 mod reach;
 mod render;
 mod resolve;
@@ -24,10 +27,10 @@ use anyhow::{Result, bail};
 use crate::build::Source;
 use crate::files::shown;
 use crate::text::escape_line;
+pub use compiler::{Compiler, Linking};
 use crates::{Crate, SOLUTION};
 use layout::Layout;
 pub use output::{check_replaceable, write};
-pub use proof::{Compiler, Linking};
 use render::Rendered;
 use resolve::Resolver;
 use tree::Tree;
@@ -114,12 +117,7 @@ impl Bundle {
 
 /// The most readable text that fits; if none does, the most readable of all.
 fn fit(name: &str, rendered: &Rendered, max_bytes: usize) -> Result<(Layout, String)> {
-    let start = format!(
-        "{} {}\n\n{}",
-        output::HEADING,
-        escape_line(name.as_bytes()),
-        Layout::AsWritten.apply(&rendered.solution)?
-    );
+    let start = Layout::AsWritten.apply(&rendered.solution)?;
     let assemble = |layout: Layout| {
         let mut text = start.clone();
         for library in &rendered.libraries {
@@ -132,7 +130,7 @@ fn fit(name: &str, rendered: &Rendered, max_bytes: usize) -> Result<(Layout, Str
             );
             text += &layout.apply(&library.text)?;
         }
-        Ok((layout, text))
+        Ok((layout, output::headed(name, &text)))
     };
     let mut attempts = Layout::ALL.into_iter().map(assemble);
     let fits = |attempt: &Result<(Layout, String)>| {

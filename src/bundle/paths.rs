@@ -104,9 +104,14 @@ impl Mentions {
 
     pub fn scan(&mut self, stream: TokenStream) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
-        let mut rest = &tokens[..];
+        let (mut rest, mut local_macros) = (&tokens[..], Vec::new());
         while let [token, after @ ..] = rest {
             let before = &tokens[..tokens.len() - rest.len()];
+            if let [keyword, _, TokenTree::Ident(name), ..] = rest
+                && is_ident(keyword, "macro_rules")
+            {
+                local_macros.push((self.paths.len(), name.unraw()));
+            }
             rest = match token {
                 TokenTree::Group(group) => {
                     let is_text = matches!(before, [.., name, _] if is_ident(name, "stringify"));
@@ -118,6 +123,10 @@ impl Mentions {
                         self.paths[known..]
                             .iter_mut()
                             .for_each(|path| path.is_macro_argument = true);
+                        group
+                            .stream()
+                            .into_iter()
+                            .for_each(|argument| self.captures(argument));
                     }
                     after
                 }
@@ -129,6 +138,31 @@ impl Mentions {
                 _ => self.path(before, rest).unwrap_or(after),
             };
         }
+        // To the end of its block, a macro hides any other of its name.
+        for (start, name) in local_macros.into_iter().rev() {
+            let is_hidden = |path: &mut Path| path.may_be_bare_macro() && name == path.first();
+            self.paths.extract_if(start.., is_hidden).for_each(drop);
+        }
+    }
+
+    /// The names in what may be a format string, such as `{total:WIDTH$}`.
+    fn captures(&mut self, argument: TokenTree) {
+        let TokenTree::Literal(literal) = argument else {
+            return;
+        };
+        let text = literal.to_string();
+        let fields = text
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split_once('}'));
+        let is_between = |mark: char| !mark.is_alphanumeric() && mark != '_';
+        let names = fields.flat_map(|(field, _)| field.split(is_between));
+        let is_name = |name: &&str| syn::parse_str::<Ident>(name).is_ok();
+        self.paths.extend(names.filter(is_name).map(|name| Path {
+            segments: vec![name.to_owned()],
+            head: literal.span().byte_range(),
+            ..Path::default()
+        }));
     }
 
     fn keyword(&mut self, word: &Ident, after: &[TokenTree]) {

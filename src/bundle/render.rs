@@ -261,9 +261,12 @@ impl Renderer<'_> {
         let kind = &tree.pieces[piece].kind;
         let in_library = tree.modules[scope].unit != SOLUTION;
         let own_root = format!("crate::{}", tree.unit_of(scope).module_name);
+        // An exported macro's paths are its caller's, unless they start with `$crate`.
+        let is_callers = matches!(kind, Kind::Macro { export: Some(_) });
+        if is_callers && path.may_start_at_module() && *first == tree.unit_of(scope).about.name {
+            return Some(own_root);
+        }
         if first == "crate" {
-            // Without the `$`, an exported macro means its caller's crate.
-            let is_callers = matches!(kind, Kind::Macro { export: Some(_) });
             let is_own = path.is_dollar_crate || (path.may_start_at_module() && !is_callers);
             return (in_library && is_own).then_some(own_root);
         }

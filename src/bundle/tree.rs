@@ -125,6 +125,21 @@ impl Tree {
         self.pieces.len() - 1
     }
 
+    pub fn add_part(&mut self, module: ModuleId, range: Range<usize>, content: Content) {
+        self.modules[module].parts.push(Part { range, content });
+    }
+
+    pub fn bind(
+        &mut self,
+        module: ModuleId,
+        name: impl ToString,
+        piece: PieceId,
+        is_private: bool,
+    ) {
+        let bindings = self.modules[module].names.entry(name.to_string());
+        bindings.or_default().push(Binding { piece, is_private });
+    }
+
     pub fn unit_of(&self, module: ModuleId) -> &Unit {
         &self.units[self.modules[module].unit]
     }

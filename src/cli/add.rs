@@ -5,12 +5,12 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 
 use super::Status;
+use super::options::named_problem;
 use crate::files::{self, shown};
 use crate::limits::{MIB, Size};
 use crate::report;
 use crate::scaffold::case::{Contents, Place};
 use crate::text::shell_word;
-use crate::workspace::Workspace;
 
 const LARGEST_FILE: u64 = 256 * MIB;
 
@@ -37,7 +37,7 @@ pub struct Add {
 
 impl Add {
     pub(super) fn run(self) -> Result<Status> {
-        let problem = Workspace::find()?.problem(&self.problem)?;
+        let problem = named_problem(&self.problem)?;
         let folder = &problem.cases_folder;
         let named = self.case.as_ref().map(|name| Place::named(folder, name));
         let named = named.transpose()?;

@@ -1,23 +1,21 @@
 use std::fs;
 use std::io::{self, IsTerminal, Write};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
-use super::options::Jobs;
+use super::options::{Jobs, named_problem};
 use super::{Status, test};
 use crate::build::{Program, Source};
 use crate::bundle::{self, Compiler, Linking, Options, Provided};
-use crate::check::snapshot::Recording;
-use crate::judging::{self, Suite};
-use crate::plan::Request;
+use crate::plan::Plan;
 use crate::problem::Problem;
-use crate::report::{self, Progress, Reporter, print_aside, style};
+use crate::proof;
+use crate::report::{self, Progress, print_aside, style};
 use crate::text::{count, escape, escape_line};
-use crate::workspace::Workspace;
 
 /// Put a Rust solution and the library code it uses into one file
 ///
@@ -33,7 +31,7 @@ Examples:
 pub struct Bundle {
     /// A problem of this workspace
     problem: String,
-    /// The file to write, over nothing but an earlier bundle [default: standard output]
+    /// The file to write, over nothing but an unedited bundle [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// A statically linked executable in place of source
@@ -81,12 +79,11 @@ impl Bundle {
         };
         let problem = named_problem(&self.problem)?;
         let bundle = self.flags.bundle(&problem, self.max_bytes, linking)?;
-        let suites = own_cases(&problem)?;
         let (status, executable) = match self.flags.compile(&bundle, None, linking)? {
-            Some(executable) => (
-                prove(suites, Some(&executable), self.flags.jobs.get())?,
-                executable,
-            ),
+            Some(executable) => {
+                let plan = proof::plan(&problem, &bundled(&executable)?)?;
+                (prove(&plan, self.flags.jobs.get())?, executable)
+            }
             None => (Status::Failed, PathBuf::new()),
         };
         if status != Status::Passed {
@@ -175,39 +172,18 @@ impl BundleFlags {
     }
 }
 
-/// The problem called `name`, which may be its folder as the shell completes it.
-pub(super) fn named_problem(name: &str) -> Result<Problem> {
-    Workspace::find()?.problem(&crate::plan::tidy(name))
+/// A bundle's executable, as what is judged.
+pub(super) fn bundled(executable: &Path) -> Result<Arc<Program>> {
+    Ok(Program::labelled(
+        Source::at(executable)?,
+        "the bundle".to_owned(),
+    ))
 }
 
-/// Every case of the problem, those for its own binary too.
-pub(super) fn own_cases(problem: &Problem) -> Result<Vec<Suite>> {
-    let request = Request {
-        filters: vec![problem.name.clone()],
-        ..Request::default()
-    };
-    test::planned(&request).context("nothing can be proved")
-}
-
-/// Judges `executable`, or else the problem's own solution, and reports on standard error.
-pub(super) fn prove(
-    mut suites: Vec<Suite>,
-    executable: Option<&Path>,
-    jobs: usize,
-) -> Result<Status> {
-    for suite in &mut suites {
-        suite.recording = Recording::Never;
-        if let Some(executable) = executable {
-            suite.solution = Program::labelled(Source::at(executable)?, "the bundle".to_owned());
-        }
-    }
-    test::build(&suites, jobs)?;
-    let (mut reporter, mut status) = (report::reporter_aside(&suites), Status::Passed);
-    judging::judge_all(&suites, jobs, |suite, task, outcome| {
-        reporter.case(suite, task, &outcome);
-        status = status.max(outcome.verdict.into());
-        ControlFlow::Continue(())
-    });
-    reporter.finish(&suites);
-    Ok(status)
+/// Judges a proof, and reports on standard error.
+pub(super) fn prove(plan: &Plan, jobs: usize) -> Result<Status> {
+    plan.warnings.iter().for_each(|text| report::warn(text));
+    test::build(&plan.suites, jobs)?;
+    let mut reporter = report::reporter_aside(&plan.suites);
+    Ok(test::tell(&mut reporter, &plan.suites, jobs, false))
 }

@@ -11,7 +11,9 @@ use crate::check::CheckerName;
 use crate::judging;
 use crate::limits::{Size, Time};
 use crate::plan::{Overrides, Request};
+use crate::problem::Problem;
 use crate::text::shell_word;
+use crate::workspace::Workspace;
 
 #[derive(Args)]
 pub struct Jobs {
@@ -142,4 +144,9 @@ pub fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
     value
         .map(|value| format!(" {flag} {}", shell_word(value)))
         .unwrap_or_default()
+}
+
+/// The problem called `name`, which may be its folder as the shell completes it.
+pub fn named_problem(name: &str) -> Result<Problem> {
+    Workspace::find()?.problem(&crate::plan::tidy(name))
 }

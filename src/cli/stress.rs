@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{Args, ValueHint};
 
 use super::Status;
-use super::options::{Jobs, RuleFlags, SolutionFlags, typed};
+use super::options::{Jobs, RuleFlags, SolutionFlags, named_problem, typed};
 use crate::problem::Helpers;
 use crate::report::failure::{self, Hints};
 use crate::report::style::{BAD, GOOD};
@@ -14,7 +14,6 @@ use crate::report::{Progress, print};
 use crate::stress::setup::Setup;
 use crate::stress::{Finding, Schedule, Stress};
 use crate::text::count;
-use crate::workspace::Workspace;
 
 /// Look for a small input on which a solution and a reference differ
 ///
@@ -114,9 +113,8 @@ impl Command {
     }
 
     fn setup(&self) -> Result<Setup> {
-        let problem = |name: &String| Workspace::find()?.problem(&crate::plan::tidy(name));
         Ok(Setup {
-            problem: self.problem.as_ref().map(problem).transpose()?,
+            problem: self.problem.as_deref().map(named_problem).transpose()?,
             solution: self.solution.source()?,
             helpers: Helpers {
                 generator: self.generator.clone(),

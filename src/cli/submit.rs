@@ -2,10 +2,12 @@ use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
 
 use super::Status;
-use super::bundle::{BundleFlags, named_problem, own_cases, prove};
+use super::bundle::{BundleFlags, bundled, prove};
+use super::options::named_problem;
 use crate::bundle::{self, Linking};
 use crate::limits::Time;
 use crate::problem::Problem;
+use crate::proof;
 use crate::report::style::{BAD, GOOD, NOTICE};
 use crate::report::{self, print, print_aside};
 use crate::submit::domjudge::Domjudge;
@@ -112,8 +114,8 @@ impl Submit {
 
     /// The file to send, and how it does on the problem's cases.
     fn tested_file(&self, problem: &Problem, site: &dyn Site) -> Result<(File, Status)> {
-        let judge = |executable| match own_cases(problem) {
-            Ok(suites) => prove(suites, executable, self.flags.jobs.get()),
+        let judge = |program| match proof::plan(problem, &program) {
+            Ok(plan) => prove(&plan, self.flags.jobs.get()),
             Err(error) => {
                 report::error(&error);
                 Ok(Status::Error)
@@ -121,7 +123,10 @@ impl Submit {
         };
         let solution = problem.solution()?;
         if !bundle::is_rust(&solution) {
-            return Ok((File::of_source(&solution)?, judge(None)?));
+            let file = File::of_source(&solution)?;
+            print_aside("judging the file alone, as it would be sent\n");
+            let status = judge(file.alone()?)?;
+            return Ok((file, status));
         }
         let bundle = self
             .flags
@@ -130,7 +135,7 @@ impl Submit {
             .flags
             .compile(&bundle, Some(site.edition()), Linking::Usual)?;
         let status = match &executable {
-            Some(executable) => judge(Some(executable))?,
+            Some(executable) => judge(bundled(executable)?)?,
             None => Status::Failed,
         };
         Ok((File::of_bundle(bundle.text), status))
@@ -146,12 +151,13 @@ fn summary(destination: &Destination, file: &File) -> String {
             "contest",
             destination.contest.as_ref().map(ToString::to_string),
         ),
+        ("assignment", destination.assignment.clone()),
         ("problem", Some(destination.problem.to_string())),
         ("language", Some(destination.language.clone())),
         ("file", Some(format!("{}, {size}", file.name))),
     ];
     let line = |(name, value): (&str, Option<String>)| {
-        Some(format!("{name:<9} {}\n", escape_line(value?.as_bytes())))
+        Some(format!("{name:<10} {}\n", escape_line(value?.as_bytes())))
     };
     rows.into_iter().filter_map(line).collect()
 }

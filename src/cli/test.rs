@@ -8,7 +8,7 @@ use super::options::Selection;
 use crate::judging::{self, Suite};
 use crate::plan::Request;
 use crate::report::style::FAINT;
-use crate::report::{self, Format, Progress};
+use crate::report::{self, Format, Progress, Reporter};
 use crate::watch::Watch;
 
 /// Judge solutions against their cases
@@ -93,18 +93,28 @@ impl Test {
         build(suites, jobs)?;
         let mut reporter =
             report::reporter(self.format, suites, self.selection.as_typed(), self.verbose);
-        let mut status = Status::Passed;
-        judging::judge_all(suites, jobs, |suite, task, outcome| {
-            reporter.case(suite, task, &outcome);
-            status = status.max(outcome.verdict.into());
-            match self.fail_fast && !outcome.passed() {
-                true => ControlFlow::Break(()),
-                false => ControlFlow::Continue(()),
-            }
-        });
-        reporter.finish(suites);
-        Ok(status)
+        Ok(tell(&mut *reporter, suites, jobs, self.fail_fast))
     }
+}
+
+/// Tells `reporter` how built suites do.
+pub(super) fn tell(
+    reporter: &mut dyn Reporter,
+    suites: &[Suite],
+    jobs: usize,
+    fail_fast: bool,
+) -> Status {
+    let mut status = Status::Passed;
+    judging::judge_all(suites, jobs, |suite, task, outcome| {
+        reporter.case(suite, task, &outcome);
+        status = status.max(outcome.verdict.into());
+        match fail_fast && !outcome.passed() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    });
+    reporter.finish(suites);
+    status
 }
 
 /// The suites of a request, once its warnings are shown.

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::Message;
 use crate::files::{self, shown};
 use crate::limits::{Size, Time};
-use crate::problem::Problem;
+use crate::problem::{Problem, SETTINGS_FILE};
 use crate::scaffold::case::{Contents, Place};
 use crate::scaffold::name;
 use crate::scaffold::problem::Maker;
@@ -58,13 +58,27 @@ pub fn import(workspace: &Workspace, message: &Message) -> Result<Imported> {
 
 /// The address alone does not tell: some judges have a whole contest on one page.
 fn earlier_import(workspace: &Workspace, message: &Message) -> Result<Option<PathBuf>> {
-    let is_same = |folder: &PathBuf| {
-        Problem::title_and_url(folder).is_ok_and(|(title, url)| {
-            url.as_ref() == Some(&message.url) && title.is_none_or(|title| title == message.name)
-        })
+    let (stem, mut doubt) = (name::from_title(&message.name), None);
+    let is_namesake = |name: &str| {
+        let numbered = name.trim_end_matches(|mark: char| mark.is_ascii_digit());
+        name == stem || numbered.strip_suffix('-') == Some(&stem)
     };
-    let folders = files::entries(&workspace.problems_folder())?;
-    Ok(folders.into_iter().find(is_same))
+    let mut folders = files::entries(&workspace.problems_folder())?;
+    folders.retain(|folder| folder.join(SETTINGS_FILE).is_file());
+    for folder in folders {
+        match Problem::title_and_url(&folder) {
+            Ok((title, Some(url)))
+                if url == message.url
+                    && title.as_ref().is_none_or(|title| *title == message.name) =>
+            {
+                return Ok(Some(folder));
+            }
+            // It may be this problem, of which a twin would hide the user's work.
+            Err(error) if is_namesake(&files::name(&folder)) => doubt = Some(error),
+            _ => {}
+        }
+    }
+    doubt.map_or(Ok(None), Err)
 }
 
 fn settings(message: &Message, warnings: &mut Vec<String>) -> Vec<(&'static str, String)> {

@@ -7,11 +7,14 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 
+use super::round::Attempt;
 use super::{Finding, Referee};
-use crate::judging::{self, Worker};
+use crate::judging::{self, Verdict, Worker};
 
 /// How many cuts are tried in all.
 const BUDGET: usize = 5000;
+/// How many a run counts for while a TLE is cut: even one that passes may take the whole limit.
+const COST_OF_A_SLOW_RUN: usize = 50;
 /// How many of the input's first tokens may be counts.
 const HEADER_TOKENS: usize = 4;
 /// From this length down, pieces of every length are tried.
@@ -35,14 +38,20 @@ pub fn minimise(
         let grid = Grid::new(&best.contents.input);
         let play =
             |worker: &mut Worker, cut: Cut| referee.play_cut(worker, best.round, &grid.after(&cut));
-        let cuts = grid.cuts(length).take(budget);
-        let take = |played: Result<Option<Finding>>| {
-            budget -= 1;
-            played
-                .transpose()
-                .map_or(ControlFlow::Continue(()), ControlFlow::Break)
+        let cuts = grid.cuts(length);
+        let is_slow = best.outcome.verdict == Verdict::TimeLimit;
+        let take = |played: Result<Attempt>| {
+            let is_dear = is_slow && played.as_ref().is_ok_and(|attempt| attempt.is_valid);
+            budget = budget.saturating_sub(if is_dear { COST_OF_A_SLOW_RUN } else { 1 });
+            match played.map(|attempt| attempt.found) {
+                Ok(None) if budget > 0 => ControlFlow::Continue(()),
+                end => ControlFlow::Break(end),
+            }
         };
-        match judging::in_order(cuts, jobs, play, take).transpose()? {
+        match judging::in_order(cuts, jobs, play, take)
+            .transpose()?
+            .flatten()
+        {
             Some(smaller) => *best = smaller,
             None if length > LINES_OF_AN_ITEM => length = (length / 2).max(LINES_OF_AN_ITEM),
             None if length > 1 => length -= 1,

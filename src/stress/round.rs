@@ -39,6 +39,14 @@ pub struct Referee {
     acceptance: OnceLock<Ending>,
 }
 
+/// What came of a cut input.
+#[derive(Default)]
+pub struct Attempt {
+    /// Only then has the solution run.
+    pub is_valid: bool,
+    pub found: Option<Finding>,
+}
+
 /// A case that is rewritten in place for each round: making files costs more than a round does.
 struct CaseFiles {
     task: Task,
@@ -99,19 +107,18 @@ impl Referee {
     }
 
     /// Judges the solution on what is left of the input of `round`, if the validator accepts that.
-    pub fn play_cut(
-        &self,
-        worker: &mut Worker,
-        round: Round,
-        input: &[u8],
-    ) -> Result<Option<Finding>> {
+    pub fn play_cut(&self, worker: &mut Worker, round: Round, input: &[u8]) -> Result<Attempt> {
         let played = self.with_files(|files| {
             rewrite(&mut files.input, &mut &*input)?;
             match self.validate(files)? {
                 Some((finished, _)) if self.acceptance.get() == Some(&finished.ending) => {
-                    self.judge(worker, files, round)
+                    let found = self.judge(worker, files, round)?;
+                    Ok(Attempt {
+                        is_valid: true,
+                        found,
+                    })
                 }
-                _ => Ok(None),
+                _ => Ok(Attempt::default()),
             }
         });
         played.context("a cut input that the validator accepts")

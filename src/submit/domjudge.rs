@@ -220,6 +220,7 @@ impl Site for Domjudge {
             site: self.base.clone(),
             user: self.user.clone(),
             contest: Some(contest.choice()),
+            assignment: None,
             problem: problem.choice(),
             language: language.id.clone(),
         })

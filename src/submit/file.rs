@@ -1,12 +1,14 @@
 //! The one file of a submission.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use crate::build::{Source, java, language};
+use crate::build::{Program, Source, java, language};
 use crate::files::{self, shown};
 use crate::limits::{MIB, Size};
+use crate::process::temporary_folder;
 
 const LARGEST_SOURCE: u64 = 8 * MIB;
 
@@ -75,6 +77,18 @@ impl File {
             language: language.name.clone(),
             main_class,
         })
+    }
+
+    /// As a judge has it: without the files beside the solution, which it might include or import.
+    pub fn alone(&self) -> Result<Arc<Program>> {
+        let path = temporary_folder()?.join(&self.name);
+        files::create(&path, &self.bytes)?;
+        let source = Source::Path {
+            path,
+            language: Some(self.language.clone()),
+            entry: None,
+        };
+        Ok(Program::labelled(source, self.name.clone()))
     }
 
     pub fn extension(&self) -> &str {

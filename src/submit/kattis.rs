@@ -210,6 +210,7 @@ impl Site for Kattis {
                 .clone()
                 .or_else(|| part_after("contests"))
                 .map(Choice::from),
+            assignment: part_after("assignments").filter(|_| address.contest.is_none()),
             problem: address
                 .id
                 .clone()
@@ -230,6 +231,12 @@ impl Site for Kattis {
         ];
         fields.extend(file.main_class.as_deref().map(|class| ("mainclass", class)));
         fields.extend(destination.contest_id().map(|contest| ("contest", contest)));
+        fields.extend(
+            destination
+                .assignment
+                .as_deref()
+                .map(|id| ("assignment", id)),
+        );
         let doubtful = |error| in_doubt(error, &self.submissions_url);
         let reply = self
             .client

@@ -34,6 +34,8 @@ pub struct Destination {
     pub site: String,
     pub user: String,
     pub contest: Option<Choice>,
+    /// Of a course, in place of a contest.
+    pub assignment: Option<String>,
     pub problem: Choice,
     pub language: String,
 }

@@ -93,8 +93,7 @@ fn keeps_the_modules_used_with_their_comments_and_without_their_tests() {
             ),
         ],
     );
-    let expected = r#"// Made by `judge bundle` from the sources of a
-
+    let expected = r#"
 use kit::twice;
 
 fn main() {
@@ -122,7 +121,10 @@ pub fn twice(a: u8) -> u8 {
 pub use self::double::twice;
 } // mod kit
 "#;
-    assert_eq!(Bundled::in_both_editions(&folder).text, expected);
+    let text = Bundled::in_both_editions(&folder).text;
+    let (heading, source) = text.split_once('\n').unwrap();
+    assert!(heading.starts_with("// Made by `judge bundle` from the sources of a ("));
+    assert_eq!(source, expected);
 }
 
 #[test]
@@ -254,6 +256,62 @@ fn features_and_dependencies_are_cargos() {
             pub use deep::three;\n#[macro_export] macro_rules! one { () => { 1 } }"),
     ]);
     assert!(!Bundled::in_both_editions(&folder).text.contains("feature"));
+}
+
+#[test]
+fn the_crates_and_features_of_other_members_count_for_nothing() {
+    let folder = workspace(
+        "",
+        "false",
+        &[
+            (
+                "a/main.rs",
+                r#"fn main() { println!("{}", base::IS_EXTRA); }"#,
+            ),
+            (
+                "base/Cargo.toml",
+                &manifest("base", "2021", "[features]\nextra = []"),
+            ),
+            (
+                "base/src/lib.rs",
+                r#"pub const IS_EXTRA: bool = cfg!(feature = "extra");"#,
+            ),
+        ],
+    );
+    let member = MANIFEST.replace("[workspace]", "") + "[dependencies]\nbase = \"0.1\"";
+    folder.write("problems/Cargo.toml", member);
+    let root = r#"[workspace]
+        members = ["problems"]
+        [dev-dependencies]
+        base = { version = "0.1", features = ["extra"] }
+        [patch.crates-io]
+        base = { path = "problems/base" }"#;
+    folder.write("Cargo.toml", manifest("cases", "2021", root));
+    folder.write("src/lib.rs", "");
+    Bundled::of(&folder, "");
+}
+
+#[test]
+fn a_name_means_in_the_bundle_what_it_meant_in_its_place() {
+    let library = "pub mod captured { pub const N: u8 = 1; }
+        pub mod width { pub const WIDTH: usize = 1; }
+        #[macro_export] macro_rules! n { () => { 2 } }
+        pub fn outer() -> u8 { n!() }
+        pub fn local() -> u8 { macro_rules! n { () => { 3 } } n!() }
+        pub trait Four { fn four(&self) -> u8; }
+        mod idle { pub struct M; }
+        mod generic { use crate::idle::*; impl<M> crate::Four for Vec<M> { fn four(&self) -> u8 { 4 } } }
+        pub mod named { pub fn five() -> u8 { 5 } }
+        #[macro_export] macro_rules! five { () => { kit::named::five() } }";
+    let main = r#"use kit::{Four, captured::*, width::*};
+        mod inner { pub fn five() -> u8 { kit::five!() } }
+        fn main() { println!("{N:WIDTH$} {} {} {} {}", kit::outer(), kit::local(), vec![0].four(), inner::five()); }"#;
+    let folder = workspace(
+        "",
+        "1 2 3 4 5",
+        &[("a/main.rs", main), ("lib/lib.rs", library)],
+    );
+    Bundled::of(&folder, "");
 }
 
 #[test]
@@ -483,7 +541,8 @@ fn replaces_only_an_earlier_bundle() {
         refused.code(2).stderr(contains("is not an earlier bundle"));
     }
     assert_eq!(folder.read("problems/a/main.rs"), PRINTS_7);
-    for flags in ["", "--binary", ""] {
+    folder.write("out", "");
+    for flags in ["", "", "--binary", ""] {
         folder
             .judge(&format!("bundle problems/a/ -o out {flags}"))
             .assert()
@@ -491,6 +550,12 @@ fn replaces_only_an_earlier_bundle() {
             .stdout("");
     }
     assert!(folder.read("out").ends_with(PRINTS_7));
+
+    let edited = folder.read("out") + "// Mine.\n";
+    folder.write("out", &edited);
+    let refused = folder.judge("bundle a -o out").assert();
+    refused.code(2).stderr(contains("has been edited"));
+    assert_eq!(folder.read("out"), edited);
 }
 
 #[test]

@@ -130,6 +130,13 @@ fn a_second_import_only_adds_missing_samples() {
 
     listener.post(&problem("Max", "https://example.org/2", 1));
     listener.judge.until("made problems/max-2");
+
+    folder.write("problems/max/problem.toml", settings + "typo = 1\n");
+    listener.post(&problem("Max", "https://example.org/1", 1));
+    listener
+        .judge
+        .until("cannot import `Max`: problems/max/problem.toml");
+    assert!(!folder.path("problems/max-3").exists());
 }
 
 #[test]

@@ -103,6 +103,18 @@ fn each_install_records_its_own_origin_though_they_share_a_target_folder() {
 }
 
 #[test]
+fn the_package_holds_the_templates_and_the_build_script() {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(REPOSITORY);
+    cargo.args(["package", "--package=judge", "--list", "--allow-dirty"]);
+    let mut listed = cargo.assert().success().stdout(contains("\nbuild.rs\n"));
+    for template in std::fs::read_dir(format!("{REPOSITORY}/templates")).unwrap() {
+        let name = template.unwrap().file_name();
+        listed = listed.stdout(contains(format!("\ntemplates/{}\n", name.display())));
+    }
+}
+
+#[test]
 fn init_refuses_a_source_that_is_not_there() {
     let folder = Folder::with(&[("other/Cargo.toml", "[package]\nname = 'other'")]);
     for (source, cause) in [
@@ -214,7 +226,7 @@ fn the_template_reads_every_kind_of_token_in_editions_2015_and_2021() {
             .success();
         let run = |input: &str| Command::new(folder.path("all")).write_stdin(input).assert();
         run(&input).success().stdout(expected);
-        run("0 128")
+        run("\u{feff}\r\n0 128")
             .failure()
             .stderr(contains("expected i8, found \"128\""));
         run("0 1 -1")
@@ -241,7 +253,7 @@ fn add_keeps_bytes_and_never_replaces_a_case() {
     assert_eq!(folder.read("cases/a/edge/v1.5 big.ans"), "2");
 
     folder.write("cases/a/custom/1.IN", "mine");
-    let piped = folder.judge("add a").write_stdin("7\n").assert();
+    let piped = folder.judge("add problems/a/").write_stdin("7\n").assert();
     piped.success().stdout(contains("judge accept a/custom/2"));
     assert_eq!(folder.read("cases/a/custom/2.in"), "7\n");
 

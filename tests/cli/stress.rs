@@ -191,3 +191,46 @@ fn an_interactive_problem_needs_no_reference() {
     assert_eq!(folder.read("test/stress-1.in"), "2\n");
     assert!(!folder.path("test/stress-1.ans").exists());
 }
+
+#[test]
+fn a_reference_may_use_the_library_and_the_crates_of_the_solutions() {
+    let package = |name| format!("[package]\nname = '{name}'\nedition = '2021'\n");
+    let folder = Folder::with(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['problems']\n[workspace.dependencies]\nfar = { path = 'far' }",
+        ),
+        (
+            "problems/Cargo.toml",
+            &(package("kit") + "[dependencies]\nfar.workspace = true\nnear = { path = 'near' }"),
+        ),
+        ("problems/src/lib.rs", "pub const N: u8 = 1;"),
+        ("problems/near/Cargo.toml", &package("near")),
+        ("problems/near/src/lib.rs", "pub const N: u8 = 2;"),
+        ("far/Cargo.toml", &package("far")),
+        ("far/src/lib.rs", "pub const N: u8 = 4;"),
+        (
+            "brute.rs",
+            r#"fn main() { println!("{}", kit::N + near::N + far::N); }"#,
+        ),
+    ]);
+    let stress = "stress -c 'echo 0' --generator echo --reference brute.rs --runs 1";
+    folder.judge(stress).assert().code(1);
+    assert_eq!(folder.read("test/stress-1.ans"), "7\n");
+}
+
+#[test]
+fn cutting_a_slow_input_ends_after_a_hundred_runs() {
+    let folder = folder("");
+    let log = folder.path("log");
+    let bug = format!(
+        "echo >> '{}'; while [ $n -ge 40 ]; do :; done",
+        log.display()
+    );
+    folder.write("wrong", maximum(&bug));
+    let mut stress = folder.judge(&format!("{STRESS} --validator valid -t 100ms -j 1"));
+    stress.env("EXTRA", "60").assert().code(1);
+    assert!(folder.read("test/stress-1.in").starts_with('4'));
+    // One run finds it, and one tries another seed.
+    assert!(folder.read("log").len() <= 102);
+}

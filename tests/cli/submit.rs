@@ -236,8 +236,8 @@ mod kattis {
             String::from_utf8(folder.judge("bundle hello").output().unwrap().stdout).unwrap();
         let (url, size) = (&mock.url, bundle.len());
         let expected = format!(
-            "site      {url}/submit\nuser      ada\ncontest   c1\nproblem   flowfree\nlanguage  Rust\n\
-             file      main.rs, {size} bytes\nsent: {url}/submissions/42\nAccepted (0.01 s)\n"
+            "site       {url}/submit\nuser       ada\ncontest    c1\nproblem    flowfree\nlanguage   Rust\n\
+             file       main.rs, {size} bytes\nsent: {url}/submissions/42\nAccepted (0.01 s)\n"
         );
         assert!(printed.contains("running, 3 done"), "{printed}");
         assert_ends((status, printed), 0, &expected);
@@ -311,6 +311,32 @@ mod kattis {
             "has not passed",
         );
         assert_eq!(mock.count(SEND), 1);
+    }
+
+    #[test]
+    fn a_file_that_needs_its_neighbours_is_not_sent() {
+        let folder = workspace("main.py", "import seven\n");
+        folder.write("problems/hello/seven.py", PYTHON);
+        assert_eq!(folder.verdicts("hello"), ["1 AC"]);
+        let mock = site(&folder, &[]);
+        assert_ends(
+            submit(&folder, "--to kattis -y", ""),
+            1,
+            "No module named 'seven'",
+        );
+        assert!(mock.lines().is_empty());
+    }
+
+    #[test]
+    fn a_problem_of_a_course_goes_to_its_assignment() {
+        let folder = workspace("main.py", PYTHON);
+        let url = "url = 'https://open.kattis.com/courses/c/2/assignments/w1/problems/p'";
+        folder.write("problems/hello/problem.toml", url);
+        let mock = site(&folder, &[]);
+        assert_ends(submit(&folder, "--to kattis -y", ""), 0, "assignment w1\n");
+        let requests = mock.requests.lock().unwrap();
+        let parts = requests[1].parts();
+        assert_eq!([parts["assignment"], parts["problem"]], ["w1", "p"]);
     }
 
     #[test]
@@ -518,7 +544,7 @@ mod domjudge {
         );
         let mock = Mock::start(&USUAL, &[(POLL, 200, "[]"), running, (POLL, 200, ACCEPTED)]);
         let expected = format!(
-            "contest   demo\nproblem   A (Hello)\nlanguage  py3\nfile      main.py, 9 bytes\n\
+            "contest    demo\nproblem    A (Hello)\nlanguage   py3\nfile       main.py, 9 bytes\n\
              sent: {}/dj/team/submission/42\nAccepted\n",
             mock.url
         );

@@ -1,0 +1,214 @@
+//! Cuts a module's items into pieces, and notes the names that they bind.
+
+use anyhow::Result;
+use quote::ToTokens;
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Attribute, Ident, Item, Visibility};
+
+use super::crates::SOLUTION;
+use super::load::Folders;
+use super::paths::{Mentions, Path, Role};
+use super::tree::{Binding, Content, Kind, ModuleId, PieceId, Tree};
+
+impl Tree {
+    pub fn add_items(&mut self, module: ModuleId, items: &[Item], folders: &Folders) -> Result<()> {
+        for item in items {
+            let content = match item {
+                Item::Mod(child) => self.add_child(module, child, folders)?,
+                Item::Use(import) => {
+                    let paths = Mentions::of(import.to_token_stream()).paths;
+                    self.add_use(module, item, import.use_token.span, paths, &import.vis)
+                }
+                Item::ExternCrate(import) => self.add_extern_crate(module, item, import),
+                Item::Macro(syn::ItemMacro {
+                    ident: Some(name),
+                    attrs,
+                    mac,
+                    ..
+                }) => {
+                    let is_exported = has_attribute(attrs, "macro_export");
+                    self.add_macro(module, name, is_exported, Mentions::of(mac.tokens.clone()))
+                }
+                _ => self.add_to_body(module, item, items),
+            };
+            self.add_part(module, item.span().byte_range(), content);
+        }
+        self.add_local_imports(self.modules[module].body);
+        Ok(())
+    }
+
+    fn add_import(&mut self, module: ModuleId, path: Path, is_private: bool) -> PieceId {
+        let name = (path.role != Role::Glob).then(|| path.imported_name().to_owned());
+        let mentions = Mentions {
+            paths: vec![path],
+            ..Mentions::default()
+        };
+        let piece = self.add_piece(module, Kind::Import, mentions);
+        match name {
+            Some(name) => self.bind(module, name, piece, is_private),
+            None => self.modules[module]
+                .globs
+                .push(Binding { piece, is_private }),
+        }
+        piece
+    }
+
+    /// A `use` within a function or a macro counts for its whole module, which can only keep more.
+    fn add_local_imports(&mut self, piece: PieceId) {
+        let (module, paths) = (
+            self.pieces[piece].module,
+            self.pieces[piece].mentions.paths.iter(),
+        );
+        for path in paths
+            .filter(|path| path.is_import())
+            .cloned()
+            .collect::<Vec<_>>()
+        {
+            self.add_import(module, path, true);
+        }
+    }
+
+    fn add_use(
+        &mut self,
+        module: ModuleId,
+        item: &Item,
+        keyword: proc_macro2::Span,
+        paths: Vec<Path>,
+        visibility: &Visibility,
+    ) -> Content {
+        let is_private = is_private(visibility);
+        let imports = paths.into_iter().filter(Path::is_import);
+        Content::Use {
+            opening: item.span().byte_range().start..keyword.byte_range().start,
+            imports: imports
+                .map(|path| self.add_import(module, path, is_private))
+                .collect(),
+            is_extern_crate: matches!(item, Item::ExternCrate(_)),
+            is_private,
+        }
+    }
+
+    fn add_extern_crate(
+        &mut self,
+        module: ModuleId,
+        item: &Item,
+        import: &syn::ItemExternCrate,
+    ) -> Content {
+        let id = self.modules[module].unit;
+        let unit = &mut self.units[id];
+        let alias = import.rename.as_ref().map(|(_, alias)| alias.to_string());
+        let is_self = import.ident == "self";
+        let name = alias
+            .clone()
+            .filter(|_| is_self)
+            .unwrap_or_else(|| import.ident.to_string());
+        if let Some(library) = is_self
+            .then_some(id)
+            .or(unit.about.dependencies.get(&name).copied())
+        {
+            unit.about
+                .dependencies
+                .extend(alias.clone().map(|alias| (alias, library)));
+            if has_attribute(&import.attrs, "macro_use") {
+                unit.macro_sources.push(library);
+            }
+        }
+        let path = Path {
+            segments: vec![name],
+            head: import.ident.span().byte_range(),
+            has_leading_colons: true,
+            role: Role::Import { alias },
+            ..Path::default()
+        };
+        self.add_use(
+            module,
+            item,
+            import.extern_token.span,
+            vec![path],
+            &import.vis,
+        )
+    }
+
+    fn add_macro(
+        &mut self,
+        module: ModuleId,
+        name: &Ident,
+        is_exported: bool,
+        mentions: Mentions,
+    ) -> Content {
+        let (unit, place, name) = (
+            self.modules[module].unit,
+            name.span().byte_range(),
+            name.unraw().to_string(),
+        );
+        let export = (is_exported && unit != SOLUTION).then(|| (name.clone(), place));
+        let piece = self.add_piece(module, Kind::Macro { export }, mentions);
+        if is_exported {
+            self.bind(self.root_of(module), &name, piece, false);
+        }
+        self.units[unit].macros.entry(name).or_default().push(piece);
+        self.add_local_imports(piece);
+        Content::Piece(piece)
+    }
+
+    fn add_to_body(&mut self, module: ModuleId, item: &Item, neighbours: &[Item]) -> Content {
+        let body = self.modules[module].body;
+        self.pieces[body].mentions.scan(item.to_token_stream());
+        for (name, visibility) in names(item) {
+            self.bind(module, name.unraw(), body, is_private(visibility));
+        }
+        if let Item::Trait(definition) = item {
+            for member in definition.items.iter().filter_map(trait_member) {
+                let traits = self.traits_with.entry(member.unraw().to_string());
+                traits
+                    .or_default()
+                    .insert(definition.ident.unraw().to_string());
+            }
+        }
+        let effect = self.effect_of(module, item, neighbours);
+        self.modules[module].effects.extend(effect);
+        Content::Piece(body)
+    }
+}
+
+fn trait_member(member: &syn::TraitItem) -> Option<&Ident> {
+    match member {
+        syn::TraitItem::Fn(function) => Some(&function.sig.ident),
+        syn::TraitItem::Const(constant) => Some(&constant.ident),
+        _ => None,
+    }
+}
+
+/// What an item defines in its module.
+fn names(item: &Item) -> Vec<(&Ident, &Visibility)> {
+    fn foreign(item: &syn::ForeignItem) -> Option<(&Ident, &Visibility)> {
+        match item {
+            syn::ForeignItem::Fn(item) => Some((&item.sig.ident, &item.vis)),
+            syn::ForeignItem::Static(item) => Some((&item.ident, &item.vis)),
+            _ => None,
+        }
+    }
+    match item {
+        Item::Const(syn::ItemConst { ident, vis, .. })
+        | Item::Enum(syn::ItemEnum { ident, vis, .. })
+        | Item::Static(syn::ItemStatic { ident, vis, .. })
+        | Item::Struct(syn::ItemStruct { ident, vis, .. })
+        | Item::Trait(syn::ItemTrait { ident, vis, .. })
+        | Item::Type(syn::ItemType { ident, vis, .. })
+        | Item::Union(syn::ItemUnion { ident, vis, .. }) => vec![(ident, vis)],
+        Item::Fn(function) => vec![(&function.sig.ident, &function.vis)],
+        Item::ForeignMod(block) => block.items.iter().filter_map(foreign).collect(),
+        _ => Vec::new(),
+    }
+}
+
+pub fn is_private(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Inherited)
+}
+
+fn has_attribute(attributes: &[Attribute], name: &str) -> bool {
+    attributes
+        .iter()
+        .any(|attribute| attribute.path().is_ident(name))
+}
