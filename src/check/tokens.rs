@@ -114,12 +114,12 @@ struct Walk<'a, 'b, 'c> {
 
 impl Walk<'_, '_, '_> {
     fn run(&mut self) -> io::Result<Option<Fault>> {
+        let mut one_by_one = 1;
         loop {
-            // Where bulk skipping does not pay, as among rounded numbers, it is tried rarely.
-            let one_by_one = if self.skip_agreement()? > 1024 {
-                1
-            } else {
-                4096
+            // Where bulk skipping does not pay, as among rounded numbers, it is tried ever less.
+            one_by_one = match self.skip_agreement()? {
+                ..1024 => (2 * one_by_one).min(4096),
+                _ => 1,
             };
             for _ in 0..one_by_one {
                 if !self.skip_space()? {
