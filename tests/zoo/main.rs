@@ -181,7 +181,15 @@ fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str),
 fn nothing_outlives(signal: Signal, as_root: bool) {
     let cage = Cage::new("waits_for_ctrl_c", as_root);
     let mut command = cage.judge("-t 100");
-    let judge = command
+    // A shell's background job ignores SIGINT, and the judge leaves an ignored signal ignored.
+    let heed_signal = move || {
+        // SAFETY: SIG_DFL is a valid handler.
+        unsafe { libc::signal(signal.as_raw(), libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: `signal` is async-signal-safe.
+    unsafe { command.pre_exec(heed_signal) };
+    let mut judge = command
         .process_group(0)
         .stdout(Stdio::piped())
         .spawn()
@@ -193,6 +201,7 @@ fn nothing_outlives(signal: Signal, as_root: bool) {
             .any(|command| command.contains("animal\0"))
     );
     kill_process_group(Pid::from_child(&judge), signal).unwrap();
+    wait_until(|| judge.try_wait().unwrap().is_some());
     let output = judge.wait_with_output().unwrap();
     assert_eq!(output.status.signal(), Some(signal.as_raw()));
     assert!(
@@ -206,7 +215,7 @@ fn nothing_outlives(signal: Signal, as_root: bool) {
     assert_eq!(cage.leftovers(), [""; 0]);
 }
 
-fn wait_until(condition: impl Fn() -> bool) {
+fn wait_until(mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
     while !condition() {
         assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting");
