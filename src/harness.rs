@@ -25,7 +25,8 @@ pub fn run(root: &Path) -> ExitCode {
         _ => anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
     };
     let run = || -> Result<ExitCode> {
-        let _session = Session::start()?;
+        let session = Session::start()?;
+        session.make_scratch_root()?;
         let trials = trials(
             &Workspace {
                 root: std::path::absolute(root)?,

@@ -25,7 +25,7 @@ pub fn program(source: Source) -> Result<Arc<Program>> {
 
 fn with_crates(file: &Path) -> Result<Option<Source>> {
     let is_rust = file.is_file() && file.extension().is_some_and(|extension| extension == "rs");
-    let Some(workspace) = Workspace::find().ok().filter(|_| is_rust) else {
+    let Some(workspace) = is_rust.then(Workspace::find).and_then(Result::ok) else {
         return Ok(None);
     };
     let host = workspace.problems_folder().join("Cargo.toml");

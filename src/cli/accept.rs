@@ -12,10 +12,6 @@ use crate::report::failure::{self, Hints};
 use crate::report::print;
 use crate::text::{count, escape_line};
 
-/// Record new or changed snapshots
-///
-/// A case with no answer file is held against a snapshot of its output, standard error and exit
-/// status. A crash by signal or a broken limit is never recorded, and no answer file is touched.
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge accept flowfree/invalid")]
 pub struct Accept {

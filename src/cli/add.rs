@@ -14,9 +14,6 @@ use crate::text::shell_word;
 
 const LARGEST_FILE: u64 = 256 * MIB;
 
-/// Add a case to a problem, from files or from pasted text
-///
-/// A case with no answer is a snapshot case, which `judge accept` records.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -17,10 +17,6 @@ use crate::proof;
 use crate::report::{self, Progress, print_aside, style};
 use crate::text::{count, escape, escape_line};
 
-/// Put a Rust solution and the library code it uses into one file
-///
-/// The file is built with plain rustc and run on the problem's cases. It is written only if they
-/// all pass.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -44,7 +40,7 @@ pub struct Bundle {
     flags: BundleFlags,
 }
 
-/// What `bundle` and `submit` share.
+// What `bundle` and `submit` share.
 #[derive(Args)]
 pub(super) struct BundleFlags {
     /// Crates that the judge has, which are left out

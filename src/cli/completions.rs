@@ -5,7 +5,6 @@ use clap_complete::Shell;
 use super::{Cli, Status};
 use crate::report;
 
-/// Print a script that completes commands and flags in a shell
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

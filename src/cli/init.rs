@@ -9,7 +9,6 @@ use crate::report;
 use crate::scaffold::origin::Origin;
 use crate::scaffold::workspace;
 
-/// Make a workspace, in which `judge test` and `cargo test` both run the cases
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

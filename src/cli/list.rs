@@ -6,7 +6,6 @@ use crate::limits::{Size, Time};
 use crate::report;
 use crate::workspace::Workspace;
 
-/// List the problems of this workspace, with their limits and numbers of cases
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge list")]
 pub struct List {}

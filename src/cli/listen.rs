@@ -14,10 +14,6 @@ use crate::workspace::Workspace;
 /// How long `--once` waits for the next problem of a contest.
 const PATIENCE: Duration = Duration::from_secs(30);
 
-/// Take problems and contests from the Competitive Companion browser extension
-///
-/// Each problem is made from the template, with its limits, address and samples. Importing it again
-/// adds missing samples and changes nothing else.
 #[derive(Args)]
 #[command(after_help = "\
 Example:

@@ -40,19 +40,55 @@ struct Cli {
     command: Command,
 }
 
+// Only the chosen command's flags are built. A doc comment on a struct of flags would then replace
+// its command's description, so those structs have plain comments.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Judge solutions against their cases
     Test(test::Test),
+    /// Record new or changed snapshots
+    ///
+    /// A case with no answer file is held against a snapshot of its output, standard error and exit
+    /// status. A crash by signal or a broken limit is never recorded, and no answer file is touched.
     Accept(accept::Accept),
+    /// List the problems of this workspace, with their limits and numbers of cases
     List(list::List),
+    /// Check that an ICPC package's submissions get the verdicts they should
     Verify(verify::Verify),
+    /// Make a workspace, in which `judge test` and `cargo test` both run the cases
     Init(init::Init),
+    /// Make a problem from the template
+    ///
+    /// The template is the workspace's folder template/, or else ~/.config/judge/template/. Its main
+    /// file may be in any language.
     New(new::New),
+    /// Add a case to a problem, from files or from pasted text
+    ///
+    /// A case with no answer is a snapshot case, which `judge accept` records.
     Add(add::Add),
+    /// Take problems and contests from the Competitive Companion browser extension
+    ///
+    /// Each problem is made from the template, with its limits, address and samples. Importing it again
+    /// adds missing samples and changes nothing else.
     Listen(listen::Listen),
+    /// Look for a small input on which a solution and a reference differ
+    ///
+    /// The generator is called with a seed and a size, which grows from 1. A failing input is shrunk and
+    /// saved as a case, with the reference's answer. The generator, the reference and the validator are
+    /// each a source file, an executable or a command line; problem.toml can name their files.
     Stress(stress::Command),
+    /// Put a Rust solution and the library code it uses into one file
+    ///
+    /// The file is built with plain rustc and run on the problem's cases. It is written only if they
+    /// all pass.
     Bundle(bundle::Bundle),
+    /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
+    /// Test a solution, send it to an online judge and follow its verdict
+    ///
+    /// Rust is sent as a bundle, any other language as its one source file. Kattis takes its settings
+    /// from ~/.kattisrc, and DOMjudge its login from ~/.netrc.
     Submit(submit::Submit),
 }
 
@@ -85,8 +121,20 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<Status> {
-    let command = Cli::parse().command;
-    let _session = Session::start()?;
+    // First, so that its processes get ready meanwhile.
+    let session = Session::start()?;
+    let command = match Cli::try_parse() {
+        Ok(cli) => cli.command,
+        // Not clap's own exit, which would skip the end of the session.
+        Err(message) => {
+            let _ = message.print();
+            return Ok(match message.use_stderr() {
+                true => Status::Error,
+                false => Status::Passed,
+            });
+        }
+    };
+    session.make_scratch_root()?;
     match command {
         Command::Test(command) => command.run(),
         Command::Accept(command) => command.run(),

@@ -7,10 +7,6 @@ use crate::report;
 use crate::scaffold::problem::Maker;
 use crate::workspace::Workspace;
 
-/// Make a problem from the template
-///
-/// The template is the workspace's folder template/, or else ~/.config/judge/template/. Its main
-/// file may be in any language.
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge new two-sum")]
 pub struct New {

@@ -28,7 +28,7 @@ impl Jobs {
     }
 }
 
-/// The solution, where it is not the problem's own.
+// The solution, where it is not the problem's own.
 #[derive(Args)]
 pub struct SolutionFlags {
     /// A source file, a folder of sources or an executable
@@ -105,7 +105,7 @@ impl RuleFlags {
     }
 }
 
-/// Which solution is judged on which cases, and how.
+// Which solution is judged on which cases, and how.
 #[derive(Args)]
 pub struct Selection {
     /// Problems, groups or cases, such as flowfree/sample [default: all]

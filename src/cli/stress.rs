@@ -15,11 +15,6 @@ use crate::stress::setup::Setup;
 use crate::stress::{Finding, Schedule, Stress};
 use crate::text::count;
 
-/// Look for a small input on which a solution and a reference differ
-///
-/// The generator is called with a seed and a size, which grows from 1. A failing input is shrunk and
-/// saved as a case, with the reference's answer. The generator, the reference and the validator are
-/// each a source file, an executable or a command line; problem.toml can name their files.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

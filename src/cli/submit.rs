@@ -15,10 +15,6 @@ use crate::submit::kattis::Kattis;
 use crate::submit::{self, Address, Destination, File, Ruling, Site};
 use crate::text::{count, escape_line};
 
-/// Test a solution, send it to an online judge and follow its verdict
-///
-/// Rust is sent as a bundle, any other language as its one source file. Kattis takes its settings
-/// from ~/.kattisrc, and DOMjudge its login from ~/.netrc.
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,6 @@ use crate::report::style::FAINT;
 use crate::report::{self, Format, Progress, Reporter};
 use crate::watch::Watch;
 
-/// Judge solutions against their cases
 #[derive(Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,6 @@ use crate::limits::Time;
 use crate::package::{Package, verify};
 use crate::report::{Format, Progress, verification};
 
-/// Check that an ICPC package's submissions get the verdicts they should
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge verify contest/hello")]
 pub struct Verify {

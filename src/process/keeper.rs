@@ -17,7 +17,8 @@ pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
     if wire::send(socket, &u64::from(std::process::id()).to_ne_bytes(), &[]).is_err() {
         return;
     }
-    let mut buffer = vec![0; wire::LARGEST_REQUEST];
+    // So large that it is mapped afresh, and only the pages in use are ever touched.
+    let mut buffer = vec![0; 8 * wire::LARGEST_REQUEST];
     while wait(socket, lifeline, None) {
         let Some((length, streams)) = wire::receive(socket, &mut buffer) else {
             return;

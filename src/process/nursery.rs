@@ -1,8 +1,9 @@
 //! The nursery process, and the judge's link to it.
 
-use std::ffi::c_int;
+use std::ffi::{OsStr, c_int};
 use std::fs::Permissions;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -18,15 +19,19 @@ use super::{keeper, scratch, wire};
 
 struct Nursery {
     pid: Pid,
-    /// Carries requests for keepers. Hanging it up ends the nursery and every keeper.
+    /// Carries the sockets of new keepers, and the folder that is to be removed in the end.
+    /// Hanging it up ends the nursery and every keeper.
     lifeline: OwnedFd,
-    scratch_root: PathBuf,
+    scratch_root: OnceLock<PathBuf>,
     /// The socket to a keeper that is forked unasked, while the judge is still finding cases.
     first_keeper: Mutex<Option<OwnedFd>>,
 }
 
+/// The packet that leaves the nursery no folder to remove; one that does is an absolute path.
+const NO_FOLDER: &[u8] = b"-";
+
 static NURSERY: OnceLock<Nursery> = OnceLock::new();
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static ENDING: AtomicBool = AtomicBool::new(false);
 
 /// Programs can be run while this lives. Dropping it leaves no process and no scratch file.
 pub struct Session(());
@@ -34,22 +39,16 @@ pub struct Session(());
 impl Session {
     /// Call once, before any thread starts and before much memory is in use.
     pub fn start() -> Result<Self> {
-        let scratch_root = tempfile::Builder::new()
-            .prefix("judge-")
-            .permissions(Permissions::from_mode(0o700))
-            .tempdir()
-            .context("cannot make a scratch folder")?
-            .keep();
         let (lifeline, far_end) = wire::pair()?;
-        let first_keeper = order_keeper(&lifeline)?;
+        let (first_keeper, its_end) = wire::pair()?;
         let Some(pid) = fork().context("cannot start a process")? else {
             drop((lifeline, first_keeper));
-            run_and_exit(|| serve(&far_end, &scratch_root));
+            run_and_exit(|| serve(&far_end, its_end));
         };
         let nursery = Nursery {
             pid,
             lifeline,
-            scratch_root,
+            scratch_root: OnceLock::new(),
             first_keeper: Mutex::new(Some(first_keeper)),
         };
         (NURSERY.set(nursery)).map_err(|_| anyhow!("the judge is already running here"))?;
@@ -61,29 +60,61 @@ impl Session {
         }
         Ok(Self(()))
     }
+
+    /// Call once, before anything is run.
+    pub fn make_scratch_root(&self) -> Result<()> {
+        let nursery = nursery()?;
+        let root = tempfile::Builder::new()
+            .prefix("judge-")
+            .permissions(Permissions::from_mode(0o700))
+            .tempdir()
+            .context("cannot make a scratch folder")?;
+        wire::send(&nursery.lifeline, root.path().as_os_str().as_bytes(), &[])
+            .context("the judge's helper process is gone")?;
+        nursery.scratch_root.get_or_init(|| root.keep());
+        Ok(())
+    }
 }
 
 impl Drop for Session {
     fn drop(&mut self) {
-        // The nursery would remove it too, but only after the keepers have gone.
-        hang_up(|nursery| drop(scratch::remove_tree(&nursery.scratch_root)));
+        let Ok(nursery) = nursery() else { return };
+        // From here on a signal is too late, and could only cut the clean-up short.
+        if ENDING.swap(true, Ordering::SeqCst) {
+            halt_if_interrupted();
+        }
+        // Removing the folder here overlaps with the ends of the other processes.
+        let _ = wire::send(&nursery.lifeline, NO_FOLDER, &[]);
+        nursery.hang_up();
+        let remove = || (nursery.scratch_root.get()).map(|root| scratch::remove_tree(root));
+        let first_try = remove();
+        nursery.wait();
+        // A program that was still being killed may have written there.
+        if let Some(Err(_)) = first_try {
+            remove();
+        }
     }
 }
 
-fn hang_up(meanwhile: fn(&Nursery)) {
-    if let Some(nursery) = NURSERY.get() {
-        let _ = net::shutdown(&nursery.lifeline, Shutdown::Write);
-        meanwhile(nursery);
-        let _ = retry_on_intr(|| process::waitpid(Some(nursery.pid), WaitOptions::empty()));
+impl Nursery {
+    fn hang_up(&self) {
+        let _ = net::shutdown(&self.lifeline, Shutdown::Write);
+    }
+
+    fn wait(&self) {
+        let _ = retry_on_intr(|| process::waitpid(Some(self.pid), WaitOptions::empty()));
     }
 }
 
 /// Waits for the clean-up, then dies of the signal. Makes only async-signal-safe calls.
 extern "C" fn on_signal(signal: c_int) {
-    if INTERRUPTED.swap(true, Ordering::SeqCst) {
+    if ENDING.swap(true, Ordering::SeqCst) {
         return;
     }
-    hang_up(|_| {});
+    if let Some(nursery) = NURSERY.get() {
+        nursery.hang_up();
+        nursery.wait();
+    }
     set_handler(signal, libc::SIG_DFL);
     // SAFETY: `raise` has no preconditions.
     unsafe { libc::raise(signal) };
@@ -91,7 +122,7 @@ extern "C" fn on_signal(signal: c_int) {
 
 /// After Ctrl-C the keepers kill what runs. That is no verdict, so workers stop here for good.
 pub(super) fn halt_if_interrupted() {
-    while INTERRUPTED.load(Ordering::SeqCst) {
+    while ENDING.load(Ordering::SeqCst) {
         thread::park();
     }
 }
@@ -119,36 +150,52 @@ fn order_keeper(lifeline: &OwnedFd) -> io::Result<OwnedFd> {
     Ok(socket)
 }
 
+fn scratch_root() -> Result<&'static PathBuf> {
+    (nursery()?.scratch_root.get()).context("the session has no scratch folder")
+}
+
 /// Whether a path lies in one of the session's own folders.
 pub fn is_temporary(path: &Path) -> bool {
-    nursery().is_ok_and(|nursery| path.starts_with(&nursery.scratch_root))
+    scratch_root().is_ok_and(|root| path.starts_with(root))
 }
 
 /// A new empty folder that lasts until the session ends.
 pub fn temporary_folder() -> Result<PathBuf> {
     static MADE: AtomicUsize = AtomicUsize::new(0);
     let name = MADE.fetch_add(1, Ordering::Relaxed).to_string();
-    let folder = nursery()?.scratch_root.join(name);
+    let folder = scratch_root()?.join(name);
     let made = std::fs::create_dir(&folder);
     halt_if_interrupted();
     made.with_context(|| format!("cannot make {}", folder.display()))?;
     Ok(folder)
 }
 
-fn serve(lifeline: &OwnedFd, scratch_root: &Path) {
+fn serve(lifeline: &OwnedFd, first_keeper: OwnedFd) {
     // Out of the terminal's reach, so that Ctrl-C cannot end the clean-up.
     let _ = process::setpgid(None, None);
     // An ignored signal survives exec, and Rust ignores SIGPIPE.
     for signal in 1..32 {
         set_handler(signal, libc::SIG_DFL);
     }
-    while let Some((_, mut sockets)) = wire::receive(lifeline, &mut [0]) {
-        if let (Some(socket), Ok(None)) = (sockets.pop(), fork()) {
+    let fork_keeper = |socket: OwnedFd| {
+        if let Ok(None) = fork() {
             run_and_exit(|| keeper::serve(&socket, lifeline.as_fd()));
+        }
+    };
+    fork_keeper(first_keeper);
+    let mut packet = [0; libc::PATH_MAX as usize];
+    let mut scratch_root = None;
+    while let Some((length, mut sockets)) = wire::receive(lifeline, &mut packet) {
+        match (sockets.pop(), &packet[..length]) {
+            (Some(socket), _) => fork_keeper(socket),
+            (None, NO_FOLDER) => scratch_root = None,
+            (None, path) => scratch_root = Some(PathBuf::from(OsStr::from_bytes(path))),
         }
     }
     while process::wait(WaitOptions::empty()).is_ok() {}
-    let _ = scratch::remove_tree(scratch_root);
+    if let Some(root) = scratch_root {
+        let _ = scratch::remove_tree(&root);
+    }
 }
 
 /// The child's id in the parent, `None` in the child.

@@ -40,6 +40,20 @@ fn every_command_has_an_example_that_uses_only_its_own_flags() {
 }
 
 #[test]
+fn every_command_has_the_description_that_the_list_gives_it() {
+    let folder = Folder::with(&[]);
+    let list = stdout(&folder, "--help");
+    for name in commands(&folder) {
+        let help = stdout(&folder, &format!("{name} -h"));
+        let listed = |line: &str| Some(line.strip_prefix(&format!("  {name} "))?.trim().to_owned());
+        assert_eq!(
+            list.lines().find_map(listed).as_deref(),
+            help.lines().next()
+        );
+    }
+}
+
+#[test]
 fn every_shell_is_told_of_every_command() {
     let folder = Folder::with(&[]);
     let names = commands(&folder);
