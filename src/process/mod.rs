@@ -2,8 +2,8 @@
 //!
 //! Three kinds of process take part:
 //!
-//! - The **nursery** is forked once, while the judge is still small. It forks keepers on request
-//!   and removes the scratch folders when the judge ends, however it ends.
+//! - The **nursery** is forked once, while the judge is still small. It forks keepers on request,
+//!   and removes the scratch folders if the judge dies before it can.
 //! - A **keeper** starts one program at a time and, as a subreaper, inherits whatever that program
 //!   orphans. When the program exits, or on request, it kills and reaps all its descendants and
 //!   reports what they used. Linux counts a parent's memory into its child's peak, which is why
