@@ -28,7 +28,7 @@ fn with_crates(file: &Path) -> Result<Option<Source>> {
     let Some(workspace) = is_rust.then(Workspace::find).and_then(Result::ok) else {
         return Ok(None);
     };
-    let host = workspace.problems_folder().join("Cargo.toml");
+    let host = workspace.problems_manifest();
     let own = satellite::read(&host)?;
     let name = |table| own.get(table)?.get("name")?.as_str();
     let Some(library) = name("lib").or(name("package")) else {

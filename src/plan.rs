@@ -19,7 +19,7 @@ use crate::problem::Problem;
 use crate::workspace::Workspace;
 
 /// Where the cases of a solution without a problem are, unless `-d` says otherwise.
-const USUAL_CASES: &str = "test";
+pub const USUAL_CASES: &str = "test";
 
 /// Settings from the command line, which go before a problem's own.
 #[derive(Clone, Default)]

@@ -22,7 +22,7 @@ use crate::check::Checker;
 use crate::check::snapshot::SnapshotFile;
 use crate::files;
 use crate::judging::{Rules, Suite, Task};
-use crate::plan::Request;
+use crate::plan::{Request, USUAL_CASES};
 use crate::process;
 use crate::workspace::Workspace;
 
@@ -73,7 +73,7 @@ impl Watch {
             places.push(workspace.root.join("Cargo.toml"));
         }
         if request.solution.is_some() && request.cases.is_none() {
-            places.extend(std::path::absolute("test"));
+            places.extend(std::path::absolute(USUAL_CASES));
         }
         self.widen(places, request.solution.clone());
     }

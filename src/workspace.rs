@@ -30,6 +30,10 @@ impl Workspace {
         self.root.join("problems")
     }
 
+    pub fn problems_manifest(&self) -> PathBuf {
+        self.problems_folder().join("Cargo.toml")
+    }
+
     pub fn cases_folder(&self) -> PathBuf {
         self.root.join("cases")
     }
@@ -71,12 +75,7 @@ impl Workspace {
             self.cases_folder().join(name),
         );
         if is_problem(&folder) {
-            return Problem::load(
-                name,
-                folder,
-                cases,
-                self.problems_folder().join("Cargo.toml"),
-            );
+            return Problem::load(name, folder, cases, self.problems_manifest());
         }
         // In an ordinary Rust project, cases are named after a binary of the root package.
         let manifest = self.root.join("Cargo.toml");

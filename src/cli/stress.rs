@@ -7,6 +7,7 @@ use clap::{Args, ValueHint};
 
 use super::Status;
 use super::options::{Jobs, RuleFlags, SolutionFlags, named_problem, typed};
+use crate::plan::USUAL_CASES;
 use crate::problem::Helpers;
 use crate::report::failure::{self, Hints};
 use crate::report::style::{BAD, GOOD};
@@ -128,7 +129,7 @@ impl Command {
             None => case.name.clone(),
         };
         // Without a problem or a folder, `judge test` would take the case's name for a problem's.
-        let usual = setup.problem.is_none().then(|| PathBuf::from("test"));
+        let usual = setup.problem.is_none().then(|| PathBuf::from(USUAL_CASES));
         let directory = typed("-d", self.directory.clone().or(usual));
         let flags = self.solution.as_typed() + &directory + &self.rules.as_typed();
         print(&format!(

@@ -87,18 +87,14 @@ pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> St
 /// The rest of the message, the input, the output or its diff, and standard error.
 pub fn evidence(case: &Case, outcome: &Outcome) -> String {
     let mut text = String::new();
-    let mut section = |title: &str, note: &str, body: String| text += &section(title, note, &body);
     if let Some((_, more)) = outcome.message.split_once('\n') {
-        section("message", "", both_ends(more.as_bytes(), SHOWN_LINES));
+        text += &section("message", "", &both_ends(more.as_bytes(), SHOWN_LINES));
     }
     if outcome.verdict != Verdict::CompileError {
-        let input = files::read_start(&case.input, SHOWN_BYTES as u64).unwrap_or_default();
-        section(
-            "input",
-            &escape_line(files::shown(&case.input).as_bytes()),
-            start_of(&input),
-        );
+        let start = files::read_start(&case.input, SHOWN_BYTES as u64).unwrap_or_default();
+        text += &input(&escape_line(files::shown(&case.input).as_bytes()), &start);
     }
+    let mut section = |title: &str, note: &str, body: String| text += &section(title, note, &body);
     let legend = |old, new| format!("({EXPECTED}- {old}{EXPECTED:#}, {FOUND}+ {new}{FOUND:#})");
     match &outcome.evidence.shown {
         Shown::Nothing => {}

@@ -40,7 +40,7 @@ impl<'a> Maker<'a> {
         let lock = files::open(&workspace.root)?;
         // Some network disks have no locks, and one command at a time needs none.
         let _ = lock.lock();
-        let path = manifest_path(workspace);
+        let path = workspace.problems_manifest();
         let manifest = path
             .is_file()
             .then(|| files::read_text(&path))
@@ -87,7 +87,7 @@ impl<'a> Maker<'a> {
 
         fs::rename(staging.path(), &folder).with_context(cannot_make)?;
         if let Some(text) = manifest.flatten() {
-            let path = manifest_path(self.workspace).canonicalize()?;
+            let path = self.workspace.problems_manifest().canonicalize()?;
             files::replace(&path, text.as_bytes())?;
         }
         let cases = self.workspace.cases_folder().join(name);
@@ -106,7 +106,7 @@ impl<'a> Maker<'a> {
         let mut others = (package.iter().chain(lib).chain(bin))
             .filter(|target| !target.is_binary_of(name))
             .filter_map(|target| target.name.as_deref());
-        let place = || format!("a target in {}", shown(&manifest_path(self.workspace)));
+        let place = || format!("a target in {}", shown(&self.workspace.problems_manifest()));
         Ok(others.any(is_same).then(place))
     }
 
@@ -125,7 +125,7 @@ impl<'a> Maker<'a> {
         ensure!(
             new.parse::<toml::Table>().is_ok(),
             "{} has `bin = […]`; write its binaries as [[bin]] tables",
-            shown(&manifest_path(self.workspace))
+            shown(&self.workspace.problems_manifest())
         );
         Ok(Some(new))
     }
@@ -137,10 +137,6 @@ impl Target {
         self.name.as_deref() == Some(problem)
             && self.path == Some(Path::new(problem).join("main.rs"))
     }
-}
-
-fn manifest_path(workspace: &Workspace) -> PathBuf {
-    workspace.problems_folder().join("Cargo.toml")
 }
 
 fn settings_text(template: Option<&Path>, settings: &[(&str, String)]) -> Result<String> {

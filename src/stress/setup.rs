@@ -12,7 +12,7 @@ use crate::files::shown;
 use crate::judging::Rules;
 use crate::linked;
 use crate::package;
-use crate::plan::Overrides;
+use crate::plan::{Overrides, USUAL_CASES};
 use crate::problem::{Helpers, Problem, SETTINGS_FILE};
 use crate::scaffold::case::{Contents, Place};
 
@@ -76,7 +76,7 @@ impl Setup {
         match (&self.cases, &self.problem) {
             (Some(folder), _) => (folder, "stress-"),
             (None, Some(problem)) => (&problem.cases_folder, GROUP),
-            (None, None) => (Path::new("test"), "stress-"),
+            (None, None) => (Path::new(USUAL_CASES), "stress-"),
         }
     }
 
