@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 use crate::limits::{MIB, Size};
+use crate::process::uninterrupted;
 
 const LARGEST_TEXT: u64 = 8 * MIB;
 const LARGEST_UNPACKED: u64 = 8192 * MIB;
@@ -138,14 +139,14 @@ pub fn is_executable(path: &Path) -> bool {
 /// Writes a file whole or not at all, over any that is there.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist(path)?);
-    write().with_context(|| format!("cannot write {}", shown(path)))?;
+    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))?;
     Ok(())
 }
 
 /// Writes a new file whole or not at all. One that is there is an error, and stays.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist_noclobber(path)?);
-    write().with_context(|| format!("cannot write {}", shown(path)))?;
+    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))?;
     Ok(())
 }
 

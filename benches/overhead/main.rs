@@ -3,8 +3,10 @@
 //! `cargo bench -p judge` runs all the sections, and `cargo bench -p judge -- large` those whose
 //! name holds that word. `oj` takes part if it is on PATH.
 
+mod interactive;
 mod large;
 mod measure;
+mod scale;
 mod stress;
 mod tiny;
 
@@ -18,6 +20,8 @@ fn main() {
         ("tiny-one", tiny::one),
         ("tiny-workspace", tiny::in_workspace),
         ("stress", stress::rounds),
+        ("interactive", interactive::round_trips),
+        ("scale", scale::workspaces),
         ("large-tokens", large::tokens),
         ("large-floats", large::floats),
     ];

@@ -267,6 +267,7 @@ fn run_compiler(argv: Vec<OsString>, folder: &Path) -> Result<Vec<u8>, BuildErro
             ..Limits::for_tool(COMPILE_TIME)
         },
         folder: Some(folder),
+        env: Vec::new(),
     };
     let mut run = BatchRun::start(&launch, None)?;
     let mut stdout = Vec::new();

@@ -183,6 +183,7 @@ impl Executable {
             argv: argv.chain(args.into_iter().map(Into::into)).collect(),
             limits,
             folder: None,
+            env: Vec::new(),
         }
     }
 }

@@ -64,6 +64,8 @@ fn now_nanos() -> u64 {
 struct ChildSetup {
     /// The working directory, then the arguments, then null.
     words: Vec<*const c_char>,
+    /// Ends in null, and holds nothing else if the keeper's own is to be used.
+    environment: Vec<*const c_char>,
     streams: [c_int; 3],
     soft_limits: [(Resource, u64); 3],
     errno: c_int,
@@ -74,10 +76,11 @@ struct ChildSetup {
 /// `posix_spawn` cannot set limits, and `fork` would copy page tables for every case.
 fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Result<(Pid, OwnedFd)> {
     let words = request[wire::REQUEST_HEADER..].split_inclusive(|&byte| byte == 0);
+    let mut words = words.map(|word| word.as_ptr().cast());
+    let command = words.by_ref().take(1 + wire::number(request, 2) as usize);
     let mut setup = ChildSetup {
-        words: (words.map(|word| word.as_ptr().cast()))
-            .chain([ptr::null()])
-            .collect(),
+        words: command.chain([ptr::null()]).collect(),
+        environment: words.chain([ptr::null()]).collect(),
         streams: streams.each_ref().map(AsRawFd::as_raw_fd),
         soft_limits: [
             (Resource::Stack, wire::number(request, 0)),
@@ -118,8 +121,11 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
         let ready = libc::setpgid(0, 0) == 0
             && (0..3).all(|fd| libc::dup2(setup.streams[fd as usize], fd) == fd)
             && libc::chdir(setup.words[0]) == 0;
-        if ready {
-            libc::execv(setup.words[1], setup.words[1..].as_ptr());
+        let (program, argv) = (setup.words[1], setup.words[1..].as_ptr());
+        if ready && setup.environment.len() > 1 {
+            libc::execve(program, argv, setup.environment.as_ptr());
+        } else if ready {
+            libc::execv(program, argv);
         }
         setup.errno = *libc::__errno_location();
         libc::_exit(127)

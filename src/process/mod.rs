@@ -31,7 +31,7 @@ use std::time::Duration;
 pub use batch::{BatchRun, run_to_end};
 pub use capture::Capture;
 pub use dialogue::{Speaker, Transcript, converse};
-pub use nursery::{Session, is_temporary, temporary_folder};
+pub use nursery::{Session, is_temporary, temporary_folder, uninterrupted};
 pub use scratch::Scratch;
 
 use crate::limits::Limits;
@@ -43,6 +43,8 @@ pub struct Launch<'a> {
     pub limits: Limits,
     /// The working directory; the slot's empty scratch folder when `None`.
     pub folder: Option<&'a Path>,
+    /// Changes to the judge's own environment: a variable's new value, or `None` to remove it.
+    pub env: Vec<(OsString, Option<OsString>)>,
 }
 
 /// What a program and all its descendants used.

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};
 use std::{io, panic, thread};
 
@@ -32,6 +32,9 @@ const NO_FOLDER: &[u8] = b"-";
 
 static NURSERY: OnceLock<Nursery> = OnceLock::new();
 static ENDING: AtomicBool = AtomicBool::new(false);
+/// How many calls of [`uninterrupted`] are under way, and a signal that waits for them.
+static WRITERS: AtomicUsize = AtomicUsize::new(0);
+static PUT_OFF: AtomicI32 = AtomicI32::new(0);
 
 /// Programs can be run while this lives. Dropping it leaves no process and no scratch file.
 pub struct Session(());
@@ -108,6 +111,10 @@ impl Nursery {
 
 /// Waits for the clean-up, then dies of the signal. Makes only async-signal-safe calls.
 extern "C" fn on_signal(signal: c_int) {
+    PUT_OFF.store(signal, Ordering::SeqCst);
+    if WRITERS.load(Ordering::SeqCst) > 0 {
+        return;
+    }
     if ENDING.swap(true, Ordering::SeqCst) {
         return;
     }
@@ -118,6 +125,19 @@ extern "C" fn on_signal(signal: c_int) {
     set_handler(signal, libc::SIG_DFL);
     // SAFETY: `raise` has no preconditions.
     unsafe { libc::raise(signal) };
+}
+
+/// Puts off Ctrl-C until `write` is done, so that it leaves whole files or none. `write` must not
+/// wait for anything but the disk.
+pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
+    WRITERS.fetch_add(1, Ordering::SeqCst);
+    halt_if_interrupted();
+    let result = write();
+    WRITERS.fetch_sub(1, Ordering::SeqCst);
+    if let signal @ 1.. = PUT_OFF.load(Ordering::SeqCst) {
+        on_signal(signal);
+    }
+    result
 }
 
 /// After Ctrl-C the keepers kill what runs. That is no verdict, so workers stop here for good.

@@ -1,5 +1,7 @@
 //! The judge's side of one running program: start it, watch its limits, collect its end.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -305,9 +307,18 @@ fn request(launch: &Launch, folder: &Path) -> Result<Vec<u8>> {
         .memory
         .min(system.totalram as u64 * u64::from(system.mem_unit) / 2);
     // The kernel's own CPU limit is a backstop for a judge that is suspended.
-    let numbers = [stack, launch.limits.time.as_secs() + 5];
+    let numbers = [
+        stack,
+        launch.limits.time.as_secs() + 5,
+        launch.argv.len() as u64,
+    ];
     let mut request = numbers.map(u64::to_ne_bytes).concat();
-    let arguments = launch.argv.iter().map(|word| word.as_bytes());
+    let environment = changed_environment(launch);
+    let arguments = launch
+        .argv
+        .iter()
+        .chain(&environment)
+        .map(|word| word.as_bytes());
     for word in [folder.as_os_str().as_bytes()].into_iter().chain(arguments) {
         ensure!(!word.contains(&0), "an argument holds a NUL byte");
         request.extend_from_slice(word);
@@ -319,6 +330,22 @@ fn request(launch: &Launch, folder: &Path) -> Result<Vec<u8>> {
         "the command is longer than {largest} bytes"
     );
     Ok(request)
+}
+
+/// `NAME=value` for every variable; nothing if the launch changes none.
+fn changed_environment(launch: &Launch) -> Vec<OsString> {
+    if launch.env.is_empty() {
+        return Vec::new();
+    }
+    let mut variables: BTreeMap<OsString, OsString> = std::env::vars_os().collect();
+    for (name, value) in launch.env.iter().cloned() {
+        match value {
+            Some(value) => variables.insert(name, value),
+            None => variables.remove(&name),
+        };
+    }
+    let assignment = |(name, value)| OsString::from_iter([name, "=".into(), value]);
+    variables.into_iter().map(assignment).collect()
 }
 
 /// Waits for any of `watched`, or for `timeout`.

@@ -10,9 +10,10 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
 };
 
-/// A start request is two numbers (stack bytes, CPU seconds), then the working directory and the
-/// arguments, each ended by NUL. It carries the three standard streams.
-pub const REQUEST_HEADER: usize = 16;
+/// A start request is three numbers (stack bytes, CPU seconds, arguments), then the working
+/// directory, the arguments and the environment, each word ended by NUL. With no environment, the
+/// judge's own is used. It carries the three standard streams.
+pub const REQUEST_HEADER: usize = 24;
 pub const LARGEST_REQUEST: usize = 128 << 10;
 
 /// A packet with no streams asks for the running program to be killed.

@@ -1,0 +1,3 @@
+//! No build is stale.
+
+fn main() {}

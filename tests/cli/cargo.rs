@@ -1,0 +1,1 @@
+//! Builds by cargo.

@@ -1,0 +1,1 @@
+//! A setting is applied, or named in a message.
