@@ -13,6 +13,10 @@ pub struct Workspace {
 }
 
 impl Workspace {
+    pub fn at(root: PathBuf) -> Self {
+        Self { root }
+    }
+
     /// The nearest workspace at or above the current folder.
     pub fn find() -> Result<Self> {
         let here = std::env::current_dir().context("cannot read the current folder")?;
@@ -23,7 +27,7 @@ impl Workspace {
         let root = here.ancestors().find(is_root).context(
             "no workspace here or above: make one with `judge init`, or judge one file with `judge test -s SOLUTION -d CASES`",
         )?;
-        Ok(Self { root: root.into() })
+        Ok(Self::at(root.into()))
     }
 
     pub fn problems_folder(&self) -> PathBuf {
