@@ -227,3 +227,9 @@ pub fn binaries(manifest: &Path) -> Result<Vec<String>> {
         .filter(Target::is_binary);
     Ok(targets.map(|target| target.name).collect())
 }
+
+/// The files and folders that the last build of `binary`, or the last attempt, depended on.
+#[allow(dead_code, reason = "--watch is about to ask")]
+pub fn inputs(manifest: &Path, _binary: &str) -> Vec<PathBuf> {
+    vec![manifest.with_file_name("")]
+}
