@@ -40,7 +40,7 @@ pub fn executable(command: &str) -> Result<Executable> {
     if !needs_shell && let Ok(program) = which::which(&words[0]) {
         let args = words[1..].iter().map(OsString::from);
         let argv = [program.into()].into_iter().chain(args).collect();
-        return Ok(Executable { argv });
+        return Ok(Executable::command(argv));
     }
     let is_for_shell =
         words[0].contains('=') || ["exit", "exec", "cd", "ulimit", ":"].contains(&&*words[0]);
@@ -52,7 +52,7 @@ pub fn executable(command: &str) -> Result<Executable> {
     // A group's arguments follow the command, as they would follow an executable.
     let script = format!("eval {}${{1+' \"$@\"'}}", shell_word(script.trim_end()));
     let argv = ["/bin/sh", "-c", &script, "sh"].map(OsString::from).into();
-    Ok(Executable { argv })
+    Ok(Executable::command(argv))
 }
 
 /// The files that the command itself writes. They belong in the scratch folder, even where the user

@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 
 use super::language::{self, CONFIG_FILE, Language};
-use super::{BuildError, Executable, cache, java};
+use super::{BuildError, Executable, cache, java, site};
 use crate::files;
 use crate::limits::Limits;
 use crate::process::{BatchRun, Ending, Launch};
@@ -20,6 +20,7 @@ pub fn build(
     path: &Path,
     language: Option<&str>,
     entry: Option<&str>,
+    as_a_site: bool,
 ) -> Result<Executable, BuildError> {
     let (folder, all_files) = files_of(path)?;
     let has_script = path.join("build").is_file() || path.join("run").is_file();
@@ -41,7 +42,12 @@ pub fn build(
     if sources.is_empty() {
         sources.clone_from(&all_files);
     }
-    Recipe::new(language, folder, sources, entry)?.build(&all_files)
+    let of_site = as_a_site.then(|| site::language(language));
+    let mut recipe = Recipe::new(of_site.as_ref().unwrap_or(language), folder, sources, entry)?;
+    if as_a_site {
+        recipe.env = site::environment();
+    }
+    recipe.build(&all_files)
 }
 
 /// The language called `name`, or else the one that most of a program's files are in.
@@ -90,7 +96,7 @@ fn build_by_script(folder: &Path, all_files: &[PathBuf]) -> Result<Executable, B
     let built = cache::get_or_build("scripts", folder, all_files, |copy| {
         files::copy_tree(folder, copy)?;
         if copy.join("build").exists() {
-            run_compiler(vec![copy.join("build").into()], copy)?;
+            run_compiler(vec![copy.join("build").into()], copy, &[])?;
         }
         match files::is_executable(&copy.join("run")) {
             true => Ok(Vec::new()),
@@ -111,6 +117,7 @@ struct Recipe<'a> {
     class: String,
     /// The name under which a lone source is compiled, where the compiler is particular about it.
     renamed: Option<PathBuf>,
+    env: Vec<(OsString, Option<OsString>)>,
 }
 
 impl<'a> Recipe<'a> {
@@ -152,6 +159,7 @@ impl<'a> Recipe<'a> {
             folder,
             class: outline.main_class.unwrap_or_else(|| stem(&main)),
             renamed: renamed.map(PathBuf::from),
+            env: Vec::new(),
             sources,
             main,
         })
@@ -164,7 +172,7 @@ impl<'a> Recipe<'a> {
             Some(compiler) => {
                 let compiler = self.locate(compiler.into())?;
                 let version = cache::modified(Path::new(&compiler));
-                let settings = (language, &self.main, &compiler, version);
+                let settings = (language, &self.main, &compiler, version, &self.env);
                 cache::get_or_build(settings, self.folder, all_files, |into| self.compile(into))?
             }
         };
@@ -179,7 +187,10 @@ impl<'a> Recipe<'a> {
             &self.folder.join(&self.main),
             &sources,
         )?;
-        Ok(Executable { argv })
+        Ok(Executable {
+            argv,
+            env: self.env.clone(),
+        })
     }
 
     fn compile(&self, into: &Path) -> Result<Vec<PathBuf>, BuildError> {
@@ -200,7 +211,11 @@ impl<'a> Recipe<'a> {
                 self.sources.iter().map(relative).collect(),
             ),
         };
-        let stdout = run_compiler(self.command(&words, into, &main, &sources)?, folder)?;
+        let stdout = run_compiler(
+            self.command(&words, into, &main, &sources)?,
+            folder,
+            &self.env,
+        )?;
         Ok(match self.language.dependency_flags.is_empty() {
             true => Vec::new(),
             false => cache::prerequisites(&stdout),
@@ -258,7 +273,11 @@ fn fill(mut rest: &str, values: &[(&str, &Path)]) -> OsString {
 }
 
 /// Runs a build command and returns its standard output.
-fn run_compiler(argv: Vec<OsString>, folder: &Path) -> Result<Vec<u8>, BuildError> {
+fn run_compiler(
+    argv: Vec<OsString>,
+    folder: &Path,
+    env: &[(OsString, Option<OsString>)],
+) -> Result<Vec<u8>, BuildError> {
     let compiler = files::name(Path::new(&argv[0]));
     let launch = Launch {
         argv,
@@ -267,7 +286,7 @@ fn run_compiler(argv: Vec<OsString>, folder: &Path) -> Result<Vec<u8>, BuildErro
             ..Limits::for_tool(COMPILE_TIME)
         },
         folder: Some(folder),
-        env: Vec::new(),
+        env: env.to_vec(),
     };
     let mut run = BatchRun::start(&launch, None)?;
     let mut stdout = Vec::new();

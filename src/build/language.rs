@@ -29,7 +29,7 @@ pub struct Language {
 const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xms{heap_mib}m -Xmn16m \
                    -XX:MinHeapFreeRatio=10 -XX:MaxRAMPercentage=90 -Xss{stack_kib}k -Dfile.encoding=UTF-8";
 
-fn built_in() -> Vec<Language> {
+pub(super) fn built_in() -> Vec<Language> {
     let words = |text: &str| text.split_whitespace().map(String::from).collect();
     let language = |name: &str, extensions, build, run: &str, dependency_flags| Language {
         name: name.to_owned(),

@@ -8,6 +8,7 @@ mod inputs;
 pub mod java;
 pub mod language;
 pub mod satellite;
+mod site;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -76,6 +77,8 @@ impl From<anyhow::Error> for BuildError {
 pub struct Program {
     pub source: Source,
     label: String,
+    /// Set if it is built as a site would: the file that it is a copy of, or else itself.
+    sent_for: Option<PathBuf>,
     built: OnceLock<Result<Executable, BuildError>>,
 }
 
@@ -95,7 +98,20 @@ impl Program {
         Arc::new(Self {
             source,
             label,
+            sent_for: None,
             built,
+        })
+    }
+
+    /// A copy of a solution as a site would build and run it: without the user's search paths,
+    /// macros and libraries. Its language is set up by the `judge.toml` of `original`.
+    #[allow(dead_code)]
+    pub fn without_user_paths(source: Source, label: String, original: &Path) -> Arc<Self> {
+        Arc::new(Self {
+            source,
+            label,
+            sent_for: Some(original.to_owned()),
+            built: OnceLock::new(),
         })
     }
 
@@ -106,7 +122,12 @@ impl Program {
                 path,
                 language,
                 entry,
-            } => compile::build(path, language.as_deref(), entry.as_deref()),
+            } => compile::build(
+                path,
+                language.as_deref(),
+                entry.as_deref(),
+                self.sent_for.is_some(),
+            ),
             Source::Command(command) => Ok(command_line::executable(command)?),
         };
         self.built.get_or_init(build).as_ref()
@@ -153,12 +174,19 @@ pub fn is_main(file: &Path) -> bool {
 #[derive(Clone, Debug)]
 pub struct Executable {
     argv: Vec<OsString>,
+    env: Vec<(OsString, Option<OsString>)>,
 }
 
 impl Executable {
     fn file(path: impl Into<OsString>) -> Self {
-        let argv = vec![path.into()];
-        Self { argv }
+        Self::command(vec![path.into()])
+    }
+
+    fn command(argv: Vec<OsString>) -> Self {
+        Self {
+            argv,
+            env: Vec::new(),
+        }
     }
 
     pub fn launch(
@@ -183,7 +211,7 @@ impl Executable {
             argv: argv.chain(args.into_iter().map(Into::into)).collect(),
             limits,
             folder: None,
-            env: Vec::new(),
+            env: self.env.clone(),
         }
     }
 }

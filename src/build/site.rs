@@ -1,0 +1,107 @@
+//! A language as a contest's site has it: without the user's headers, macros and libraries.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use super::language::{self, Language};
+
+/// The variables through which compilers and interpreters find the user's own code.
+const SEARCH_VARIABLES: [&str; 7] = [
+    "CPATH",
+    "C_INCLUDE_PATH",
+    "CPLUS_INCLUDE_PATH",
+    "LIBRARY_PATH",
+    "CLASSPATH",
+    "PYTHONPATH",
+    "NODE_PATH",
+];
+
+/// Each has a value, joined to it or in the next word.
+const C_FLAGS: &str = "-I -isystem -iquote -idirafter -include-pch -include -imacros -D -U -L \
+                       --include-directory --include --define-macro";
+const RUST_FLAGS: &str = "-L --extern --cfg";
+const JVM_FLAGS: &str = "-cp -classpath --class-path -sourcepath --source-path";
+
+/// What the file names of compilers hold, whatever their version or target.
+const COMPILERS: [&str; 7] = ["cc", "g++", "c++", "clang", "rustc", "javac", "kotlinc"];
+
+pub fn environment() -> Vec<(OsString, Option<OsString>)> {
+    SEARCH_VARIABLES.map(|name| (name.into(), None)).into()
+}
+
+/// Keeps the user's compiler and standard, which may be the only ones that work on this machine.
+pub fn language(own: &Language) -> Language {
+    let flags = match own.name.as_str() {
+        "c" | "cpp" => C_FLAGS,
+        "rust" => RUST_FLAGS,
+        "java" | "kotlin" => JVM_FLAGS,
+        _ => return own.clone(),
+    };
+    let is_compiler = |word: &String| {
+        let name = crate::files::name(Path::new(word));
+        !word.contains(' ') && COMPILERS.iter().any(|known| name.contains(known))
+    };
+    // A script may add any flag, so the built-in command stands in for it.
+    let is_script = |word: &String| {
+        let start = which::which(word).map(|tool| crate::files::read_start(&tool, 2));
+        word.contains('/') && !matches!(start, Ok(Ok(start)) if start != b"#!")
+    };
+    let hides_flags = (own.build.first()).is_none_or(|tool| !is_compiler(tool) || is_script(tool));
+    let stock = language::built_in()
+        .into_iter()
+        .find(|stock| stock.name == own.name && which::which(&stock.build[0]).is_ok());
+    match stock {
+        Some(stock) if hides_flags => stock,
+        _ => Language {
+            build: without(flags, &own.build),
+            ..own.clone()
+        },
+    }
+}
+
+fn without(flags: &str, command: &[String]) -> Vec<String> {
+    let mut words = command.iter();
+    let mut kept = Vec::from_iter(words.next().cloned());
+    while let Some(word) = words.next() {
+        let flag = flags.split_whitespace().find(|flag| word.starts_with(flag));
+        if flag == Some(word) {
+            words.next();
+        }
+        let is_of_sites = word.starts_with("-DONLINE_JUDGE");
+        if is_of_sites || (flag.is_none() && !adds_a_file(word)) {
+            kept.push(word.clone());
+        }
+    }
+    kept
+}
+
+/// A file of flags, a further source or a library.
+fn adds_a_file(word: &str) -> bool {
+    if let Some(library) = word.strip_prefix("-l") {
+        return !["m", "pthread", "stdc++", "c++", "anguage-version"].contains(&library);
+    }
+    let extension = Path::new(word).extension().unwrap_or_default();
+    let mut extensions = "c cc cpp cxx o a so java kt jar".split(' ');
+    let is_code = extensions.any(|known| extension == known);
+    word.starts_with('@') || (is_code && !word.starts_with('-') && !word.contains('{'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_the_compiler_and_its_standard_but_nothing_of_the_users() {
+        let own = "g++-14 -std=c++20 -I lib -I/opt/acl -isystem x -DLOCAL -D A=1 -DONLINE_JUDGE \
+                   -include debug.h @flags extra.cpp -Llib -lmine -lm -o {binary} {sources}";
+        let own = Language {
+            name: "cpp".into(),
+            build: shlex::split(own).unwrap(),
+            ..Language::default()
+        };
+        assert_eq!(
+            language(&own).build.join(" "),
+            "g++-14 -std=c++20 -DONLINE_JUDGE -lm -o {binary} {sources}"
+        );
+    }
+}
