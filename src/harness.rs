@@ -27,12 +27,7 @@ pub fn run(root: &Path) -> ExitCode {
     let run = || -> Result<ExitCode> {
         let session = Session::start()?;
         session.make_scratch_root()?;
-        let trials = trials(
-            &Workspace {
-                root: std::path::absolute(root)?,
-            },
-            colored,
-        )?;
+        let trials = trials(&Workspace::at(std::path::absolute(root)?), colored)?;
         Ok(libtest_mimic::run(&arguments, trials).exit_code())
     };
     run().unwrap_or_else(|error| {

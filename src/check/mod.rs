@@ -19,8 +19,8 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use crate::build::{Program, Source};
-use crate::files;
+use crate::build::Source;
+use crate::{files, linked};
 use external::{External, Protocol};
 pub use scanner::Excerpt;
 use scanner::Scanner;
@@ -97,6 +97,22 @@ impl CheckerName {
         &self.text
     }
 
+    /// What to say of a tolerance that lets nearly every number pass, which is usually a slip.
+    pub fn warning(&self) -> Option<String> {
+        let Named::Builtin(Comparison::Tokens(rules)) = self.kind else {
+            return None;
+        };
+        let tolerance = rules.relative_tolerance.filter(|&most| most >= 1.0)?;
+        let digits = match tolerance {
+            ..=18.0 => tolerance.round(),
+            _ => tolerance.log10().round(),
+        };
+        Some(format!(
+            "`{}` accepts even 2 for 1; for {digits} decimal places, write float:1e-{digits}",
+            self.text
+        ))
+    }
+
     /// The checker, with a relative path taken from `folder`.
     pub fn checker(&self, folder: &Path) -> Result<Checker> {
         Ok(match &self.kind {
@@ -112,7 +128,7 @@ impl CheckerName {
                 self.text
             );
         };
-        let program = Program::new(Source::at(&folder.join(path))?);
+        let program = linked::program(Source::at(&folder.join(path))?)?;
         Ok(External::new(*protocol, program))
     }
 }

@@ -21,7 +21,7 @@ pub struct TokenRules {
     exact_space: bool,
     pub(super) keep_byte_order_mark: bool,
     absolute_tolerance: Option<f64>,
-    relative_tolerance: Option<f64>,
+    pub(super) relative_tolerance: Option<f64>,
 }
 
 impl TokenRules {
