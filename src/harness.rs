@@ -8,6 +8,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use libtest_mimic::{Arguments, ColorSetting, Failed, Trial};
 
+use crate::check::insta;
 use crate::check::snapshot::SnapshotFile;
 use crate::files;
 use crate::judging::{Shown, Suite, Task, Worker};
@@ -71,7 +72,7 @@ fn test(suite: &Suite, task: &Task, colored: bool) -> Result<(), Failed> {
     let outcome = Worker::default().judge(&suite.solution, task, suite.recording);
     // `cargo insta test` wants changed snapshots to pass, so that it can review them all after.
     let is_under_review = matches!(outcome.evidence.shown, Shown::Snapshot { .. })
-        && std::env::var_os("INSTA_FORCE_PASS").is_some_and(|value| value == "1");
+        && insta::Settings::around(&task.case.input).is_ok_and(|settings| settings.forces_pass());
     if outcome.passed() || is_under_review {
         return Ok(());
     }

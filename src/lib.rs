@@ -60,4 +60,10 @@ pub fn cargo_test(root: impl AsRef<Path>) -> ExitCode {
 
 /// The `judge` command. Not part of the library's interface.
 #[doc(hidden)]
-pub use cli::main as command_line;
+pub fn command_line() -> ExitCode {
+    let status = cli::main();
+    match report::output_failed() {
+        true => ExitCode::from(2),
+        false => status,
+    }
+}

@@ -46,6 +46,17 @@ fn is_invisible(character: char) -> bool {
         )
 }
 
+/// Whether a file that starts so is UTF-16: by its byte-order mark, or by its first two characters.
+pub fn is_utf16(start: &[u8]) -> bool {
+    matches!(
+        start,
+        [0xff, 0xfe, ..]
+            | [0xfe, 0xff, ..]
+            | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
+            | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
+    )
+}
+
 /// A word as it has to be typed into a shell.
 pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref().to_string_lossy();

@@ -1,12 +1,14 @@
 //! Checkers and interactors that are programs, under the ICPC and the testlib protocol.
 
 use std::ffi::OsString;
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::testlib::{self, Mark};
 use crate::build::Program;
 use crate::cases::Case;
 use crate::files;
@@ -28,13 +30,24 @@ pub struct External {
     pub args: Vec<String>,
     /// Its CPU time; by default that follows the solution's limit.
     pub time: Option<Duration>,
+    /// The score at which a testlib program accepts, if the user stated it.
+    pub full_score: Option<f64>,
 }
 
-/// What an ICPC validator wrote about an output's worth.
+/// What a checker says of an output's worth.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Score {
     Points(f64),
     Multiplier(f64),
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Points(points) => write!(f, "score {points}"),
+            Self::Multiplier(share) => write!(f, "score multiplier {share}"),
+        }
+    }
 }
 
 pub struct Ruling {
@@ -60,6 +73,7 @@ impl External {
             program,
             args: Vec::new(),
             time: None,
+            full_score: None,
         }
     }
 
@@ -86,17 +100,37 @@ impl External {
     pub fn check(&self, call: &Call) -> Result<Ruling> {
         let stdin = (self.protocol == Protocol::Icpc).then_some(call.output);
         let (finished, _) = process::run_to_end(&self.launch(call)?, stdin)?;
-        self.ruling("checker", &finished, call.feedback)
+        let mark_of_answer = || {
+            let output = call.case.answer.as_deref()?;
+            let launch = self.launch(&Call { output, ..*call }).ok()?;
+            self.mark(&process::run_to_end(&launch, None).ok()?.0)
+        };
+        match self.mark(&finished) {
+            Some(mark) => Ok(self.scored(mark, &finished, mark_of_answer)),
+            None => self.ruling("checker", &finished, call.feedback),
+        }
     }
 
-    /// Whether this ending accepts or rejects; `None` if the program itself failed.
+    /// Whether this ending may accept, or rejects; `None` if it says neither. Only
+    /// [`ruling`](Self::ruling) is final, since a testlib score can end with any status.
     pub fn decision(&self, ending: Ending) -> Option<bool> {
+        match (self.protocol, ending) {
+            (Protocol::Testlib, Ending::Exited(status))
+                if testlib::may_be_full(status, self.full_score) =>
+            {
+                Some(true)
+            }
+            _ => self.unscored_decision(ending),
+        }
+    }
+
+    fn unscored_decision(&self, ending: Ending) -> Option<bool> {
         match (self.protocol, ending) {
             (Protocol::Icpc, Ending::Exited(42)) | (Protocol::Testlib, Ending::Exited(0)) => {
                 Some(true)
             }
             (Protocol::Icpc, Ending::Exited(43)) => Some(false),
-            // Wrong answer, wrong format, trailing output, partial points, early end of output.
+            // Wrong answer, wrong format, trailing output, points with no number, early end of output.
             (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 7 | 8)) => Some(false),
             _ => None,
         }
@@ -104,11 +138,14 @@ impl External {
 
     /// Reads what the program decided. Its own failure is an error.
     pub fn ruling(&self, role: &str, finished: &Finished, feedback: &Path) -> Result<Ruling> {
+        if let Some(mark) = self.mark(finished) {
+            return Ok(self.scored(mark, finished, || None));
+        }
         let mut message = String::new();
         for name in ["judgemessage.txt", "teammessage.txt", "judgeerror.txt"] {
             message.extend(read_feedback(feedback, name).map(|text| text + "\n"));
         }
-        let decision = self.decision(finished.ending);
+        let decision = self.unscored_decision(finished.ending);
         if message.trim().is_empty() || decision.is_none() {
             message += &finished.stderr.text();
         }
@@ -128,6 +165,36 @@ impl External {
             message,
             score: read_score(feedback)?,
         })
+    }
+
+    fn mark(&self, finished: &Finished) -> Option<Mark> {
+        match (self.protocol, finished.ending) {
+            (Protocol::Testlib, Ending::Exited(status)) => {
+                Mark::read(status, &finished.stderr.text())
+            }
+            _ => None,
+        }
+    }
+
+    fn scored(
+        &self,
+        mark: Mark,
+        finished: &Finished,
+        mark_of_answer: impl FnOnce() -> Option<Mark>,
+    ) -> Ruling {
+        let accepted = match self.full_score {
+            Some(full_score) => mark.value() >= full_score,
+            None => mark.is_full(mark_of_answer),
+        };
+        let mut message = finished.stderr.text().trim().to_owned();
+        if !accepted && self.full_score.is_none() && mark.value() > 0.0 {
+            message += &format!("\nif {mark} is the full score, say so with testlib/{mark}:PATH");
+        }
+        Ruling {
+            accepted,
+            message,
+            score: Some(Score::Points(mark.value())),
+        }
     }
 }
 

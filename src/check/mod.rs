@@ -3,11 +3,14 @@
 //! The built-in checkers compare the output with the answer while the solution runs, through two
 //! buffers of a fixed size, so that output of any length costs the same memory.
 
+mod decimal;
 mod exact;
 pub mod external;
+pub mod insta;
 mod scanner;
 pub mod snapshot;
 mod squeeze;
+mod testlib;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -51,6 +54,8 @@ impl Default for Checker {
 pub struct CheckerName {
     text: String,
     kind: Named,
+    /// The N of `testlib/N:PATH`.
+    full_score: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +69,17 @@ impl FromStr for CheckerName {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let tokens = |rules| Named::Builtin(Comparison::Tokens(rules));
-        let kind = match text.trim().split_once(':').unwrap_or((text.trim(), "")) {
+        let (name, argument) = text.trim().split_once(':').unwrap_or((text.trim(), ""));
+        let (name, full_score) = match name.strip_prefix("testlib/").map(str::parse::<f64>) {
+            None => (name, None),
+            Some(Ok(score)) if score > 0.0 && score.is_finite() => ("testlib", Some(score)),
+            Some(_) => {
+                return Err(format!(
+                    "`{text}` needs a full score, as in testlib/100:PATH"
+                ));
+            }
+        };
+        let kind = match (name, argument) {
             ("exact", "") => Named::Builtin(Comparison::Exact),
             ("tokens", "") => tokens(TokenRules::default()),
             ("float", tolerance) => match tolerance.trim().parse() {
@@ -80,7 +95,11 @@ impl FromStr for CheckerName {
             }
         };
         let text = text.trim().to_owned();
-        Ok(Self { text, kind })
+        Ok(Self {
+            text,
+            kind,
+            full_score,
+        })
     }
 }
 
@@ -129,7 +148,10 @@ impl CheckerName {
             );
         };
         let program = linked::program(Source::at(&folder.join(path))?)?;
-        Ok(External::new(*protocol, program))
+        Ok(External {
+            full_score: self.full_score,
+            ..External::new(*protocol, program)
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::insta;
 use crate::files;
 use crate::limits::MIB;
 use crate::text::escape_with;
@@ -24,6 +25,8 @@ pub enum Recording {
     /// Record a missing snapshot, and leave a changed one pending.
     Unseen,
     Always,
+    /// Whichever of these insta's settings ask for.
+    AsInsta,
 }
 
 impl Recording {
@@ -31,16 +34,16 @@ impl Recording {
         !matches!(self, Self::Never | Self::Refused)
     }
 
-    /// What insta itself would do under the current `INSTA_UPDATE` and `CI`.
+    /// What insta itself would do.
     pub fn from_environment() -> Self {
-        let variable = |name| std::env::var(name).unwrap_or_default();
-        match variable("INSTA_UPDATE").as_str() {
-            "always" | "force" | "1" => Self::Always,
-            "unseen" => Self::Unseen,
-            "new" => Self::Pending,
-            "no" => Self::Never,
-            _ if matches!(variable("CI").as_str(), "" | "0" | "false") => Self::Pending,
-            _ => Self::Never,
+        Self::AsInsta
+    }
+
+    /// What to do for this file. Settings are read only here, so no other case depends on them.
+    pub fn for_file(self, file: &SnapshotFile) -> Result<Self> {
+        match self {
+            Self::AsInsta => insta::Settings::around(file.path())?.recording(),
+            _ => Ok(self),
         }
     }
 }
@@ -99,10 +102,6 @@ impl SnapshotFile {
         &self.path
     }
 
-    fn pending_path(&self) -> PathBuf {
-        self.path.with_extension("snap.new")
-    }
-
     /// The recorded body, if there is a snapshot.
     pub fn read(&self) -> Result<Option<String>> {
         if !self.path.exists() {
@@ -126,12 +125,14 @@ impl SnapshotFile {
     }
 
     pub fn leave_pending(&self, body: &str) -> Result<()> {
-        self.write(&self.pending_path(), body)
+        self.write(&insta::pending_path(&self.path)?, body)
     }
 
     /// A pending snapshot that is out of date must not be offered for review.
     pub fn drop_pending(&self) {
-        let _ = fs::remove_file(self.pending_path());
+        if let Ok(path) = insta::pending_path(&self.path) {
+            let _ = fs::remove_file(path);
+        }
     }
 
     fn write(&self, path: &Path, body: &str) -> Result<()> {

@@ -181,3 +181,63 @@ fn a_late_difference_is_placed_on_its_line() {
         );
     }
 }
+
+#[test]
+fn the_tolerance_ends_where_integer_arithmetic_says() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..2000 {
+        // All numbers count in units of 1e-24.
+        let places = random.u32(1..10);
+        let factor = random.i128(0..10);
+        let tolerance = format!("{factor}e-{places}").parse().unwrap();
+        let size = 10_i128.pow(random.u32(1..18));
+        let expected = random.i128(-size..size) * 10_i128.pow(15);
+        let allowed = expected.abs().max(10_i128.pow(24)) / 10_i128.pow(places) * factor;
+        let excess = random.i128(-1..=1) * 10_i128.pow(random.u32(..20));
+        let found = expected + (allowed + excess) * [1, -1][random.usize(..2)];
+        let float = Comparison::Tokens(TokenRules::within(tolerance));
+        assert_eq!(
+            accepts(float, &format!("{expected}e-24"), &format!("{found}E-24")),
+            (found - expected).abs() <= allowed,
+            "{expected} {found} {tolerance}"
+        );
+    }
+}
+
+#[test]
+fn numbers_that_no_double_holds_are_compared_as_written() {
+    for (tolerance, answer, output, expected) in [
+        (0.0, "10000000000000000", "10000000000000001", false),
+        (0.0, "1.50", "+.15e+1", true),
+        (0.0, "0", "-0.e99999999999999999999", true),
+        (0.0, "0", "1e-999999999", false),
+        (0.01, "1e-999999999", "0.01", true),
+        (0.01, "-1e-999999999", "0.01", false),
+        (0.01, "1e308", "-1e308", false),
+        (0.01, "1e308", "1.01e308", true),
+    ] {
+        let float = Comparison::Tokens(TokenRules::within(tolerance));
+        assert_eq!(
+            accepts(float, answer, output),
+            expected,
+            "{answer} {output}"
+        );
+    }
+    // problemtools works in doubles, where this difference is 0.010000000000000009.
+    assert!(!accepts(
+        icpc("float_tolerance 1e-2").unwrap(),
+        "1.00",
+        "1.01"
+    ));
+}
+
+#[test]
+fn a_tolerance_of_one_or_more_draws_a_warning() {
+    let warning = |name: &str| name.parse::<CheckerName>().unwrap().warning();
+    for slip in ["float:6", "float:1e6"] {
+        assert!(warning(slip).unwrap().ends_with("write float:1e-6"));
+    }
+    for name in ["float:1e-6", "float:0.5", "float:0", "tokens", "testlib:a"] {
+        assert_eq!(warning(name), None);
+    }
+}

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::scanner::Scanner;
 use super::squeeze::Squeezer;
-use super::{Compared, Difference, Mismatch, common_prefix, is_space};
+use super::{Compared, Difference, Mismatch, common_prefix, decimal, is_space};
 use crate::text::escape_line;
 
 /// A longer token is compared as text, in pieces of this length.
@@ -20,6 +20,8 @@ pub struct TokenRules {
     ignore_case: bool,
     exact_space: bool,
     pub(super) keep_byte_order_mark: bool,
+    /// Take numbers as written. The ICPC default validator rounds them to doubles.
+    exact_numbers: bool,
     absolute_tolerance: Option<f64>,
     pub(super) relative_tolerance: Option<f64>,
 }
@@ -27,6 +29,7 @@ pub struct TokenRules {
 impl TokenRules {
     pub fn within(tolerance: f64) -> Self {
         Self {
+            exact_numbers: true,
             absolute_tolerance: Some(tolerance),
             relative_tolerance: Some(tolerance),
             ..Self::default()
@@ -66,6 +69,29 @@ impl TokenRules {
         self.absolute_tolerance
             .or(self.relative_tolerance)
             .is_some()
+    }
+
+    fn error(&self, expected: f64, found: f64) -> f64 {
+        let distance = (expected - found).abs();
+        match (self.absolute_tolerance, self.relative_tolerance) {
+            (Some(_), None) => distance,
+            (None, _) if distance > 0.0 => distance / expected.abs(),
+            _ => distance / expected.abs().max(1.0),
+        }
+    }
+
+    #[inline]
+    fn is_close(&self, (expected, found): (f64, f64), tokens: (&[u8], &[u8])) -> bool {
+        let distance = (expected - found).abs();
+        let absolute = self.absolute_tolerance.unwrap_or(0.0);
+        let allowed = absolute.max(self.relative_tolerance.unwrap_or(0.0) * expected.abs());
+        // More than parsing and the arithmetic above can have been off by.
+        let rounding =
+            4.0 * f64::EPSILON * (expected.abs() + found.abs() + allowed) + f64::MIN_POSITIVE;
+        if !self.exact_numbers || (distance - allowed).abs() > rounding {
+            return distance <= allowed;
+        }
+        decimal::is_within(tokens.0, tokens.1, absolute)
     }
 
     pub(super) fn compare(
@@ -186,9 +212,11 @@ impl Walk<'_, '_, '_> {
                     .then(|| number(expected).zip(number(found)))
                     .flatten()
                 {
-                    Some((expected, found)) => {
-                        if let Some(fault) = self.compare_numbers(expected, found) {
-                            return Ok(Some(fault));
+                    Some(numbers) => {
+                        let error = self.rules.error(numbers.0, numbers.1);
+                        self.largest_error = self.largest_error.max(error);
+                        if !self.rules.is_close(numbers, (expected, found)) {
+                            return Ok(Some(Fault::Number { error }));
                         }
                     }
                     None if self.rules.ignore_case && expected.eq_ignore_ascii_case(found) => {}
@@ -201,22 +229,6 @@ impl Walk<'_, '_, '_> {
                 return Ok(None);
             }
         }
-    }
-
-    fn compare_numbers(&mut self, expected: f64, found: f64) -> Option<Fault> {
-        let rules = self.rules;
-        let distance = (expected - found).abs();
-        let error = match (rules.absolute_tolerance, rules.relative_tolerance) {
-            (Some(_), None) => distance,
-            (None, _) if distance > 0.0 => distance / expected.abs(),
-            _ => distance / expected.abs().max(1.0),
-        };
-        self.largest_error = self.largest_error.max(error);
-        let close = rules
-            .absolute_tolerance
-            .is_some_and(|most| distance <= most)
-            || (rules.relative_tolerance).is_some_and(|most| distance <= most * expected.abs());
-        (!close).then_some(Fault::Number { error })
     }
 
     fn describe(&mut self, fault: Fault) -> io::Result<Mismatch> {

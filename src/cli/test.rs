@@ -38,6 +38,11 @@ pub struct Test {
 
 impl Test {
     pub(super) fn run(self) -> Result<Status> {
+        self.start()
+            .inspect_err(|error| report::not_started(self.format, error))
+    }
+
+    fn start(&self) -> Result<Status> {
         let request = self.selection.request()?;
         if self.watch {
             return self.watch();
@@ -45,7 +50,7 @@ impl Test {
         self.judge(&planned(&request)?, request.jobs)
     }
 
-    /// Ends only by a signal, or at once if there is nothing to watch.
+    /// Ends only by a signal or when the report cannot be written, or at once if there is nothing to watch.
     fn watch(&self) -> Result<Status> {
         let (mut watch, mut last_error) = (Watch::default(), None);
         loop {
@@ -59,11 +64,20 @@ impl Test {
                     watch.forget();
                     let text = format!("{error:#}");
                     let is_news = last_error.replace(text.clone()) != Some(text);
-                    is_news.then(|| report::error(&error)).is_some()
+                    if is_news {
+                        report::not_started(self.format, &error);
+                        report::error(&error);
+                    }
+                    is_news
                 }
             };
+            if report::output_failed() {
+                return Ok(Status::Error);
+            }
             if has_reported {
-                anstream::eprintln!("{FAINT}watching for changes; Ctrl-C ends{FAINT:#}\n");
+                report::print_aside(&format!(
+                    "{FAINT}watching for changes; Ctrl-C ends{FAINT:#}\n\n"
+                ));
             }
             watch.wait();
         }

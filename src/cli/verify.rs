@@ -28,6 +28,11 @@ pub struct Verify {
 
 impl Verify {
     pub(super) fn run(self) -> Result<Status> {
+        self.verify()
+            .inspect_err(|error| verification::not_started(self.format, error))
+    }
+
+    fn verify(&self) -> Result<Status> {
         let root = files::folder_or_archive(&self.package)?;
         let package = Package::load(&root)?;
         let progress = Progress::spinner("reading");

@@ -12,6 +12,7 @@ use crate::process::{BatchRun, Ending, Launch};
 
 pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outcome> {
     let file = SnapshotFile::beside(&case.input);
+    let recording = recording.for_file(&file)?;
     let mut run = BatchRun::start(launch, Some(&case.input))?;
     let mut stdout = Vec::new();
     run.by_ref()

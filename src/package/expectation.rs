@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, anyhow, bail};
 use globset::{GlobBuilder, GlobMatcher};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::yaml::Scalar;
 use crate::judging::Verdict;
@@ -52,7 +52,18 @@ pub struct Entry {
     message: Option<String>,
     use_for_time_limit: Option<Scalar>,
     #[serde(flatten)]
-    other: BTreeMap<String, serde_norway::Value>,
+    other: BTreeMap<String, Nested>,
+}
+
+/// What stands under any other key: an entry for some of the cases, or why it is none.
+#[derive(Clone)]
+struct Nested(Result<Entry, String>);
+
+impl<'de> Deserialize<'de> for Nested {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let entry = Option::<Entry>::deserialize(deserializer).map(Option::unwrap_or_default);
+        Ok(Self(entry.map_err(|error| error.to_string())))
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -135,9 +146,11 @@ impl Entry {
     /// Its own rule, and one for each pattern of cases under it.
     pub fn rules(&self) -> Result<Vec<Rule>> {
         let mut rules = vec![self.rule(None)];
-        for (key, value) in &self.other {
+        for (key, Nested(entry)) in &self.other {
             if !matches!(key.as_str(), "authors" | "model_solution") {
-                let entry = Self::deserialize(value).with_context(|| format!("the key `{key}`"))?;
+                let entry = entry
+                    .as_ref()
+                    .map_err(|cause| anyhow!("the key `{key}`: {cause}"))?;
                 if let Some(unknown) = entry.other.keys().next() {
                     bail!("the key `{unknown}` under `{key}` is unknown");
                 }
@@ -162,7 +175,8 @@ impl Entry {
             ),
             _ => (self.permitted.clone(), self.required.clone()),
         };
-        let counts = choice.as_deref() != Some("false");
+        // The other two are how YAML 1.1 may spell it.
+        let counts = !matches!(choice.as_deref(), Some("false" | "no" | "off"));
         Rule {
             cases,
             is_lower_bound: counts

@@ -11,7 +11,7 @@ mod timing;
 mod trial;
 mod validation;
 pub mod verify;
-mod yaml;
+pub mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

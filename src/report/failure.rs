@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use super::diff;
 use super::style::{self, EXPECTED, FAINT, FOUND, STRONG};
+use super::{diff, encoding};
 use crate::cases::Case;
 use crate::files;
 use crate::judging::{Outcome, Shown, Verdict};
@@ -51,6 +51,9 @@ pub fn headline(name: &str, outcome: &Outcome) -> String {
     if let Some(message) = outcome.message.lines().next() {
         let _ = write!(line, ": {}", clip(&escape(message.as_bytes()), 4 * WIDTH));
     }
+    if let Some(score) = outcome.score {
+        let _ = write!(line, " {STRONG}[{score}]{STRONG:#}");
+    }
     if !outcome.usage.wall.is_zero() {
         let (cpu, memory) = (
             style::time(outcome.usage.cpu),
@@ -87,6 +90,9 @@ pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> St
 /// The rest of the message, the input, the output or its diff, and standard error.
 pub fn evidence(case: &Case, outcome: &Outcome) -> String {
     let mut text = String::new();
+    for hint in encoding::hints(case, outcome) {
+        text += &section("hint", &escape_line(hint.as_bytes()), "");
+    }
     if let Some((_, more)) = outcome.message.split_once('\n') {
         text += &section("message", "", &both_ends(more.as_bytes(), SHOWN_LINES));
     }

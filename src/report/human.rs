@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::failure::{self, Hints};
 use super::style::{self, BAD, FAINT, GOOD};
 use super::{Reporter, print};
+use crate::check::external::Score;
 use crate::judging::{Outcome, Suite, Task, Verdict};
 use crate::text::{count, escape_line};
 
@@ -78,6 +79,8 @@ struct Tally {
     slowest: Duration,
     most_memory_kib: u64,
     largest_error: Option<f64>,
+    points: Vec<f64>,
+    multipliers: Vec<f64>,
 }
 
 impl Tally {
@@ -110,6 +113,8 @@ impl Tally {
                 groups.join(", ")
             ));
         }
+        parts.extend(range("score", &self.points));
+        parts.extend(range("score multiplier", &self.multipliers));
         let mut summary = parts.join(", ");
         if self.most_memory_kib > 0 {
             let (time, memory) = (
@@ -127,6 +132,17 @@ impl Tally {
         }
         summary
     }
+}
+
+/// The lowest and the highest score. A sum would mislead, as groups are graded in many ways.
+fn range(name: &str, scores: &[f64]) -> Option<String> {
+    let lowest = scores.iter().copied().reduce(f64::min)?;
+    let highest = scores.iter().copied().reduce(f64::max)?;
+    let cases = count(scores.len(), "case");
+    Some(match lowest == highest {
+        true => format!("{name} {lowest} on {cases}"),
+        false => format!("{name} {lowest} to {highest} on {cases}"),
+    })
 }
 
 pub struct Human {
@@ -165,10 +181,18 @@ impl Reporter for Human {
         if let Some(error) = outcome.largest_error {
             tally.largest_error = Some(error.max(tally.largest_error.unwrap_or(error)));
         }
+        match outcome.score {
+            Some(Score::Points(points)) => tally.points.push(points),
+            Some(Score::Multiplier(share)) => tally.multipliers.push(share),
+            None => {}
+        }
         if outcome.passed() {
             tally.passed += 1;
             if self.verbose {
                 progress.print(&(failure::headline(&name, outcome) + &failure::stderr(outcome)));
+            } else if let Some(Score::Points(..=0.0) | Score::Multiplier(..1.0)) = outcome.score {
+                // Accepted by an ICPC validator, yet not what the solution was meant to get.
+                progress.print(&failure::headline(&name, outcome));
             }
             return;
         }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Reporter, print};
+use super::{Reporter, encoding, print};
+use crate::check::external::Score;
 use crate::judging::{Outcome, Shown, Suite, Task, Verdict};
 
 const LONGEST_STDERR: usize = 4 << 10;
@@ -14,6 +15,9 @@ struct Document<'a> {
     passed: bool,
     cases: &'a [CaseEntry],
     left_out: Vec<LeftOut<'a>>,
+    /// Why nothing was judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -25,6 +29,10 @@ struct CaseEntry {
     wall_ms: f64,
     memory_kib: u64,
     message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<f64>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    score_is_multiplier: bool,
     /// The end of it, for a case that failed.
     #[serde(skip_serializing_if = "String::is_empty")]
     stderr: String,
@@ -50,6 +58,11 @@ impl Reporter for Json {
         } else {
             outcome.evidence.stderr.bytes()
         };
+        let mut message = vec![outcome.message.clone()];
+        if let Shown::CompilerMessage(details) = &outcome.evidence.shown {
+            message.push(details.clone());
+        }
+        message.extend(encoding::hints(&task.case, outcome));
         self.0.push(CaseEntry {
             problem: suite.problem.clone(),
             case: task.case.name.clone(),
@@ -57,12 +70,11 @@ impl Reporter for Json {
             cpu_ms: millis(outcome.usage.cpu),
             wall_ms: millis(outcome.usage.wall),
             memory_kib: outcome.usage.memory_kib,
-            message: match &outcome.evidence.shown {
-                Shown::CompilerMessage(details) => {
-                    format!("{}\n{details}", outcome.message)
-                }
-                _ => outcome.message.clone(),
-            },
+            message: message.join("\n"),
+            score: outcome
+                .score
+                .map(|(Score::Points(number) | Score::Multiplier(number))| number),
+            score_is_multiplier: matches!(outcome.score, Some(Score::Multiplier(_))),
             stderr: String::from_utf8_lossy(&stderr[stderr.len().saturating_sub(LONGEST_STDERR)..])
                 .into(),
         });
@@ -80,8 +92,18 @@ impl Reporter for Json {
             passed: self.0.iter().all(|case| case.verdict == Verdict::Accepted),
             cases: &self.0,
             left_out: left_out.collect(),
+            error: None,
         });
     }
+}
+
+pub fn print_error(message: &str) {
+    print_document(&Document {
+        passed: false,
+        cases: &[],
+        left_out: Vec::new(),
+        error: Some(message),
+    });
 }
 
 pub fn print_document(document: &impl Serialize) {

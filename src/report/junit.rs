@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::failure::{self, Hints};
 use super::{Reporter, print, style};
 use crate::judging::{Outcome, Suite, Task, Verdict};
-use crate::text::escape_line;
+use crate::text::{escape, escape_line};
 
 /// One `<testcase>`.
 pub struct Test {
@@ -89,6 +89,21 @@ impl Reporter for Junit {
         }
         print_document(&self.tests);
     }
+}
+
+/// A document whose one test stands for the set-up that failed.
+pub fn print_error(message: &str) {
+    print_document(&[Test {
+        suite: "judge".to_owned(),
+        name: "set-up".to_owned(),
+        seconds: 0.0,
+        fault: Some(Fault {
+            element: "error",
+            kind: "",
+            message: message.lines().next().unwrap_or_default().to_owned(),
+            details: escape(message.as_bytes()),
+        }),
+    }]);
 }
 
 /// Tests of one suite have to stand together.

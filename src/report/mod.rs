@@ -1,10 +1,12 @@
 //! Views of outcomes: text for people, JSON and JUnit XML for programs.
 
 mod diff;
+mod encoding;
 pub mod failure;
 mod human;
 mod json;
 mod junit;
+mod output;
 pub mod style;
 pub mod verification;
 
@@ -13,6 +15,7 @@ use std::io::{self, Write};
 use crate::judging::{Outcome, Suite, Task};
 use crate::text;
 pub use human::Progress;
+pub use output::{note_write, output_failed, print, print_aside};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -51,17 +54,14 @@ pub fn reporter_aside(suites: &[Suite]) -> impl Reporter + use<> {
     human::Human::new(suites, hints, false, print_aside)
 }
 
-/// Like [`print`], to standard error.
-pub fn print_aside(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
-}
-
-/// Writes to standard output, with colour only where it is wanted. A closed pipe is no error.
-pub fn print(text: &str) {
-    let mut stdout = anstream::stdout().lock();
-    let _ = stdout
-        .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush());
+/// The report of a `judge test` that could not start, for a program that waits for one.
+pub fn not_started(format: Format, error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    match format {
+        Format::Human => {}
+        Format::Json => json::print_error(&message),
+        Format::Junit => junit::print_error(&message),
+    }
 }
 
 /// Prints one line that may hold users' text.

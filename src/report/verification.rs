@@ -25,6 +25,20 @@ pub fn show(found: &Verification, package: &str, format: Format) {
     }
 }
 
+/// The report of a `judge verify` that could not start, for a program that waits for one.
+pub fn not_started(format: Format, error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    match format {
+        Format::Human => {}
+        Format::Json => json::print_document(&Document {
+            errors: std::slice::from_ref(&message),
+            error: Some(&message),
+            ..Document::default()
+        }),
+        Format::Junit => junit::print_error(&message),
+    }
+}
+
 fn details(judged: &Judged) -> String {
     let culprit = judged.culprit.as_ref();
     let text = culprit.map(|(case, outcome)| {
@@ -122,7 +136,7 @@ fn human(found: &Verification) -> String {
     text + "\n"
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Document<'a> {
     passed: bool,
     time_limit_ms: u128,
@@ -130,6 +144,9 @@ struct Document<'a> {
     skipped: Vec<Skipped<'a>>,
     errors: &'a [String],
     warnings: &'a [String],
+    /// Why nothing was judged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -175,6 +192,7 @@ fn document(found: &Verification) -> Document<'_> {
             .collect(),
         errors: &found.errors,
         warnings: &found.warnings,
+        error: None,
     }
 }
 

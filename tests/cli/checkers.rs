@@ -1,5 +1,8 @@
 //! Checkers and interactors that are programs.
 
+mod insta_settings;
+mod scores;
+
 use predicates::str::contains;
 
 use crate::support::{Folder, text};
@@ -131,4 +134,44 @@ fn a_checker_beside_an_icpc_interactor_is_not_passed_over() {
         judged("exit 42", "", "--interactor icpc:tool --checker exact").0,
         "JE"
     );
+}
+
+#[test]
+fn a_number_at_the_very_tolerance_passes() {
+    let folder = Folder::with(&[
+        ("test/1.in", "1.01"),
+        ("test/1.ans", "1.00"),
+        ("test/2.in", "1.0100000000000000001"),
+        ("test/2.ans", "1.00"),
+    ]);
+    assert_eq!(
+        folder.verdicts("-c cat --checker float:1e-2"),
+        ["1 AC", "2 WA"]
+    );
+}
+
+#[test]
+fn a_rust_checker_can_use_the_library() {
+    let manifest = "[package]\nname = 'contest'\nversion = '0.1.0'\nedition = '2021'\n\
+                    [lib]\npath = 'lib/lib.rs'";
+    let folder = Folder::with(&[
+        (
+            "Cargo.toml",
+            "[workspace]\nmembers = ['problems']\nresolver = '2'",
+        ),
+        ("problems/Cargo.toml", manifest),
+        ("problems/lib/lib.rs", "pub const ACCEPTED: i32 = 42;"),
+        (
+            "problems/a/problem.toml",
+            "solution = 'run'\nchecker = 'icpc:check.rs'",
+        ),
+        ("problems/a/run", "#!/bin/sh\necho other"),
+        (
+            "problems/a/check.rs",
+            "fn main() { std::process::exit(contest::ACCEPTED) }",
+        ),
+        ("cases/a/1.in", ""),
+        ("cases/a/1.ans", "answer"),
+    ]);
+    assert_eq!(folder.verdicts(""), ["1 AC"]);
 }

@@ -1,5 +1,7 @@
 //! ICPC packages: `judge verify`, and `judge test -d PACKAGE`. Programs are shell scripts.
 
+mod yaml;
+
 use insta::assert_snapshot;
 use predicates::str::contains;
 

@@ -1,5 +1,7 @@
 //! What is printed. Verdicts are asserted elsewhere, so a snapshot cannot bless a wrong one.
 
+mod errors;
+
 use insta::assert_snapshot;
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -118,4 +120,40 @@ fn colour_is_for_those_who_want_it() {
         .env("NO_COLOR", "1")
         .assert()
         .stdout(contains("\x1b").not());
+}
+
+#[test]
+fn a_failure_names_a_file_that_was_saved_oddly() {
+    let utf16 = b"\xff\xfe1\0\n\0";
+    for (input, answer, hint) in [
+        (
+            &utf16[..],
+            &b"2"[..],
+            "test/1.in is UTF-16; save it as UTF-8",
+        ),
+        (&utf16[2..], b"2", "test/1.in is UTF-16"),
+        (b"1\n", utf16, "test/1.ans is UTF-16"),
+        (
+            b"\xef\xbb\xbf1\n",
+            b"2",
+            "test/1.in starts with a byte-order mark",
+        ),
+        (b"1\r\n", b"2", "test/1.in has CRLF"),
+    ] {
+        let folder = Folder::with(&[("check", "#!/bin/sh\ncmp -s $2 $3")]);
+        folder.write("test/1.in", input);
+        folder.write("test/1.ans", answer);
+        for flags in ["-c cat", "-c false", "-c cat --checker testlib:check"] {
+            let command = format!("test {flags}");
+            assert_eq!(
+                folder.transcript(&command).matches(hint).count(),
+                1,
+                "{flags}"
+            );
+            assert!(folder.json(&command).to_string().contains(hint), "{flags}");
+        }
+        folder.write("test/1.ans", input);
+        let mut passing = folder.judge("test -c cat -v");
+        passing.assert().success().stdout(contains("test/1").not());
+    }
 }
