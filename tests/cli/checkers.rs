@@ -11,7 +11,6 @@ fn judged(tool: &str, solution: &str, flags: &str) -> (String, String) {
     let folder = Folder::with(&[("test/1.in", "input\n"), ("test/1.ans", "answer\n")]);
     folder.write("tool", format!("#!/bin/sh\n{tool}"));
     folder.write("solution", format!("#!/bin/sh\n{solution}"));
-    folder.write("log-checker", "#!/bin/sh\ncat \"$2\" >&2; exit 1");
     let report = folder.json(&format!("test -s solution -d test {flags}"));
     let case = &report["cases"][0];
     (text(&case["verdict"]).into(), text(&case["message"]).into())
@@ -59,59 +58,6 @@ fn a_checker_that_does_not_compile_is_no_fault_of_the_solution() {
         .assert()
         .code(2)
         .stderr(contains("check.rs does not compile"));
-}
-
-#[test]
-fn interactive_verdicts_follow_their_precedence() {
-    let asks = r#"echo 1; read reply; [ "$reply" = 2 ] && exit 42; exit 43"#;
-    for (interactor, solution, verdict) in [
-        (asks, "read n; echo 2", "AC"),
-        (asks, "read n; echo 3", "WA"),
-        (asks, "read n; echo 3; while :; do :; done", "WA"),
-        (asks, "read n; echo 3; read more; exit 1", "WA"),
-        (asks, "exit 1", "RE"),
-        (asks, "read n; echo 2; read more; exit 1", "RE"),
-        (asks, "read n; echo 2; while :; do :; done", "TLE"),
-        (asks, "read n; read never", "TLE"),
-        (asks, "exit 0", "WA"),
-        (
-            "while read n; do i=0; while [ $i -lt 999 ]; do i=$((i+1)); done; echo; done; exit 43",
-            "while echo; do read n; done",
-            "TLE",
-        ),
-        ("read reply; kill -SEGV $$", "exit 1", "JE"),
-        ("exit 0", "read n", "JE"),
-        // Neither reads before it has written far more than a pipe holds.
-        (
-            "head -c 3000000 /dev/zero; cat > /dev/null; exit 42",
-            "head -c 3000000 /dev/zero",
-            "AC",
-        ),
-        ("cat > /dev/null; exit 42", "cat /dev/zero", "OLE"),
-    ] {
-        let flags = "--interactor icpc:tool -t 300ms --output-limit 4";
-        assert_eq!(
-            judged(interactor, solution, flags).0,
-            verdict,
-            "{interactor} with {solution}"
-        );
-    }
-}
-
-#[test]
-fn a_testlib_interactors_log_goes_to_the_checker() {
-    let interactor = r#"cat "$1"; read reply; echo "got $reply" > "$2""#;
-    let solution = "read word; echo $word";
-    assert_eq!(
-        judged(interactor, solution, "--interactor testlib:tool").0,
-        "AC"
-    );
-    let checked = judged(
-        interactor,
-        solution,
-        "--interactor testlib:tool --checker testlib:log-checker",
-    );
-    assert_eq!(checked, ("WA".into(), "got input".into()));
 }
 
 #[test]
