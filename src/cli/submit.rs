@@ -4,6 +4,7 @@ use clap::{Args, ValueEnum};
 use super::Status;
 use super::bundle::{BundleFlags, bundled, prove};
 use super::options::named_problem;
+use crate::build::Source;
 use crate::bundle::{self, Linking};
 use crate::limits::Time;
 use crate::problem::Problem;
@@ -26,13 +27,13 @@ pub struct Submit {
     /// The kind of judge
     #[arg(long, value_enum)]
     to: Judge,
-    /// The DOMjudge site's address [default: SUBMITBASEURL]
+    /// The DOMjudge site's address, or that of a team's page there [default: SUBMITBASEURL]
     #[arg(long)]
     url: Option<String>,
     /// The contest [default: Kattis's guess; for DOMjudge, SUBMITCONTEST or the only one]
     #[arg(long, value_name = "NAME")]
     contest: Option<String>,
-    /// The problem's name or label at the judge [default: from its Kattis url, or its name here]
+    /// The problem's name or label at the judge [default: from its url or title, or its name here]
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
     /// The language's name at the judge [default: by the file's extension]
@@ -70,7 +71,8 @@ impl Submit {
             }
             Judge::Domjudge => Box::new(Domjudge::configured(self.url.clone())?),
         };
-        let (file, status) = self.tested_file(&problem, &*site)?;
+        let solution = problem.solution()?;
+        let (file, status) = self.tested_file(&problem, &solution, &*site)?;
         if status != Status::Passed {
             if !self.force {
                 print_aside("nothing is sent; --force sends it all the same\n");
@@ -79,7 +81,9 @@ impl Submit {
             report::warn("it has not passed its cases, and goes on by --force");
         }
 
+        let (title, _) = Problem::title_and_url(&problem.folder).unwrap_or_default();
         let address = Address {
+            title,
             name: problem.name,
             url: problem.url,
             id: self.id,
@@ -90,6 +94,9 @@ impl Submit {
         print(&summary(&destination, &file));
         if !self.yes {
             confirm()?;
+        }
+        if !bundle::is_rust(&solution) && file.is_outdated(&solution) {
+            report::warn("the file has changed since it was tested; what was tested is sent");
         }
         let receipt = site.send(&destination, &file)?;
         print(&format!("sent: {}\n", escape_line(receipt.page.as_bytes())));
@@ -109,7 +116,12 @@ impl Submit {
     }
 
     /// The file to send, and how it does on the problem's cases.
-    fn tested_file(&self, problem: &Problem, site: &dyn Site) -> Result<(File, Status)> {
+    fn tested_file(
+        &self,
+        problem: &Problem,
+        solution: &Source,
+        site: &dyn Site,
+    ) -> Result<(File, Status)> {
         let judge = |program| match proof::plan(problem, &program) {
             Ok(plan) => prove(&plan, self.flags.jobs.get()),
             Err(error) => {
@@ -117,9 +129,8 @@ impl Submit {
                 Ok(Status::Error)
             }
         };
-        let solution = problem.solution()?;
-        if !bundle::is_rust(&solution) {
-            let file = File::of_source(&solution)?;
+        if !bundle::is_rust(solution) {
+            let file = File::of_source(solution)?;
             print_aside("judging the file alone, as it would be sent\n");
             let status = judge(file.alone()?)?;
             return Ok((file, status));
@@ -150,7 +161,7 @@ fn summary(destination: &Destination, file: &File) -> String {
         ("assignment", destination.assignment.clone()),
         ("problem", Some(destination.problem.to_string())),
         ("language", Some(destination.language.clone())),
-        ("file", Some(format!("{}, {size}", file.name))),
+        ("file", Some(format!("{}, {size}", destination.file_name))),
     ];
     let line = |(name, value): (&str, Option<String>)| {
         Some(format!("{name:<10} {}\n", escape_line(value?.as_bytes())))

@@ -25,7 +25,15 @@ pub struct Message {
 #[derive(Deserialize)]
 pub struct Sample {
     pub input: String,
-    pub output: String,
+    output: String,
+}
+
+impl Sample {
+    /// An empty output mostly means that the extension found none. Taken for the answer, it would
+    /// pass a solution that prints nothing.
+    pub fn answer(&self) -> Option<&str> {
+        Some(self.output.as_str()).filter(|output| !output.trim().is_empty())
+    }
 }
 
 /// Where a solution reads or writes, if that is a file.

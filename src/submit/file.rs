@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::kotlin;
 use crate::build::{Program, Source, java, language};
 use crate::files::{self, shown};
 use crate::limits::{MIB, Size};
@@ -13,8 +14,10 @@ use crate::process::temporary_folder;
 const LARGEST_SOURCE: u64 = 8 * MIB;
 
 pub struct File {
-    /// Of characters that every site takes.
-    pub name: String,
+    /// Its name without the extension, of characters that every site takes.
+    pub stem: String,
+    pub extension: String,
+    /// Read once, so that a later save cannot come between the test and the sending.
     pub bytes: Vec<u8>,
     /// The name of its language here.
     pub language: String,
@@ -25,7 +28,8 @@ pub struct File {
 impl File {
     pub fn of_bundle(text: String) -> Self {
         Self {
-            name: "main.rs".to_owned(),
+            stem: "main".to_owned(),
+            extension: "rs".to_owned(),
             bytes: text.into_bytes(),
             language: "rust".to_owned(),
             main_class: None,
@@ -51,28 +55,32 @@ impl File {
             shown(path),
             Size(LARGEST_SOURCE)
         );
-        let (stem, main_class) = match language.name.as_str() {
+        let own = path.extension().and_then(|extension| extension.to_str());
+        let claimed = language
+            .extensions
+            .iter()
+            .find(|known| Some(known.as_str()) == own);
+        let extension = claimed
+            .or(language.extensions.first())
+            .cloned()
+            .unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        let (stem, main_class) = match extension.as_str() {
             "java" => {
-                let outline = java::outline(&String::from_utf8_lossy(&bytes));
+                let outline = java::outline(&text);
                 (
                     outline.public_class.unwrap_or("Main".to_owned()),
                     outline.main_class,
                 )
             }
-            "kotlin" => ("Main".to_owned(), Some("MainKt".to_owned())),
+            "kt" => ("Main".to_owned(), Some(kotlin::main_class(&text, "MainKt"))),
+            // These name the module or object that they start from after the file.
+            "erl" | "ex" | "mod" | "scala" => (plain_stem(path).unwrap_or("main").to_owned(), None),
             _ => ("main".to_owned(), None),
         };
-        let extension = path.extension().and_then(|extension| extension.to_str());
-        let claimed = language
-            .extensions
-            .iter()
-            .find(|known| Some(known.as_str()) == extension);
-        let extension = claimed
-            .or(language.extensions.first())
-            .cloned()
-            .unwrap_or_default();
         Ok(Self {
-            name: format!("{stem}.{extension}"),
+            stem,
+            extension,
             bytes,
             language: language.name.clone(),
             main_class,
@@ -81,20 +89,41 @@ impl File {
 
     /// As a judge has it: without the files beside the solution, which it might include or import.
     pub fn alone(&self) -> Result<Arc<Program>> {
-        let path = temporary_folder()?.join(&self.name);
+        let name = self.name_with(&self.extension);
+        let path = temporary_folder()?.join(&name);
         files::create(&path, &self.bytes)?;
         let source = Source::Path {
             path,
             language: Some(self.language.clone()),
             entry: None,
         };
-        Ok(Program::labelled(source, self.name.clone()))
+        Ok(Program::labelled(source, name))
     }
 
-    pub fn extension(&self) -> &str {
-        let extension = Path::new(&self.name).extension();
-        extension
-            .and_then(|extension| extension.to_str())
-            .unwrap_or_default()
+    pub fn name_with(&self, extension: &str) -> String {
+        format!("{}.{extension}", self.stem)
     }
+
+    /// The spelling of its extension that sites know, and that means the same to the compiler.
+    pub fn usual_extension(&self) -> &str {
+        match self.extension.as_str() {
+            "C" => "cpp",
+            "py3" => "py",
+            "cjs" => "js",
+            usual => usual,
+        }
+    }
+
+    /// Whether the solution's file has been saved with other contents since this was read.
+    pub fn is_outdated(&self, solution: &Source) -> bool {
+        Self::of_source(solution).is_ok_and(|now| now.bytes != self.bytes)
+    }
+}
+
+fn plain_stem(path: &Path) -> Option<&str> {
+    let stem = path.file_stem()?.to_str()?;
+    let is_plain = stem
+        .chars()
+        .all(|mark| mark.is_ascii_alphanumeric() || mark == '_');
+    is_plain.then_some(stem)
 }

@@ -4,7 +4,7 @@ pub mod domjudge;
 mod file;
 mod http;
 pub mod kattis;
-mod netrc;
+mod kotlin;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -22,6 +22,8 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 pub struct Address {
     /// The problem's name in the workspace.
     pub name: String,
+    /// As its page gives it.
+    pub title: Option<String>,
     /// The problem's page.
     pub url: Option<String>,
     pub id: Option<String>,
@@ -38,6 +40,7 @@ pub struct Destination {
     pub assignment: Option<String>,
     pub problem: Choice,
     pub language: String,
+    pub file_name: String,
 }
 
 pub struct Choice {
@@ -146,7 +149,17 @@ fn in_home(name: &str) -> Result<PathBuf> {
         .join(name))
 }
 
-/// For a submission whose fate is unknown.
+/// An environment variable, unless it is empty.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// For a submission that got neither a receipt nor a refusal.
 fn in_doubt(error: anyhow::Error, list: &str) -> anyhow::Error {
-    anyhow!("{error:#}; the submission may have arrived, so look at {list} before sending it again")
+    match error.downcast_ref::<Passing>() {
+        Some(failure) if !failure.may_have_arrived => anyhow!("{error:#}; nothing is sent"),
+        _ => anyhow!(
+            "{error:#}; the submission may have arrived, so look at {list} before sending it again"
+        ),
+    }
 }

@@ -1,10 +1,14 @@
-//! Reads a login from `.netrc`. No message quotes the file, which holds passwords.
+//! Reads a login from `.netrc`.
+//!
+//! It is parsed here so that no message can quote the file, which holds passwords, and so that a
+//! fault in another host's entry does not stop a submission.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::files::{self, shown};
+use crate::files;
+use crate::submit::{in_home, variable};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Login {
@@ -12,14 +16,24 @@ pub struct Login {
     pub password: String,
 }
 
-pub fn login(path: &Path, host: &str) -> Result<Login> {
-    let advice = || {
-        format!(
-            "{} needs the line `machine {host} login USER password PASSWORD`",
-            shown(path)
-        )
-    };
-    find(&files::read_text(path).with_context(advice)?, host).with_context(advice)
+/// Where DOMjudge's own client looks. `_netrc` is the name on Windows.
+pub fn path() -> Result<PathBuf> {
+    if let Some(path) = variable("NETRC") {
+        return Ok(path.into());
+    }
+    let (usual, other) = (in_home(".netrc")?, in_home("_netrc")?);
+    Ok(if !usual.exists() && other.exists() {
+        other
+    } else {
+        usual
+    })
+}
+
+pub fn login(path: &Path, host: &str) -> Result<Option<Login>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    Ok(find(&files::read_text(path)?, host))
 }
 
 /// A `default` entry is passed over: a mistyped address would be given its password.

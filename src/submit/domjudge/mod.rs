@@ -1,62 +1,35 @@
 //! DOMjudge, by its contest API.
 
-use std::path::PathBuf;
+mod address;
+mod choose;
+mod netrc;
+
 use std::time::Instant;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::http::{Client, Origin, Reply, encoded};
 use super::{
-    Address, Choice, Destination, File, Judgement, Receipt, Ruling, Site, Standing, in_doubt,
-    in_home, netrc,
+    Address, Destination, File, Judgement, Receipt, Ruling, Site, Standing, in_doubt, variable,
 };
+use crate::files::shown;
+use crate::text::escape_line;
+use choose::Entry;
+
+const STILL_JUDGING: &str = "JU";
 
 pub struct Domjudge {
     client: Client,
     /// Without a final slash.
     base: String,
-    user: String,
+    /// From `.netrc`. Without one, the site may know the team by this machine's address.
+    user: Option<String>,
+    login_advice: String,
     needs_entry_point: bool,
-}
-
-/// A contest, a problem or a language.
-#[derive(Deserialize)]
-struct Entry {
-    id: String,
-    name: Option<String>,
-    shortname: Option<String>,
-    short_name: Option<String>,
-    label: Option<String>,
-    extensions: Option<Vec<String>>,
-    entry_point_required: Option<bool>,
-}
-
-impl Entry {
-    fn is_called(&self, wanted: &str) -> bool {
-        let names = [&self.label, &self.shortname, &self.short_name, &self.name]
-            .into_iter()
-            .flatten();
-        names
-            .chain([&self.id])
-            .any(|name| name.eq_ignore_ascii_case(wanted))
-    }
-
-    fn short(&self) -> &str {
-        self.label
-            .as_ref()
-            .or(self.shortname.as_ref())
-            .unwrap_or(&self.id)
-    }
-
-    fn choice(&self) -> Choice {
-        let name = self.name.as_ref().map(|name| format!(" ({name})"));
-        Choice {
-            id: self.id.clone(),
-            title: Some(self.short().to_owned() + &name.unwrap_or_default()),
-        }
-    }
+    /// Whether the submission's id in the API is also its number within the site.
+    has_one_id: bool,
 }
 
 impl Domjudge {
@@ -65,23 +38,35 @@ impl Domjudge {
         let url = (url.or_else(|| variable("SUBMITBASEURL")))
             .context("give the DOMjudge site's address with --url or SUBMITBASEURL")?;
         let origin = Origin::of(&url).context("the DOMjudge site's address")?;
-        let base = url.trim_end_matches('/');
-        let pages = ["/team", "/public", "/api/v4", "/api"].iter();
-        let base = pages
-            .filter_map(|page| base.strip_suffix(page))
-            .find(|base| Origin::of(base).is_ok())
-            .unwrap_or(base);
-        let path =
-            variable("NETRC").map_or_else(|| in_home(".netrc"), |path| Ok(PathBuf::from(path)))?;
+        let path = netrc::path()?;
         let login = netrc::login(&path, &origin.host)?;
+        let login_advice = format!(
+            "{} needs the line `machine {} login USER password PASSWORD`",
+            shown(&path),
+            origin.host
+        );
         let mut client = Client::new(origin, concat!("judge/", env!("CARGO_PKG_VERSION")))?;
-        client.authorize(&login.user, &login.password);
+        if let Some(login) = &login {
+            client.authorize(&login.user, &login.password);
+        }
         Ok(Self {
             client,
-            base: base.to_owned(),
-            user: login.user,
+            base: address::base(&url),
+            user: login.map(|login| login.user),
+            login_advice,
             needs_entry_point: false,
+            has_one_id: true,
         })
+    }
+
+    /// The lists are open to the public, so without a login only this tells whether one is needed.
+    fn user_by_address(&mut self) -> Result<String> {
+        #[derive(Deserialize)]
+        struct User {
+            username: String,
+        }
+        let user: User = self.get(None, "user", None).context("cannot sign in")?;
+        Ok(user.username)
     }
 
     fn url(&self, contest: Option<&str>, endpoint: &str) -> String {
@@ -113,6 +98,12 @@ impl Domjudge {
             message: String,
         }
         let cause = match reply.status {
+            401 if self.user.is_none() => {
+                let advice = &self.login_advice;
+                return reply.failure(format!(
+                    "DOMjudge knows no team by this machine's address, so {advice}"
+                ));
+            }
             400 => "DOMjudge rejects the request",
             401 => "the login or password in .netrc is wrong",
             403 => "the contest has not started, or is closed to this account",
@@ -123,29 +114,6 @@ impl Domjudge {
         reply.failure(match reply.json::<Complaint>() {
             Ok(complaint) => format!("{cause}: {}", self.client.quote(&complaint.message)),
             Err(_) => cause.to_owned(),
-        })
-    }
-
-    /// The only entry that fits; otherwise an error that lists the choices for `flag`.
-    fn choose<'a>(
-        &self,
-        entries: &'a [Entry],
-        fits: impl Fn(&Entry) -> bool,
-        what: &str,
-        flag: &str,
-    ) -> Result<&'a Entry> {
-        let fitting: Vec<&Entry> = entries.iter().filter(|entry| fits(entry)).collect();
-        let (number, choices) = match fitting[..] {
-            [only] => return Ok(only),
-            [] => ("no", entries.iter().collect()),
-            _ => ("more than one", fitting),
-        };
-        let choices: Vec<&str> = choices.into_iter().map(Entry::short).collect();
-        Err(match self.client.quote(&choices.join(", ")) {
-            none if none.is_empty() => {
-                anyhow!("DOMjudge shows this account no {what}, nor any other")
-            }
-            choices => anyhow!("DOMjudge has {number} {what}; choose with {flag} from {choices}"),
         })
     }
 }
@@ -161,68 +129,39 @@ impl Site for Domjudge {
     }
 
     fn prepare(&mut self, address: &Address, file: &File) -> Result<Destination> {
+        let user = match self.user.clone() {
+            Some(user) => user,
+            None => self.user_by_address()?,
+        };
         let contests = self.list(None, "contests")?;
-        let contest = match address
+        let wanted = address
             .contest
             .clone()
-            .or_else(|| variable("SUBMITCONTEST"))
-        {
-            Some(name) => self.choose(
-                &contests,
-                |entry| entry.is_called(&name),
-                &format!("contest `{name}`"),
-                "--contest",
-            )?,
-            None => self.choose(&contests, |_| true, "contest", "--contest")?,
-        };
-        let (problems, name) = (
-            self.list(Some(&contest.id), "problems")?,
-            address.id.as_ref().unwrap_or(&address.name),
+            .or_else(|| variable("SUBMITCONTEST"));
+        let contest = choose::contest(&contests, wanted.as_deref())?;
+        ensure!(
+            contest.allow_submit != Some(false),
+            "the jury has turned submissions off in {}",
+            escape_line(contest.choice().to_string().as_bytes())
         );
-        // A label goes first, since a number may be one problem's label and another's id.
-        let has_label = |entry: &Entry| entry.short().eq_ignore_ascii_case(name);
-        let is_label = problems.iter().any(has_label);
-        let fits = |entry: &Entry| {
-            if is_label {
-                has_label(entry)
-            } else {
-                entry.is_called(name)
-            }
-        };
-        let problem = self.choose(&problems, fits, &format!("problem `{name}`"), "--id")?;
-
+        let problems = self.list(Some(&contest.id), "problems")?;
+        let problem = choose::problem(&problems, address)?;
         let languages = self.list(Some(&contest.id), "languages")?;
-        let language = match &address.language {
-            Some(name) => self.choose(
-                &languages,
-                |entry| entry.is_called(name),
-                &format!("language `{name}`"),
-                "--language",
-            )?,
-            None => {
-                let takes = |entry: &Entry| {
-                    entry
-                        .extensions
-                        .iter()
-                        .flatten()
-                        .any(|known| known == file.extension())
-                };
-                self.choose(
-                    &languages,
-                    takes,
-                    &format!("language for .{}", file.extension()),
-                    "--language",
-                )?
-            }
-        };
+        let language = choose::language(&languages, address.language.as_deref(), file)?;
         self.needs_entry_point = language.entry_point_required == Some(true);
+        // The site refuses a file whose extension is not one of the language's.
+        let extension = match language.takes(&file.extension) {
+            true => &file.extension,
+            false => file.usual_extension(),
+        };
         Ok(Destination {
             site: self.base.clone(),
-            user: self.user.clone(),
+            user,
             contest: Some(contest.choice()),
             assignment: None,
             problem: problem.choice(),
             language: language.id.clone(),
+            file_name: file.name_with(extension),
         })
     }
 
@@ -230,6 +169,8 @@ impl Site for Domjudge {
         #[derive(Deserialize)]
         struct Submission {
             id: String,
+            /// From version 9.0, the site's own number, which `id` need not be.
+            submitid: Option<u64>,
         }
         let mut fields = vec![
             ("problem", destination.problem.id.as_str()),
@@ -238,22 +179,24 @@ impl Site for Domjudge {
         if self.needs_entry_point {
             fields.push((
                 "entry_point",
-                file.main_class.as_ref().unwrap_or(&file.name),
+                file.main_class.as_ref().unwrap_or(&destination.file_name),
             ));
         }
         let url = self.url(destination.contest_id(), "submissions");
         let doubtful = |error| in_doubt(error, &format!("{}/team", self.base));
         let reply = self
             .client
-            .post_file(&url, &fields, "code[]", file)
+            .post_file(&url, &fields, "code[]", &destination.file_name, &file.bytes)
             .map_err(doubtful)?;
-        let Submission { id } = match reply.status {
+        let Submission { id, submitid } = match reply.status {
             200..300 => reply.json().map_err(doubtful)?,
             400..500 => return Err(self.refusal(&reply)),
             _ => return Err(doubtful(reply.unexpected())),
         };
+        let number = submitid.map_or(id.clone(), |number| number.to_string());
+        self.has_one_id = number == id && id.parse::<u64>().is_ok();
         Ok(Receipt {
-            page: format!("{}/team/submission/{}", self.base, encoded(&id)),
+            page: format!("{}/team/submission/{}", self.base, encoded(&number)),
             id,
         })
     }
@@ -270,7 +213,11 @@ impl Site for Domjudge {
             judgement_type_id: Option<String>,
             current: Option<bool>,
         }
-        let endpoint = format!("judgements?submission_id={}", encoded(&receipt.id));
+        // Versions differ in which id the filter takes. Without it, a team is shown all its own.
+        let endpoint = match self.has_one_id {
+            true => format!("judgements?submission_id={}", receipt.id),
+            false => "judgements".to_owned(),
+        };
         let judgings: Vec<Judging> =
             self.get(destination.contest_id(), &endpoint, Some(deadline))?;
         let counts = |judging: &Judging| {
@@ -280,12 +227,14 @@ impl Site for Domjudge {
             .into_iter()
             .rfind(counts)
             .and_then(|judging| judging.judgement_type_id)
+            .filter(|verdict| verdict != STILL_JUDGING)
         else {
             return Ok(Standing::Pending("waiting for a verdict".to_owned()));
         };
         let (ruling, name) = match verdict.as_str() {
             "AC" => (Ruling::Accepted, "Accepted"),
             "JE" => (Ruling::JudgeError, "Judge Error"),
+            "IE" => (Ruling::JudgeError, "Import Error"),
             "CE" => (Ruling::Rejected, "Compile Error"),
             "MLE" => (Ruling::Rejected, "Memory Limit Exceeded"),
             "NO" => (Ruling::Rejected, "No Output"),
@@ -305,8 +254,4 @@ impl Site for Domjudge {
     fn silence_note(&self) -> &'static str {
         " (DOMjudge shows none for a submission made after the contest)"
     }
-}
-
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
 }

@@ -1,0 +1,67 @@
+//! What comes of a request.
+
+use std::fmt;
+
+use anyhow::{Result, anyhow};
+use serde::de::DeserializeOwned;
+
+/// A failure that may be gone by the next request.
+#[derive(Debug)]
+pub struct Passing {
+    pub message: String,
+    /// False if there never was a connection to send the request on.
+    pub may_have_arrived: bool,
+}
+
+impl Passing {
+    fn answered(message: String) -> Self {
+        Self {
+            message,
+            may_have_arrived: true,
+        }
+    }
+}
+
+impl fmt::Display for Passing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Passing {}
+
+pub struct Reply {
+    pub status: u16,
+    pub body: String,
+}
+
+impl Reply {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        // The parser's message could quote the reply.
+        serde_json::from_str(&self.body)
+            .map_err(|_| Passing::answered("the reply is not the JSON expected".to_owned()).into())
+    }
+
+    /// An error for this status, which is passing if the site is busy or broken.
+    pub fn failure(&self, cause: String) -> anyhow::Error {
+        let message = format!("{cause} (HTTP {})", self.status);
+        match self.status {
+            429 | 500.. => Passing::answered(message).into(),
+            _ => anyhow!(message),
+        }
+    }
+
+    /// For a status that means nothing particular to the site.
+    pub fn unexpected(&self) -> anyhow::Error {
+        let cause = match self.status {
+            300..400 => {
+                "the site redirects, and credentials are not taken elsewhere; check its address"
+            }
+            413 => "the submission is too large",
+            429 => "too many requests; wait a while",
+            500.. => "the site has failed",
+            _ => "the site refuses the request",
+        };
+        self.failure(cause.to_owned())
+    }
+}
