@@ -131,8 +131,16 @@ impl Submit {
         };
         if !bundle::is_rust(solution) {
             let file = File::of_source(solution)?;
-            print_aside("judging the file alone, as it would be sent\n");
-            let status = judge(file.alone()?)?;
+            print_aside("judging the file alone, without your search paths and macros\n");
+            let alone = file.alone(solution)?;
+            if let Some(header) = file.local_header(&alone) {
+                let header = escape_line(header.as_os_str().as_encoded_bytes());
+                print_aside(&format!(
+                    "it includes {header}, which the judge will not have\n"
+                ));
+                return Ok((file, Status::Failed));
+            }
+            let status = judge(alone)?;
             return Ok((file, status));
         }
         let bundle = self

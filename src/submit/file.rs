@@ -1,6 +1,6 @@
 //! The one file of a submission.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
@@ -38,9 +38,7 @@ impl File {
 
     /// A solution in a language that is not bundled.
     pub fn of_source(solution: &Source) -> Result<Self> {
-        let Source::Path { path, .. } = solution else {
-            bail!("the solution is not a file")
-        };
+        let path = path_of(solution)?;
         let Some(language) = language::of(path)?.filter(|_| path.is_file()) else {
             bail!(
                 "{} is not one source file, which is all that can be sent",
@@ -87,8 +85,8 @@ impl File {
         })
     }
 
-    /// As a judge has it: without the files beside the solution, which it might include or import.
-    pub fn alone(&self) -> Result<Arc<Program>> {
+    /// As a judge has it: without the files beside `solution`, and the user's search paths and macros.
+    pub fn alone(&self, solution: &Source) -> Result<Arc<Program>> {
         let name = self.name_with(&self.extension);
         let path = temporary_folder()?.join(&name);
         files::create(&path, &self.bytes)?;
@@ -97,7 +95,30 @@ impl File {
             language: Some(self.language.clone()),
             entry: None,
         };
-        Ok(Program::labelled(source, name))
+        Ok(Program::without_user_paths(
+            source,
+            name,
+            path_of(solution)?,
+        ))
+    }
+
+    /// A header that the build of `alone` took from this machine by its full path, which needs no
+    /// search path. One in a branch that the preprocessor skips does no harm.
+    pub fn local_header(&self, alone: &Program) -> Option<PathBuf> {
+        let text = String::from_utf8_lossy(&self.bytes);
+        let headers = text.lines().filter_map(included);
+        let mut headers = headers.filter(|header| header.is_absolute());
+        let is_read = |header: &&Path| {
+            let Ok(header) = header.canonicalize() else {
+                return false;
+            };
+            let mut read = alone
+                .sources()
+                .into_iter()
+                .flat_map(|file| file.canonicalize());
+            alone.build().is_ok() && read.any(|file| file == header)
+        };
+        headers.find(is_read).map(PathBuf::from)
     }
 
     pub fn name_with(&self, extension: &str) -> String {
@@ -118,6 +139,24 @@ impl File {
     pub fn is_outdated(&self, solution: &Source) -> bool {
         Self::of_source(solution).is_ok_and(|now| now.bytes != self.bytes)
     }
+}
+
+fn path_of(solution: &Source) -> Result<&Path> {
+    match solution {
+        Source::Path { path, .. } => Ok(path),
+        _ => bail!("the solution is not a file"),
+    }
+}
+
+/// The file that a line of C or C++ includes.
+fn included(line: &str) -> Option<&Path> {
+    let directive = line
+        .trim_start_matches('\u{feff}')
+        .trim_start()
+        .strip_prefix('#')?;
+    let operand = directive.trim_start().strip_prefix("include")?.trim_start();
+    let (name, _) = operand.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
+    Some(Path::new(name))
 }
 
 fn plain_stem(path: &Path) -> Option<&str> {

@@ -161,6 +161,82 @@ fn what_cannot_be_judged_as_sent_is_pointed_out() {
 }
 
 #[test]
+fn the_advice_for_an_interactive_problem_works() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "--once");
+    let mut guess = problem("Guess", "https://example.org/1", 1);
+    guess["interactive"] = json!(true);
+    listener.post(&guess);
+    let (_, printed) = listener.judge.end();
+    let advice = r#"`interactor = "icpc:PATH"` or `"testlib:PATH"` in place of `checker`"#;
+    assert!(
+        printed.contains(advice) && printed.contains("cases/guess/1.in"),
+        "{printed}"
+    );
+
+    std::fs::remove_file(folder.path("problems/guess/main.rs")).unwrap();
+    folder.write("problems/guess/main.py", "print(input())\n");
+    folder.write("cases/guess/1.in", "7\n");
+    let imported = folder.read("problems/guess/problem.toml");
+    for (protocol, accept) in [("icpc", 42), ("testlib", 0)] {
+        let interactor =
+            format!("#!/bin/sh\ncat \"$1\"\nread reply\n[ $reply = 7 ] && exit {accept}\n");
+        folder.write("problems/guess/talk", interactor);
+        let line = format!("interactor = \"{protocol}:talk\"");
+        folder.write(
+            "problems/guess/problem.toml",
+            imported.replace("checker = \"tokens\"", &line),
+        );
+        assert_eq!(folder.verdicts("guess"), ["1 AC"]);
+    }
+}
+
+#[test]
+fn a_sample_with_no_output_gets_a_warning_and_no_answer() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "");
+    let mut max = problem("Max", "https://example.org/1", 1);
+    max["tests"][1]["output"] = json!("\n");
+    listener.post(&max);
+    let printed = listener.judge.until("made problems/max with 2 samples");
+    assert!(
+        printed.contains("sample 2 came with no output"),
+        "{printed}"
+    );
+    assert!(!folder.path("cases/max/sample/2.ans").exists());
+
+    folder.write("cases/max/sample/2.ans", "7\n");
+    listener.post(&max);
+    let printed = listener
+        .judge
+        .until("kept problems/max, and added 0 samples");
+    assert!(!printed.contains("warning"), "{printed}");
+}
+
+#[test]
+fn without_a_url_the_samples_tell_problems_of_one_title_apart() {
+    let folder = workspace();
+    let listener = Listener::start(&folder, "");
+    let (first, mut second) = (problem("A", "", 1), problem("A", "", 1));
+    second["tests"][1]["input"] = json!("other\n");
+    listener.post(&first);
+    listener.judge.until("made problems/a with");
+    listener.post(&second);
+    let printed = listener.judge.until("made problems/a-2 with 2 samples");
+    assert!(
+        printed.contains("problems/a has the same title"),
+        "{printed}"
+    );
+    assert_eq!(folder.read("cases/a-2/sample/2.in"), "other\n");
+    for (again, name) in [(second, "a-2"), (first, "a")] {
+        listener.post(&again);
+        listener
+            .judge
+            .until(&format!("kept problems/{name}, and added 0"));
+    }
+}
+
+#[test]
 fn web_pages_and_bad_requests_are_refused_and_the_server_lives_on() {
     let folder = workspace();
     let listener = Listener::start(&folder, "--once");

@@ -1,0 +1,217 @@
+//! Certificates and proxies.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Shutdown, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
+use rustls::pki_types::PrivateKeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
+
+use super::*;
+
+/// The judge reaches `127.0.0.1` without a proxy. This spelling goes through one, and is loopback
+/// still if that fails.
+const PROXIED_HOST: &str = "::ffff:127.0.0.1";
+/// What the judge makes of the site's answer, so it shows that a request got through.
+const REACHED: &str = "shows this account no contest";
+
+struct Server {
+    port: u16,
+    connections: Arc<AtomicUsize>,
+}
+
+fn serve(handle: impl Fn(TcpStream) -> io::Result<()> + Send + 'static) -> Server {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let connections = Arc::new(AtomicUsize::new(0));
+    let count = connections.clone();
+    thread::spawn(move || {
+        for stream in listener.incoming() {
+            count.fetch_add(1, Ordering::SeqCst);
+            // A client that refuses the certificate hangs up.
+            drop(handle(stream.unwrap()));
+        }
+    });
+    Server { port, connections }
+}
+
+fn read_head(stream: impl Read) -> io::Result<()> {
+    for line in BufReader::new(stream).lines() {
+        if line?.is_empty() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// As `openssl req -x509` makes one, marked as an authority.
+fn self_signed(host: &str) -> CertificateParams {
+    let mut parameters = CertificateParams::new([host.to_owned()]).unwrap();
+    parameters.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+    parameters
+}
+
+/// A DOMjudge with no contest.
+fn site(certificate: &Certificate, key: &KeyPair) -> Server {
+    #[allow(deprecated, reason = "it is the judge's provider too")]
+    let provider = rustls::crypto::ring::default_provider();
+    let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
+    let builder = ServerConfig::builder_with_provider(provider.into());
+    let builder = builder
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth();
+    let config = Arc::new(
+        builder
+            .with_single_cert(vec![certificate.der().clone()], key)
+            .unwrap(),
+    );
+    serve(move |socket| {
+        let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
+        read_head(&mut stream)?;
+        stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n[]")?;
+        stream.flush()
+    })
+}
+
+fn visit(folder: &Folder, host: &str, site: &Server, variables: &[(&str, &str)]) -> (i32, String) {
+    folder.write(
+        ".netrc",
+        format!("machine {host} login team1 password {TOKEN}"),
+    );
+    let flags = format!("--to domjudge --force --url https://{host}:{}", site.port);
+    submit_with(folder, &flags, variables)
+}
+
+#[test]
+fn a_self_signed_certificate_counts_if_it_is_listed_current_and_for_this_host() {
+    let (folder, key) = (untested("main.py", PYTHON), KeyPair::generate().unwrap());
+    let other_key = KeyPair::generate().unwrap();
+    let other = self_signed("127.0.0.1").self_signed(&other_key).unwrap();
+    let mut expired = self_signed("127.0.0.1");
+    expired.not_after = rcgen::date_time_ymd(2001, 1, 1);
+    for (parameters, is_listed, message) in [
+        (self_signed("127.0.0.1"), true, REACHED),
+        (
+            self_signed("127.0.0.1"),
+            false,
+            "name that file in SSL_CERT_FILE",
+        ),
+        (self_signed("other.test"), true, "not valid for name"),
+        (expired, true, "expired"),
+    ] {
+        let certificate = parameters.self_signed(&key).unwrap();
+        let listed = if is_listed { &certificate } else { &other };
+        folder.write("site.pem", listed.pem());
+        let variables = [("SSL_CERT_FILE", "site.pem")];
+        assert_ends(
+            visit(&folder, "127.0.0.1", &site(&certificate, &key), &variables),
+            2,
+            message,
+        );
+    }
+    let variables = [("SSL_CERT_FILE", "problems/hello/main.py")];
+    let ending = visit(&folder, "127.0.0.1", &site(&other, &other_key), &variables);
+    assert_ends(ending, 2, "main.py holds no certificate");
+}
+
+#[test]
+fn an_authority_counts_if_it_is_listed_or_the_system_knows_it() {
+    let (authority_key, key) = (KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
+    let mut authority = self_signed("authority.test");
+    authority
+        .distinguished_name
+        .push(DnType::CommonName, "The contest");
+    let folder = untested("main.py", PYTHON);
+    folder.write(
+        "store/0123abcd.0",
+        authority.self_signed(&authority_key).unwrap().pem(),
+    );
+    let parameters = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    let certificate = parameters
+        .signed_by(&key, &Issuer::new(authority, authority_key))
+        .unwrap();
+    let site = site(&certificate, &key);
+    assert_ends(visit(&folder, "127.0.0.1", &site, &[]), 2, "is not trusted");
+    let listed = [("SSL_CERT_FILE", "store/0123abcd.0")];
+    assert_ends(visit(&folder, "127.0.0.1", &site, &listed), 2, REACHED);
+    // This moves the system's store, except on macOS.
+    if cfg!(not(target_os = "macos")) {
+        assert_ends(
+            visit(&folder, "127.0.0.1", &site, &[("SSL_CERT_DIR", "store")]),
+            2,
+            REACHED,
+        );
+    }
+}
+
+/// Leads to `port` on loopback, whatever it was asked for.
+fn tunnel(mut client: TcpStream, port: u16) -> io::Result<()> {
+    let mut site = TcpStream::connect(("127.0.0.1", port))?;
+    let (mut from, mut to) = (client.try_clone()?, site.try_clone()?);
+    thread::spawn(move || io::copy(&mut from, &mut to));
+    io::copy(&mut site, &mut client)?;
+    client.shutdown(Shutdown::Write)
+}
+
+fn http_proxy(port: u16) -> Server {
+    serve(move |mut client| {
+        read_head(&client)?;
+        client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+        tunnel(client, port)
+    })
+}
+
+/// By RFC 1928, with no login.
+fn socks_proxy(port: u16) -> Server {
+    serve(move |mut client| {
+        let take = |mut client: &TcpStream, length: u8| {
+            let mut bytes = vec![0; length.into()];
+            client.read_exact(&mut bytes).map(|()| bytes)
+        };
+        let methods = take(&client, 2)?[1];
+        take(&client, methods)?;
+        client.write_all(&[5, 0])?;
+        let address_length = match take(&client, 4)?[3] {
+            1 => 4,
+            4 => 16,
+            _ => take(&client, 1)?[0],
+        };
+        take(&client, address_length + 2)?;
+        client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+        tunnel(client, port)
+    })
+}
+
+#[test]
+fn the_proxy_for_https_goes_before_the_general_one_and_either_is_used() {
+    let (folder, key) = (untested("main.py", PYTHON), KeyPair::generate().unwrap());
+    let certificate = self_signed(PROXIED_HOST).self_signed(&key).unwrap();
+    folder.write("site.pem", certificate.pem());
+    let site = site(&certificate, &key);
+    let (http, socks) = (http_proxy(site.port), socks_proxy(site.port));
+    let http_url = format!("http://127.0.0.1:{}", http.port);
+    let socks_url = format!("socks5h://127.0.0.1:{}", socks.port);
+    let mistyped = format!("htp://me:{TOKEN}@127.0.0.1:{}", http.port);
+    for (for_https, message, connections) in [
+        (&*http_url, REACHED, [1, 0]),
+        ("", REACHED, [0, 1]),
+        (&mistyped, "HTTPS_PROXY is not the address of", [0, 0]),
+    ] {
+        let variables = [
+            ("SSL_CERT_FILE", "site.pem"),
+            ("ALL_PROXY", &socks_url),
+            ("HTTPS_PROXY", for_https),
+        ];
+        assert_ends(
+            visit(&folder, &format!("[{PROXIED_HOST}]"), &site, &variables),
+            2,
+            message,
+        );
+        let made = [&http, &socks].map(|proxy| proxy.connections.swap(0, Ordering::SeqCst));
+        assert_eq!(made, connections, "{for_https}");
+    }
+}
