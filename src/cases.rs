@@ -8,6 +8,9 @@ use anyhow::{Result, bail};
 
 use crate::files::{self, shown};
 
+/// How the name of a case starts that `judge stress` saves in a folder given with `-d`.
+pub const FOUND_BY_STRESS: &str = "stress-";
+
 #[derive(Clone, Debug)]
 pub struct Case {
     /// Its path under the cases folder, without the extension.
@@ -30,13 +33,15 @@ impl Found {
         let is_by_product = |name: &str| name.ends_with(".snap.new") || name.ends_with('~');
         let suspects = self.strays.iter().filter(|path| {
             let name = files::name(path);
-            is_suspect(&name) && !is_by_product(&name)
+            // A broken link may once have led to a folder of cases.
+            files::is_broken_link(path) || (is_suspect(&name) && !is_by_product(&name))
         });
-        let warning = |path: &PathBuf| {
-            format!(
+        let warning = |path: &PathBuf| match files::is_broken_link(path) {
+            true => format!("{} is a broken link", shown(path)),
+            false => format!(
                 "{} is no case: those end in .in, .ans or .snap",
                 shown(path)
-            )
+            ),
         };
         (self.cases, suspects.map(warning).collect())
     }
@@ -62,12 +67,15 @@ enum Role {
 pub fn find(root: &Path) -> Result<Found> {
     let mut found = Found::default();
     let mut parts = Vec::new();
-    for start in starting_points(root) {
+    for start in starting_points(root)? {
         let mut layouts = Layouts::default();
         for path in files::walk(&start) {
             let path = path?;
             match layouts.classify(root, &path) {
-                Some((name, role)) => parts.push((name, role, path)),
+                Some((name, role)) => {
+                    files::ensure_ordinary(&path)?;
+                    parts.push((name, role, path));
+                }
                 None => found.strays.push(path),
             }
         }
@@ -94,16 +102,19 @@ pub fn is_under(name: &str, filter: &str) -> bool {
 }
 
 /// A whole Polygon or Library Checker problem also holds files that only look like cases.
-fn starting_points(root: &Path) -> Vec<PathBuf> {
+fn starting_points(root: &Path) -> Result<Vec<PathBuf>> {
     for (marker, folders) in [
         ("problem.xml", &["tests"][..]),
         ("info.toml", &["in", "out"]),
     ] {
         if root.join(marker).is_file() && root.join(folders[0]).is_dir() {
-            return folders.iter().map(|folder| root.join(folder)).collect();
+            let mut starts = files::entries(root)?;
+            starts.retain(|path| path.is_file() && files::name(path).starts_with(FOUND_BY_STRESS));
+            starts.extend(folders.iter().map(|folder| root.join(folder)));
+            return Ok(starts);
         }
     }
-    vec![root.to_owned()]
+    Ok(vec![root.to_owned()])
 }
 
 fn assemble(parts: &[(String, Role, PathBuf)]) -> Result<Case> {

@@ -1,6 +1,6 @@
 //! One problem of a workspace: its folder, its `problem.toml` and its cases.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -73,6 +73,8 @@ pub struct Problem {
     solution: Option<Source>,
     /// The whole problem first, then its groups, each after the groups around it.
     groups: Vec<Group>,
+    /// Of its settings.
+    pub warnings: Vec<String>,
 }
 
 impl Problem {
@@ -121,8 +123,11 @@ impl Problem {
             }),
             own_binary_only: false,
         }];
-        for (key, changes) in &settings.groups {
-            let name = key.get_ref().trim_matches('/');
+        let mut named: Vec<_> = (settings.groups.iter())
+            .map(|(key, changes)| (group_name(key.get_ref()), key, changes))
+            .collect();
+        named.sort_by(|a, b| a.0.cmp(&b.0));
+        for (name, key, changes) in &named {
             let group_folder = cases_folder.join(name);
             let place = place(key.span().start);
             ensure!(
@@ -150,6 +155,20 @@ impl Problem {
                 own_binary_only: changes.own_binary_only.unwrap_or(outer.own_binary_only),
             });
         }
+        let of_groups = settings.groups.values().map(|group| &group.checker);
+        let checkers = of_groups.chain([&settings.checker]).flatten();
+        let warning = |name: &Spanned<CheckerName>| {
+            let warning = name.get_ref().warning()?;
+            Some(format!("{}: {warning}", place(name.span().start)))
+        };
+        let mut warnings: Vec<String> = checkers.filter_map(warning).collect();
+        let misplaced = cases_folder.join(SETTINGS_FILE);
+        if misplaced != path && misplaced.is_file() {
+            let (misplaced, path) = (shown(&misplaced), shown(&path));
+            warnings.push(format!(
+                "{misplaced} is not read: the settings belong in {path}"
+            ));
+        }
         let named = settings.interactor.as_ref().or(settings.checker.as_ref());
         Ok(Self {
             name: name.to_owned(),
@@ -167,6 +186,7 @@ impl Problem {
             cases_folder,
             manifest,
             groups,
+            warnings,
         })
     }
 
@@ -215,7 +235,21 @@ impl Problem {
             return Ok(Default::default());
         }
         let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");
-        Ok(cases::find(&self.cases_folder)?.with_warnings(|name| !is_expected(name)))
+        let found = cases::find(&self.cases_folder)?;
+        let (cases, mut warnings) = found.with_warnings(|name| !is_expected(name));
+        let names: BTreeSet<&Path> = (cases.iter())
+            .flat_map(|case| Path::new(&case.name).ancestors())
+            .collect();
+        for Group { name, .. } in &self.groups[1..] {
+            let has_files = || files::walk(&self.cases_folder.join(name)).next().is_some();
+            if !names.contains(Path::new(name)) && has_files() {
+                let settings = shown(&self.folder.join(SETTINGS_FILE));
+                warnings.push(format!(
+                    "{settings}: no case's name starts with `{name}/`, so that group's settings are not applied"
+                ));
+            }
+        }
+        Ok((cases, warnings))
     }
 
     pub fn task(&self, case: Case) -> Task {
@@ -227,6 +261,19 @@ impl Problem {
     pub fn is_own_binary_only(&self, case: &Case) -> bool {
         innermost(&self.groups, &case.name).own_binary_only
     }
+}
+
+/// A group's folder as the names of its cases have it: `./a//b/` is `a/b`.
+fn group_name(written: &str) -> String {
+    let mut parts = Vec::new();
+    for part in written.split('/') {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
 }
 
 fn innermost<'a>(groups: &'a [Group], name: &str) -> &'a Group {

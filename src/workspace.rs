@@ -1,6 +1,8 @@
 //! A folder with `problems/` and `cases/`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail};
 
@@ -10,11 +12,18 @@ use crate::problem::{Problem, SETTINGS_FILE};
 
 pub struct Workspace {
     pub root: PathBuf,
+    /// Listed once, as each problem is looked up among them.
+    names: OnceLock<BTreeSet<String>>,
+    binaries: OnceLock<BTreeSet<String>>,
 }
 
 impl Workspace {
     pub fn at(root: PathBuf) -> Self {
-        Self { root }
+        Self {
+            root,
+            names: OnceLock::new(),
+            binaries: OnceLock::new(),
+        }
     }
 
     /// The nearest workspace at or above the current folder.
@@ -64,8 +73,8 @@ impl Workspace {
     }
 
     pub fn problem(&self, name: &str) -> Result<Problem> {
-        let names = self.names()?;
-        if !names.iter().any(|known| known == name) {
+        if !remembered(&self.names, || self.names())?.contains(name) {
+            let names = self.names()?;
             match names.is_empty() {
                 true => bail!("there is no problem `{name}`; make one with `judge new`"),
                 false => bail!(
@@ -84,9 +93,7 @@ impl Workspace {
         // In an ordinary Rust project, cases are named after a binary of the root package.
         let manifest = self.root.join("Cargo.toml");
         if manifest.is_file()
-            && cargo::binaries(&manifest)?
-                .iter()
-                .any(|binary| binary == name)
+            && remembered(&self.binaries, || cargo::binaries(&manifest))?.contains(name)
         {
             return Problem::load(name, cases.clone(), cases, manifest);
         }
@@ -96,6 +103,17 @@ impl Workspace {
             shown(&folder.join("main.rs"))
         )
     }
+}
+
+fn remembered(
+    known: &OnceLock<BTreeSet<String>>,
+    list: impl FnOnce() -> Result<Vec<String>>,
+) -> Result<&BTreeSet<String>> {
+    if let Some(names) = known.get() {
+        return Ok(names);
+    }
+    let names = list()?;
+    Ok(known.get_or_init(|| names.into_iter().collect()))
 }
 
 fn is_problem(folder: &Path) -> bool {

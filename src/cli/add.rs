@@ -1,3 +1,4 @@
+use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
@@ -92,7 +93,10 @@ impl Add {
 fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     if path != "-" {
-        bytes = files::read_start(path, LARGEST_FILE + 1)?;
+        // Opened as it is, since the shell's `<(command)` names a pipe.
+        File::open(path)
+            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
+            .with_context(|| format!("cannot read {}", shown(path)))?;
     } else {
         let is_pasted = io::stdin().is_terminal();
         if is_pasted {

@@ -18,7 +18,8 @@ impl List {
         for name in workspace.names()? {
             let problem = workspace.problem(&name)?;
             let (cases, warnings) = problem.cases()?;
-            warnings.iter().for_each(|warning| report::warn(warning));
+            let warnings = problem.warnings.iter().chain(&warnings);
+            warnings.for_each(|warning| report::warn(warning));
             let limits = problem.rules().limits;
             rows.push([
                 name,

@@ -12,6 +12,7 @@ use crate::judging;
 use crate::limits::{Size, Time};
 use crate::plan::{Overrides, Request};
 use crate::problem::Problem;
+use crate::report;
 use crate::text::shell_word;
 use crate::workspace::Workspace;
 
@@ -73,6 +74,9 @@ pub struct RuleFlags {
 
 impl RuleFlags {
     pub fn overrides(&self) -> Result<Overrides> {
+        if let Some(warning) = self.checker.as_ref().and_then(CheckerName::warning) {
+            report::warn(&warning);
+        }
         let here = Path::new("");
         let checker = self.checker.as_ref().map(|name| name.checker(here));
         let interactor = self.interactor.as_ref().map(|name| name.external(here));

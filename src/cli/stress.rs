@@ -7,11 +7,12 @@ use clap::{Args, ValueHint};
 
 use super::Status;
 use super::options::{Jobs, RuleFlags, SolutionFlags, named_problem, typed};
+use crate::cases::Case;
 use crate::plan::USUAL_CASES;
 use crate::problem::Helpers;
 use crate::report::failure::{self, Hints};
 use crate::report::style::{BAD, GOOD};
-use crate::report::{Progress, print};
+use crate::report::{Progress, print, warn};
 use crate::stress::setup::Setup;
 use crate::stress::{Finding, Schedule, Stress};
 use crate::text::count;
@@ -61,8 +62,11 @@ impl Command {
             runs: self.runs,
             max_size: self.max_size,
         };
+        let mut warnings = Vec::new();
+        let referee = setup.referee(self.jobs.get(), &mut warnings)?;
+        warnings.iter().for_each(|warning| warn(warning));
         let stress = Stress {
-            referee: setup.referee()?,
+            referee,
             schedule,
             jobs: self.jobs.get(),
         };
@@ -88,12 +92,15 @@ impl Command {
         });
         drop(bar);
         let Some(mut finding) = found? else {
+            stress.check_variety()?.iter().for_each(|text| warn(text));
             print(&format!(
                 "{GOOD}ok{GOOD:#}: {} passed\n",
                 count(runs, "round")
             ));
             return Ok(Status::Passed);
         };
+        // Saved at once and after each step, so that Ctrl-C leaves the smallest so far.
+        let mut saved = Some(setup.save(&finding.contents, None)?);
         let tokens = count(finding.tokens(), "token");
         print(&format!(
             "{} at {}: {tokens}\n{}looking for a smaller input, which will be saved\n",
@@ -102,9 +109,15 @@ impl Command {
             failure::input("", &finding.contents.input)
         ));
         let spinner = Progress::spinner("shrinking");
-        let shrunk = stress.shrink(&mut finding, |step| spinner.say(step));
+        let keep = |smaller: &Finding| {
+            saved = Some(setup.save(&smaller.contents, saved.take())?);
+            Ok(())
+        };
+        let shrunk = stress.shrink(&mut finding, |step| spinner.say(step), keep);
         drop(spinner);
-        self.save(&setup, &finding)?;
+        if let Some(saved) = &saved {
+            self.report(&setup, &saved.case, &finding);
+        }
         shrunk.map(|()| Status::Failed)
     }
 
@@ -122,8 +135,7 @@ impl Command {
         })
     }
 
-    fn save(&self, setup: &Setup, finding: &Finding) -> Result<()> {
-        let case = setup.save(&finding.contents)?;
+    fn report(&self, setup: &Setup, case: &Case, finding: &Finding) {
         let name = match &setup.problem {
             Some(problem) => format!("{}/{}", problem.name, case.name),
             None => case.name.clone(),
@@ -134,10 +146,9 @@ impl Command {
         let flags = self.solution.as_typed() + &directory + &self.rules.as_typed();
         print(&format!(
             "{}\n{BAD}FAILED{BAD:#}: saved a case of {}, from {}\n",
-            failure::describe(&name, &case, &finding.outcome, &Hints::Judge { flags }),
+            failure::describe(&name, case, &finding.outcome, &Hints::Judge { flags }),
             count(finding.tokens(), "token"),
             finding.round
         ));
-        Ok(())
     }
 }

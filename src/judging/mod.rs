@@ -5,7 +5,9 @@ mod interactive;
 mod outcome;
 mod parallel;
 mod snapshot;
+mod unanswered;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -31,6 +33,8 @@ pub struct Rules {
     pub args: Vec<String>,
     /// `None` is the default checker, or none at all after an interactor.
     pub checker: Option<Checker>,
+    /// The checker is a program named on the command line, which no case may get past.
+    pub checks_every_case: bool,
     pub interactor: Option<External>,
     /// Folders whose files the solution finds in its working directory.
     pub files: Vec<PathBuf>,
@@ -88,13 +92,11 @@ pub fn prepare(suites: &[Suite], jobs: usize) -> Result<()> {
     let suites = suites.iter().filter(|suite| !suite.tasks.is_empty());
     build::build_together(suites.clone().map(|suite| &*suite.solution));
     let mut programs: Vec<(&Arc<Program>, bool)> = Vec::new();
+    let mut known = HashSet::new();
     for suite in suites {
         programs.push((&suite.solution, true));
         for tool in suite.tasks.iter().flat_map(|task| task.rules.tools()) {
-            if !programs
-                .iter()
-                .any(|(known, _)| Arc::ptr_eq(known, &tool.program))
-            {
+            if known.insert(Arc::as_ptr(&tool.program)) {
                 programs.push((&tool.program, false));
             }
         }
@@ -172,6 +174,7 @@ impl Worker {
         recording: Recording,
     ) -> Result<Outcome> {
         let rules = &task.rules;
+        files::ensure_ordinary(&task.case.input)?;
         let launch = Launch {
             folder: furnish(&mut self.working_directory, &rules.files)?,
             ..solution.launch(rules.limits, &rules.args)
@@ -182,6 +185,9 @@ impl Worker {
                 interactive::judge(&launch, interactor, task, output, feedback)
             }
             (None, Some(_)) => batch::judge(&launch, task, output, feedback),
+            (None, None) if rules.checks_every_case => {
+                unanswered::judge(&launch, task, recording, output, feedback)
+            }
             (None, None) => snapshot::judge(&launch, &task.case, recording),
         }
     }
@@ -198,6 +204,7 @@ impl Worker {
         files: &[PathBuf],
         input: &Path,
     ) -> Result<(Finished, Capture)> {
+        files::ensure_ordinary(input)?;
         let folder = furnish(&mut self.working_directory, files)?;
         process::run_to_end(&Launch { folder, ..launch }, Some(input))
     }

@@ -1,5 +1,6 @@
 //! A new case.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
@@ -39,10 +40,13 @@ impl<'a> Place<'a> {
 
     /// The first of `{prefix}1`, `{prefix}2`, … that is free or holds just these contents.
     pub fn numbered(folder: &'a Path, prefix: &str, contents: &Contents) -> Result<Self> {
+        let place = |number: u64| Self::named(folder, &format!("{prefix}{number}"));
+        let neighbours = place(1)?.neighbours()?;
+        let taken: HashSet<_> = neighbours.iter().map(|path| path.file_stem()).collect();
         let mut number = 1;
         loop {
-            let place = Self::named(folder, &format!("{prefix}{number}"))?;
-            if place.occupant()?.is_none() || place.holds(contents) {
+            let place = place(number)?;
+            if !taken.contains(&place.file("in").file_stem()) || place.holds(contents) {
                 return Ok(place);
             }
             number += 1;
@@ -52,20 +56,34 @@ impl<'a> Place<'a> {
     /// A file that belongs to a case of this name.
     pub fn occupant(&self) -> Result<Option<PathBuf>> {
         let input = self.file("in");
-        let is_part = |path: &PathBuf| {
-            let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-            path.file_stem() == input.file_stem()
-                && ["in", "ans", "out", "snap"]
-                    .map(Into::into)
-                    .contains(&extension)
-        };
-        let neighbours = files::entries(input.parent().unwrap_or(self.folder))?;
-        Ok(neighbours.into_iter().find(is_part))
+        let mut neighbours = self.neighbours()?.into_iter();
+        Ok(neighbours.find(|path| path.file_stem() == input.file_stem()))
+    }
+
+    /// The files of the cases in the same folder.
+    fn neighbours(&self) -> Result<Vec<PathBuf>> {
+        let mut paths = files::entries(self.file("in").parent().unwrap_or(self.folder))?;
+        paths.retain(|path| {
+            let extension = path.extension().unwrap_or_default();
+            let known = ["in", "ans", "out", "snap"];
+            known.iter().any(|end| extension.eq_ignore_ascii_case(end))
+        });
+        Ok(paths)
     }
 
     pub fn holds(&self, contents: &Contents) -> bool {
-        let read = |extension| std::fs::read(self.file(extension)).ok();
-        read("in").as_ref() == Some(&contents.input) && read("ans") == contents.answer
+        let has = |extension, bytes: &[u8]| {
+            let path = self.file(extension);
+            let is_as_long = path
+                .metadata()
+                .is_ok_and(|file| file.len() == bytes.len() as u64);
+            is_as_long && files::read_start(&path, u64::MAX).is_ok_and(|found| found == bytes)
+        };
+        has("in", &contents.input)
+            && match &contents.answer {
+                Some(answer) => has("ans", answer),
+                None => !self.file("ans").exists(),
+            }
     }
 
     pub fn ensure_free(&self) -> Result<()> {
@@ -86,11 +104,10 @@ impl<'a> Place<'a> {
             return Ok(case);
         }
         self.ensure_free()?;
-        files::create(&case.input, &contents.input)?;
-        if let (Some(path), Some(answer)) = (&case.answer, &contents.answer) {
-            // An input left alone would pass for a snapshot case.
-            files::create(path, answer).inspect_err(|_| drop(std::fs::remove_file(&case.input)))?;
-        }
+        let mut parts = vec![(&*case.input, &*contents.input)];
+        parts.extend(case.answer.as_deref().zip(contents.answer.as_deref()));
+        // An input left alone would pass for a snapshot case.
+        files::create_all(&parts)?;
         Ok(case)
     }
 

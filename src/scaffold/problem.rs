@@ -10,6 +10,7 @@ use toml_edit::DocumentMut;
 use super::{name, template};
 use crate::files::{self, shown};
 use crate::problem::SETTINGS_FILE;
+use crate::process::uninterrupted;
 use crate::workspace::Workspace;
 
 /// What `problems/Cargo.toml` names.
@@ -72,6 +73,10 @@ impl<'a> Maker<'a> {
         if let Some(holder) = self.holder_of(name)? {
             bail!("the name `{name}` is taken by {holder}");
         }
+        uninterrupted(|| self.write(name, settings))
+    }
+
+    fn write(&self, name: &str, settings: &[(&str, String)]) -> Result<PathBuf> {
         let problems = self.workspace.problems_folder();
         let folder = problems.join(name);
         let cannot_make = || format!("cannot make {}", shown(&folder));

@@ -61,14 +61,12 @@ pub fn create(root: &Path, origin: &Origin) -> Result<Vec<PathBuf>> {
         planned.push(("template/main.rs", template::MAIN));
         planned.push(("template/problem.toml", template::SETTINGS));
     }
-    let mut kept = Vec::new();
-    for (name, text) in planned {
-        match exists(name) {
-            true => kept.push(root.join(name)),
-            false => files::create(&root.join(name), text.as_bytes())?,
-        }
-    }
-    Ok(kept)
+    let (kept, new): (Vec<_>, Vec<_>) = planned.into_iter().partition(|(name, _)| exists(name));
+    let paths: Vec<PathBuf> = new.iter().map(|(name, _)| root.join(name)).collect();
+    let texts = new.iter().map(|(_, text)| text.as_bytes());
+    // Half a workspace would make the next `init` refuse.
+    files::create_all(&Vec::from_iter(paths.iter().map(AsRef::as_ref).zip(texts)))?;
+    Ok(kept.iter().map(|(name, _)| root.join(name)).collect())
 }
 
 fn manifest(root: &Path, origin: &Origin) -> String {

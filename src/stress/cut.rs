@@ -30,6 +30,7 @@ pub fn minimise(
     jobs: usize,
     best: &mut Finding,
     mut say: impl FnMut(&str),
+    mut keep: impl FnMut(&Finding) -> Result<()>,
 ) -> Result<()> {
     let (mut budget, mut length) = (BUDGET, best.tokens());
     let mut bulk_before_pass = best.bulk();
@@ -52,7 +53,10 @@ pub fn minimise(
             .transpose()?
             .flatten()
         {
-            Some(smaller) => *best = smaller,
+            Some(smaller) => {
+                *best = smaller;
+                keep(best)?;
+            }
             None if length > LINES_OF_AN_ITEM => length = (length / 2).max(LINES_OF_AN_ITEM),
             None if length > 1 => length -= 1,
             // One cut can make another possible.

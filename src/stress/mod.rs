@@ -11,7 +11,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::judging::{self, Outcome, Verdict, Worker};
 use crate::scaffold::case::Contents;
@@ -99,11 +99,34 @@ impl Stress {
                 ControlFlow::Continue(())
             }
         };
-        judging::in_order(rounds, self.jobs, play, take).transpose()
+        let found = judging::in_order(rounds, self.jobs, play, take).transpose()?;
+        self.referee.ensure_some_input(self.schedule.last())?;
+        Ok(found)
     }
 
-    /// Replaces `finding` by smaller ones while it can. After an error it is the best so far.
-    pub fn shrink(&self, finding: &mut Finding, mut say: impl FnMut(&str)) -> Result<()> {
+    /// After a search that found nothing: fails if it tried one input over and over, and gives a
+    /// warning if it tried few.
+    pub fn check_variety(&self) -> Result<Option<String>> {
+        const ADVICE: &str = "its first argument is the seed to use, and its second the size";
+        let runs = self.schedule.runs.get() as usize;
+        let different = self.referee.different_inputs().unwrap_or(runs);
+        ensure!(
+            different > 1 || runs == 1,
+            "the generator printed the same input in all {runs} rounds; {ADVICE}"
+        );
+        let is_few = different <= runs / 10;
+        Ok(is_few
+            .then(|| format!("the generator printed only {different} different inputs; {ADVICE}")))
+    }
+
+    /// Replaces `finding` by smaller ones while it can, and hands each to `keep`. After an error it
+    /// is the best so far.
+    pub fn shrink(
+        &self,
+        finding: &mut Finding,
+        mut say: impl FnMut(&str),
+        mut keep: impl FnMut(&Finding) -> Result<()> + Send,
+    ) -> Result<()> {
         let next = |&size: &u64| match size {
             ..EVERY_SIZE_UP_TO => Some(size + 1),
             _ => Some(size + size / 16),
@@ -112,18 +135,23 @@ impl Stress {
         let smaller = std::iter::successors(Some(1), next).take_while(|&size| size < found_at);
         for size in smaller.chain([found_at]) {
             say(&format!("trying size {size}"));
-            if self.try_size(size, finding)? {
+            if self.try_size(size, finding, &mut keep)? {
                 break;
             }
         }
         if self.referee.can_validate() {
-            cut::minimise(&self.referee, self.jobs, finding, say)?;
+            cut::minimise(&self.referee, self.jobs, finding, say, keep)?;
         }
         Ok(())
     }
 
     /// Whether some seed gives a failing input of this size that is smaller than `best`.
-    fn try_size(&self, size: u64, best: &mut Finding) -> Result<bool> {
+    fn try_size(
+        &self,
+        size: u64,
+        best: &mut Finding,
+        mut keep: impl FnMut(&Finding) -> Result<()> + Send,
+    ) -> Result<bool> {
         // Seeds that the search did not use; more of them where rounds are cheap and matter most.
         let first = self.schedule.last().seed.wrapping_add(1);
         let rounds = (0..(1000 / size).clamp(10, 200)).map(|offset| Round {
@@ -141,6 +169,9 @@ impl Stress {
                 let is_dear = found.outcome.verdict == Verdict::TimeLimit;
                 if found.bulk() < best.bulk() {
                     (*best, improved) = (found, true);
+                    if let Err(error) = keep(best) {
+                        return ControlFlow::Break(Err(error));
+                    }
                 }
                 match is_dear || failures == ENOUGH_FAILURES {
                     true => ControlFlow::Break(Ok(())),

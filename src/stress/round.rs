@@ -1,12 +1,14 @@
 //! One input's way through the generator, the reference, the solution and the validator.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use xxhash_rust::xxh3::Xxh3;
 
 use super::{Finding, Round};
 use crate::build::Program;
@@ -23,6 +25,8 @@ const LEAST_TIME: Duration = Duration::from_secs(10);
 /// The statuses with which validators accept, under the ICPC and the testlib protocol.
 const ACCEPTING: [Ending; 2] = [Ending::Exited(42), Ending::Exited(0)];
 
+const COUNTED_INPUTS: usize = 1 << 20;
+
 pub struct Programs {
     pub solution: Arc<Program>,
     pub generator: Arc<Program>,
@@ -37,6 +41,8 @@ pub struct Referee {
     idle_files: Mutex<Vec<CaseFiles>>,
     /// How the validator accepted a generated input. The other protocol's status may be a rejection.
     acceptance: OnceLock<Ending>,
+    /// Hashes of the inputs that were generated, up to [`COUNTED_INPUTS`].
+    inputs: Mutex<HashSet<u64>>,
 }
 
 /// What came of a cut input.
@@ -61,6 +67,7 @@ impl Referee {
             rules,
             idle_files: Mutex::default(),
             acceptance: OnceLock::new(),
+            inputs: Mutex::default(),
         }
     }
 
@@ -89,13 +96,46 @@ impl Referee {
         self.programs.validator.is_some()
     }
 
+    /// How many different inputs the generator has made; `None` if too many to count.
+    pub fn different_inputs(&self) -> Option<usize> {
+        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        Some(inputs.len()).filter(|&number| number < COUNTED_INPUTS)
+    }
+
+    /// Fails if every input so far was empty, and that of `round` is too.
+    pub fn ensure_some_input(&self, round: Round) -> Result<()> {
+        let has_only_empty = || {
+            let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+            inputs.iter().all(|&hash| hash == Xxh3::new().digest())
+        };
+        if has_only_empty() {
+            let generated = self.with_files(|files| self.generate(round, files));
+            generated.with_context(|| round.to_string())?;
+        }
+        let generator = &self.programs.generator;
+        ensure!(
+            !has_only_empty(),
+            "the generator {generator} printed nothing; it has to print an input on standard output"
+        );
+        Ok(())
+    }
+
+    fn generate(&self, round: Round, files: &mut CaseFiles) -> Result<()> {
+        let generator = &self.programs.generator;
+        let args = [round.seed, round.size].map(|number| number.to_string());
+        let (finished, hash) = self.run(generator, &args, None, &mut files.input)?;
+        succeeded("generator", generator, &finished)?;
+        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
+        if inputs.len() < COUNTED_INPUTS {
+            inputs.insert(hash);
+        }
+        Ok(())
+    }
+
     /// Judges the solution on a generated input.
     pub fn play(&self, worker: &mut Worker, round: Round) -> Result<Option<Finding>> {
         let played = self.with_files(|files| {
-            let generator = &self.programs.generator;
-            let args = [round.seed, round.size].map(|number| number.to_string());
-            let finished = self.run(generator, &args, None, &mut files.input)?;
-            succeeded("generator", generator, &finished)?;
+            self.generate(round, files)?;
             let found = self.judge(worker, files, round);
             // Whoever failed is to blame only if the input is valid.
             if !matches!(found, Ok(None)) {
@@ -156,7 +196,7 @@ impl Referee {
         };
         if self.rules.interactor.is_none() {
             let input = Some(&*files.task.case.input);
-            let finished = self.run(reference, &[], input, &mut files.answer)?;
+            let (finished, _) = self.run(reference, &[], input, &mut files.answer)?;
             return succeeded("reference", reference, &finished);
         }
         let task = Task {
@@ -203,18 +243,19 @@ impl Referee {
         Ok(Some((finished, stdout.text())))
     }
 
+    /// Runs a helper into a file, and gives the hash of what it wrote.
     fn run(
         &self,
         program: &Program,
         args: &[String],
         input: Option<&Path>,
         output: &mut File,
-    ) -> Result<Finished> {
+    ) -> Result<(Finished, u64)> {
         let launch = program.executable()?.launch(self.helper_limits(), args);
         let mut run = BatchRun::start(&launch, input)?;
-        rewrite(output, &mut run)
+        let hash = rewrite(output, &mut run)
             .with_context(|| format!("cannot store the output of {program}"))?;
-        run.finish()
+        Ok((run.finish()?, hash))
     }
 
     fn helper_limits(&self) -> Limits {
@@ -261,13 +302,20 @@ impl CaseFiles {
 }
 
 /// Overwrites and then trims: emptying a file first would make the disk give up its block.
-fn rewrite(file: &mut File, contents: &mut impl Read) -> io::Result<()> {
+/// Returns the hash of the contents.
+fn rewrite(file: &mut File, contents: &mut impl Read) -> io::Result<u64> {
     let old_length = file.stream_position()?;
     file.rewind()?;
-    match io::copy(contents, file)? {
-        length if length < old_length => file.set_len(length),
-        _ => Ok(()),
+    let (mut hasher, mut buffer, mut length) = (Xxh3::new(), [0; 16 << 10], 0);
+    while let read @ 1.. = contents.read(&mut buffer)? {
+        hasher.update(&buffer[..read]);
+        file.write_all(&buffer[..read])?;
+        length += read as u64;
     }
+    if length < old_length {
+        file.set_len(length)?;
+    }
+    Ok(hasher.digest())
 }
 
 fn succeeded(role: &str, program: &Program, finished: &Finished) -> Result<()> {

@@ -1,22 +1,30 @@
 //! From what the user named to the programs of a stress test, and the place for its finding.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::round::{Programs, Referee};
-use crate::build::Source;
-use crate::cases::Case;
+use crate::build::{Program, Source};
+use crate::cases::{Case, FOUND_BY_STRESS};
 use crate::files::shown;
 use crate::judging::Rules;
 use crate::linked;
 use crate::package;
-use crate::plan::{Overrides, USUAL_CASES};
+use crate::plan::{Overrides, Request, USUAL_CASES};
 use crate::problem::{Helpers, Problem, SETTINGS_FILE};
+use crate::process::uninterrupted;
 use crate::scaffold::case::{Contents, Place};
 
 const GROUP: &str = "stress/";
+
+pub struct Saved {
+    pub case: Case,
+    /// This run wrote it, and so may take it back.
+    is_new: bool,
+}
 
 pub struct Setup {
     pub problem: Option<Problem>,
@@ -28,7 +36,7 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn referee(&self) -> Result<Referee> {
+    pub fn referee(&self, jobs: usize, warnings: &mut Vec<String>) -> Result<Referee> {
         let solution = match (&self.solution, &self.problem) {
             (Some(source), _) => source.clone(),
             (None, Some(problem)) => problem.solution()?,
@@ -40,7 +48,9 @@ impl Setup {
             "{} cannot take a new case; name a plain folder with -d",
             shown(folder)
         );
-        let rules = self.overrides.apply(&self.rules());
+        let mut solution = linked::program(solution)?;
+        let rules = self.rules(&mut solution, jobs, warnings)?;
+        let rules = self.overrides.apply(&rules);
         let helper = |role: fn(&Helpers) -> &Option<String>| {
             let source = match (role(&self.helpers), &self.problem) {
                 (Some(text), _) => Some(file_or_command(text)),
@@ -55,7 +65,7 @@ impl Setup {
         let missing =
             |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
         let programs = Programs {
-            solution: linked::program(solution)?,
+            solution,
             generator: helper(|named| &named.generator)?.with_context(|| missing("generator"))?,
             reference: helper(|named| &named.reference)?,
             validator: helper(|named| &named.validator)?,
@@ -65,29 +75,59 @@ impl Setup {
         Ok(Referee::new(programs, Arc::new(rules)))
     }
 
-    /// Saves a finding as a case, unless an earlier run has.
-    pub fn save(&self, contents: &Contents) -> Result<Case> {
+    /// Saves a finding as a case, unless an earlier run has, in place of a larger one.
+    pub fn save(&self, contents: &Contents, larger: Option<Saved>) -> Result<Saved> {
         let (folder, prefix) = self.destination();
-        Place::numbered(folder, prefix, contents)?.save(contents)
+        uninterrupted(|| {
+            if let Some(Saved { case, is_new: true }) = larger {
+                for path in case.answer.iter().chain([&case.input]) {
+                    fs::remove_file(path)
+                        .with_context(|| format!("cannot replace {}", shown(path)))?;
+                }
+            }
+            let place = Place::numbered(folder, prefix, contents)?;
+            let is_new = !place.holds(contents);
+            let case = place.save(contents)?;
+            Ok(Saved { case, is_new })
+        })
     }
 
     /// The folder that `judge test` reads with the same flags, and how a finding's name starts.
     fn destination(&self) -> (&Path, &str) {
         match (&self.cases, &self.problem) {
-            (Some(folder), _) => (folder, "stress-"),
+            (Some(folder), _) => (folder, FOUND_BY_STRESS),
             (None, Some(problem)) => (&problem.cases_folder, GROUP),
-            (None, None) => (Path::new(USUAL_CASES), "stress-"),
+            (None, None) => (Path::new(USUAL_CASES), FOUND_BY_STRESS),
         }
     }
 
     /// Those that the saved case will have.
-    fn rules(&self) -> Arc<Rules> {
+    fn rules(
+        &self,
+        solution: &mut Arc<Program>,
+        jobs: usize,
+        warnings: &mut Vec<String>,
+    ) -> Result<Arc<Rules>> {
+        let (folder, problem) = (self.destination().0, self.problem.as_ref());
+        let request = Request {
+            cases: self.cases.clone(),
+            overrides: self.overrides.clone(),
+            jobs,
+            ..Request::default()
+        };
+        warnings.extend(problem.iter().flat_map(|problem| problem.warnings.clone()));
+        if let Some(mut tasks) = request.package_tasks(folder, problem, solution, warnings)? {
+            return Ok(tasks.swap_remove(0).rules);
+        }
+        if let Some(rules) = request.stated_rules(folder, problem, warnings) {
+            return Ok(Arc::new(rules));
+        }
         let case = Case {
             name: self.destination().1.to_owned(),
             input: PathBuf::new(),
             answer: None,
         };
-        (self.problem.as_ref()).map_or_else(Arc::default, |problem| problem.task(case).rules)
+        Ok(problem.map_or_else(Arc::default, |problem| problem.task(case).rules))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A `judge` that keeps running, and the lines that it prints.
 
 use std::io::{BufRead, BufReader};
-use std::process::Child;
+use std::process::{Child, Command};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
@@ -17,8 +17,11 @@ pub struct Background {
 
 impl Background {
     pub fn start(folder: &Folder, arguments: &str) -> Self {
+        Self::of(folder.program(JUDGE), arguments)
+    }
+
+    pub fn of(mut command: Command, arguments: &str) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
-        let mut command = folder.program(JUDGE);
         command.args(shlex::split(arguments).unwrap());
         command.stdout(writer.try_clone().unwrap()).stderr(writer);
         let child = command.spawn().unwrap();

@@ -1,10 +1,12 @@
 //! Finding cases with `-d`.
 
 use std::io::Write;
+use std::time::Duration;
 
 use predicates::str::contains;
 
-use crate::support::Folder;
+use crate::background::Background;
+use crate::support::{Folder, JUDGE};
 
 /// Judges `cat` on these inputs and answers, of which each pair has a content of its own.
 fn found(pairs: &[(&str, &str)], others: &[&str]) -> Vec<String> {
@@ -138,4 +140,103 @@ fn an_editors_traces_are_told_from_misnamed_cases() {
         .assert()
         .success()
         .stderr(warning);
+}
+
+#[test]
+fn a_named_pipe_is_refused_wherever_it_stands() {
+    for (pipe, arguments) in [
+        ("d/2.in", "-c cat -d d"),
+        ("d/1.out", "-c cat -d d"),
+        ("e.zip", "-c cat -d e.zip"),
+        ("p/data/secret/1.in", "-c cat -d p -t 1"),
+    ] {
+        let folder = Folder::with(&[
+            ("d/1.in", ""),
+            ("p/problem.yaml", ""),
+            ("p/data/secret/1.ans", ""),
+        ]);
+        assert!(
+            folder
+                .program("mkfifo")
+                .arg(pipe)
+                .status()
+                .unwrap()
+                .success()
+        );
+        let mut judge = folder.judge(&format!("test {arguments}"));
+        let output = judge.timeout(Duration::from_secs(60)).output().unwrap();
+        let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert_eq!(output.status.code(), Some(2), "{pipe}");
+        assert!(
+            said.contains(&format!("{pipe} is not an ordinary file")),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn a_broken_link_stops_a_run_only_if_it_is_a_case() {
+    let folder = Folder::with(&[("d/1.in", ""), ("d/1.ans", "")]);
+    std::os::unix::fs::symlink("nowhere", folder.path("d/notes")).unwrap();
+    let mut judge = folder.judge("test -c cat -d d");
+    judge
+        .assert()
+        .success()
+        .stderr("warning: d/notes is a broken link\n");
+    std::os::unix::fs::symlink("nowhere", folder.path("d/2.in")).unwrap();
+    judge
+        .assert()
+        .code(2)
+        .stderr("error: d/2.in is a broken link\n");
+}
+
+#[test]
+fn a_streamed_archive_is_held_to_the_size_limit() {
+    let mut archive = zip::ZipWriter::new_stream(Vec::new());
+    for name in ["1.in", "2.in", "3.in"] {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(name, options).unwrap();
+        archive.write_all(b"7\n").unwrap();
+    }
+    let mut bytes = archive.finish().unwrap().into_inner();
+    // Each entry of the index now claims 3 GiB; its size is at offset 24.
+    for entry in memchr::memmem::find_iter(&bytes.clone(), b"PK\x01\x02") {
+        bytes[entry + 24..entry + 28].copy_from_slice(&(3_u32 << 30).to_le_bytes());
+    }
+    let folder = Folder::with(&[]);
+    folder.write("d.zip", bytes);
+    let refusal = contains("d.zip unpacks to more than 8192 MiB");
+    folder
+        .judge("test -c cat -d d.zip")
+        .assert()
+        .code(2)
+        .stderr(refusal);
+}
+
+#[test]
+fn watching_an_archive_keeps_one_copy_of_it() {
+    let folder = Folder::with(&[("a", "#!/bin/sh\ncat"), ("tmp/.keep", "")]);
+    let save_archive = |text: &str| {
+        let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+        for name in ["1.in", "1.ans"] {
+            let options = zip::write::SimpleFileOptions::default();
+            archive.start_file(name, options).unwrap();
+            archive.write_all(text.as_bytes()).unwrap();
+        }
+        folder.write(".next", archive.finish().unwrap().into_inner());
+        std::fs::rename(folder.path(".next"), folder.path("d.zip")).unwrap();
+    };
+    save_archive("1");
+    let mut command = folder.program(JUDGE);
+    command.env("TMPDIR", folder.path("tmp"));
+    let judge = Background::of(command, "test -s a -d d.zip --watch");
+    judge.until("watching");
+    folder.write("a", "#!/bin/sh\nexec cat");
+    judge.until("watching");
+    save_archive("1 2 3");
+    judge.until("watching");
+    let files = walkdir::WalkDir::new(folder.path("tmp"))
+        .into_iter()
+        .flatten();
+    assert_eq!(files.filter(|file| file.file_name() == "1.in").count(), 1);
 }

@@ -271,3 +271,32 @@ fn add_keeps_bytes_and_never_replaces_a_case() {
     }
     assert!(!folder.path("cases/a/new.in").exists());
 }
+
+#[test]
+fn an_interrupted_add_leaves_a_whole_case_or_nothing() {
+    let folder = Folder::with(&[
+        ("problems/a/problem.toml", ""),
+        ("cases/a/custom/.keep", ""),
+    ]);
+    let large = vec![b'1'; 32 << 20];
+    folder.write("large", &large);
+    let names = || {
+        let entries = std::fs::read_dir(folder.path("cases/a/custom")).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        names.sort();
+        names
+    };
+    let mut command = folder.program(crate::support::JUDGE);
+    command.args(["add", "a", "--input", "large", "--answer", "large"]);
+    let mut judge = command.stdout(std::process::Stdio::null()).spawn().unwrap();
+    while names().len() == 1 && judge.try_wait().unwrap().is_none() {
+        std::thread::yield_now();
+    }
+    if judge.try_wait().unwrap().is_none() {
+        let id = rustix::process::Pid::from_child(&judge);
+        rustix::process::kill_process(id, rustix::process::Signal::TERM).unwrap();
+    }
+    judge.wait().unwrap();
+    assert_eq!(names(), [".keep", "1.ans", "1.in"]);
+    assert!(std::fs::read(folder.path("cases/a/custom/1.ans")).unwrap() == large);
+}

@@ -2,6 +2,7 @@
 
 use predicates::str::contains;
 
+use crate::background::Background;
 use crate::support::{Folder, redacted};
 
 /// `n`, then `n` numbers below 100 from a generator that is the same in every awk.
@@ -95,7 +96,10 @@ fn seeds_count_up_and_sizes_grow_from_one() {
     let log = folder.path("log");
     folder.write(
         "gen",
-        format!("#!/bin/sh\necho $1:$2 >> '{}'\n", log.display()),
+        format!(
+            "#!/bin/sh\necho $1:$2 >> '{}'\necho 1; echo $1",
+            log.display()
+        ),
     );
     for (flags, calls) in [
         ("--runs 3", "7:1 8:2 9:3"),
@@ -233,4 +237,55 @@ fn cutting_a_slow_input_ends_after_a_hundred_runs() {
     assert!(folder.read("test/stress-1.in").starts_with('4'));
     // One run finds it, and one tries another seed.
     assert!(folder.read("log").len() <= 102);
+}
+
+#[test]
+fn a_generator_with_nothing_new_to_say_is_an_error() {
+    let folder = folder("");
+    for (generator, error) in [
+        ("true", "the generator true printed nothing"),
+        ("'printf \"1\\n5\\n\" #'", "the same input in all 20 rounds"),
+    ] {
+        let arguments =
+            format!("stress -s wrong --reference right --runs 20 --generator {generator}");
+        folder
+            .judge(&arguments)
+            .assert()
+            .code(2)
+            .stderr(contains(error));
+    }
+    folder.write("few", "#!/bin/sh\necho 1; echo $(($1 % 2))");
+    let mut few = folder.judge("stress -s wrong --reference right --runs 20 --generator few");
+    few.assert()
+        .success()
+        .stderr(contains("only 2 different inputs"));
+}
+
+#[test]
+fn a_finding_is_saved_before_it_is_shrunk() {
+    let folder = folder("best=-1");
+    // Only the shrinking tries seeds above 1, and it never gets past the first.
+    folder.write(
+        "slow",
+        "#!/bin/sh\n[ $1 -gt 1 ] && sleep 600\necho 1; echo 5",
+    );
+    let arguments = "stress -s wrong --reference right --generator slow --seed 1 --runs 1 -t 100";
+    let judge = Background::start(&folder, arguments);
+    judge.until("looking for a smaller input");
+    drop(judge);
+    assert_eq!(folder.read("test/stress-1.in"), "1\n5\n");
+    assert_eq!(folder.read("test/stress-1.ans"), "5\n");
+}
+
+#[test]
+fn a_case_saved_in_a_polygon_problem_is_found_by_its_checker_and_run_again() {
+    let folder = crate::settings::polygon_problem();
+    folder.write("gen", "#!/bin/sh\necho 1$2");
+    // The two agree, so only the problem's checker can object.
+    let arguments = "stress -c cat --reference cat --generator gen -d p -t 5";
+    folder.judge(arguments).assert().code(1);
+    assert_eq!(
+        folder.verdicts("-c cat -d p -t 5"),
+        ["stress-1 WA", "tests/01 WA"]
+    );
 }

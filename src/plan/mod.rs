@@ -1,12 +1,17 @@
 //! From what the user asked for to the suites that will be judged.
 
+mod filter;
+mod library_checker;
+mod owner;
+mod polygon;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::build::Source;
-use crate::cases::{self, is_under};
+use crate::build::{Program, Source};
+use crate::cases;
 use crate::check::Checker;
 use crate::check::external::External;
 use crate::check::snapshot::Recording;
@@ -16,7 +21,11 @@ use crate::limits::{Size, Time};
 use crate::linked;
 use crate::package::{self, Package};
 use crate::problem::Problem;
+use crate::text::count;
 use crate::workspace::Workspace;
+pub use filter::tidy;
+use filter::{name_below, select};
+use owner::Owner;
 
 /// Where the cases of a solution without a problem are, unless `-d` says otherwise.
 pub const USUAL_CASES: &str = "test";
@@ -36,6 +45,7 @@ impl Overrides {
         Rules {
             limits: rules.limits.with(self.time, self.memory, self.output),
             checker: self.checker.clone().or(rules.checker.clone()),
+            checks_every_case: matches!(self.checker, Some(Checker::External(_))),
             interactor: self.interactor.clone().or(rules.interactor.clone()),
             ..rules.clone()
         }
@@ -89,16 +99,23 @@ impl Request {
             plan.suites.push(suite);
         }
         select(&mut plan.suites, &filters)?;
+        let tasks = plan.suites.iter().flat_map(|suite| &suite.tasks);
+        if let Some(Checker::Builtin(_)) = self.overrides.checker
+            && let snapshots @ 1.. = tasks.clone().filter(|task| task.is_snapshot()).count()
+        {
+            plan.warnings.push(format!(
+                "--checker is not applied to {} with no answer file: a snapshot has to match exactly",
+                count(snapshots, "case")
+            ));
+        }
+        let has_cases = tasks.count() > 0;
         for suite in plan.suites.iter().filter(|suite| suite.tasks.is_empty()) {
             let (problem, folder) = (&suite.problem, shown(&suite.folder));
             let lack = match suite.left_out.is_empty() {
                 true => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
                 false => format!("all the selected cases of {problem} are for its own binary only"),
             };
-            ensure!(
-                plan.suites.iter().any(|suite| !suite.tasks.is_empty()),
-                lack
-            );
+            ensure!(has_cases, lack);
             plan.warnings.push(lack);
         }
         Ok(plan)
@@ -157,35 +174,25 @@ impl Request {
                 .context("name a problem, or a folder of cases with -d")?,
         };
         let mut left_out = Vec::new();
-        let mut tasks = if package::is_package(&folder) {
-            let package = Package::load(&folder)?;
-            let fallback = problem
-                .map(|problem| problem.rules().limits)
-                .unwrap_or_default()
-                .time;
-            let known_time = self.overrides.time.map(|time| time.0);
-            package.tasks_for(&mut solution, known_time, fallback, self.jobs, warnings)?
-        } else if let Some(problem) = problem {
-            let (mut cases, strays) = match self.cases {
-                Some(_) => cases::find(&folder)?.with_warnings(cases::looks_like_a_case),
-                None => problem.cases()?,
-            };
-            warnings.extend(strays);
-            let is_foreign = self.solution.is_some();
-            let unfit = cases.extract_if(.., |case| is_foreign && problem.is_own_binary_only(case));
-            left_out = unfit.map(|case| case.name).collect();
-            cases.into_iter().map(|case| problem.task(case)).collect()
-        } else {
-            let rules = Arc::new(Rules::default());
-            let (cases, strays) = cases::find(&folder)?.with_warnings(cases::looks_like_a_case);
-            warnings.extend(strays);
-            cases
-                .into_iter()
-                .map(|case| Task {
-                    case,
-                    rules: rules.clone(),
-                })
-                .collect()
+        warnings.extend(problem.iter().flat_map(|problem| problem.warnings.clone()));
+        let packaged = self.package_tasks(&folder, problem, &mut solution, warnings)?;
+        let stated = self.stated_rules(&folder, problem, warnings);
+        let mut tasks = match (packaged, stated, problem) {
+            (Some(tasks), ..) => tasks,
+            (None, Some(rules), _) => plain_tasks(&folder, rules, warnings)?,
+            (None, None, None) => plain_tasks(&folder, Rules::default(), warnings)?,
+            (None, None, Some(problem)) => {
+                let (mut cases, strays) = match self.cases {
+                    Some(_) => cases::find(&folder)?.with_warnings(cases::looks_like_a_case),
+                    None => problem.cases()?,
+                };
+                warnings.extend(strays);
+                let is_foreign = self.solution.is_some();
+                let unfit =
+                    cases.extract_if(.., |case| is_foreign && problem.is_own_binary_only(case));
+                left_out = unfit.map(|case| case.name).collect();
+                cases.into_iter().map(|case| problem.task(case)).collect()
+            }
         };
         self.overrides.apply_to_all(&mut tasks);
         let recording = match (&self.solution, &self.cases) {
@@ -205,84 +212,74 @@ impl Request {
             left_out,
         })
     }
+
+    /// The cases of an ICPC package, or of a folder under its `data/`, with the package's rules.
+    pub fn package_tasks(
+        &self,
+        folder: &Path,
+        problem: Option<&Problem>,
+        solution: &mut Arc<Program>,
+        warnings: &mut Vec<String>,
+    ) -> Result<Option<Vec<Task>>> {
+        let usual = problem.map(|problem| problem.rules().limits);
+        let fallback = usual.unwrap_or_default().time;
+        let known_time = self.overrides.time.map(|time| time.0);
+        if package::is_package(folder) {
+            let package = Package::load(folder)?;
+            let tasks = package.tasks_for(solution, known_time, fallback, self.jobs, warnings)?;
+            return Ok(Some(tasks));
+        }
+        let owner = self.cases.as_ref().and_then(|_| Owner::of(folder));
+        let Some(Owner::Package { root, group }) = owner else {
+            return Ok(None);
+        };
+        let mut in_group = || {
+            let package = Package::load(&root)?;
+            let mut tasks =
+                package.tasks_for(solution, known_time, fallback, self.jobs, warnings)?;
+            tasks.retain(|task| cases::is_under(&task.case.name, &group));
+            ensure!(!tasks.is_empty(), "it judges no case in {}", shown(folder));
+            for Task { case, .. } in &mut tasks {
+                case.name = case.name[group.len()..].trim_start_matches('/').to_owned();
+            }
+            Ok(tasks)
+        };
+        // Such a folder can still be judged as a plain one.
+        let tasks = in_group().inspect_err(|error| {
+            warnings.push(owner::not_applied(&root, &format!("{error:#}")));
+        });
+        Ok(tasks.ok())
+    }
+
+    /// The rules that come with a folder of cases in another tool's format.
+    pub fn stated_rules(
+        &self,
+        folder: &Path,
+        problem: Option<&Problem>,
+        warnings: &mut Vec<String>,
+    ) -> Option<Rules> {
+        match self.cases.as_ref().and_then(|_| Owner::of(folder))? {
+            // The problem that is named has rules of its own.
+            Owner::Unread(..) if problem.is_some() => None,
+            owner => owner.rules(warnings),
+        }
+    }
+}
+
+fn plain_tasks(folder: &Path, rules: Rules, warnings: &mut Vec<String>) -> Result<Vec<Task>> {
+    let rules = Arc::new(rules);
+    let (cases, strays) = cases::find(folder)?.with_warnings(cases::looks_like_a_case);
+    warnings.extend(strays);
+    let task = |case| Task {
+        case,
+        rules: rules.clone(),
+    };
+    Ok(cases.into_iter().map(task).collect())
 }
 
 fn folder_name(folder: &Path) -> String {
     match folder.file_name() {
         Some(_) => files::name(folder),
         None => files::name(&folder.canonicalize().unwrap_or_default()),
-    }
-}
-
-/// Lets a filter be a path as the shell completes it: a case's file or folder, or anything in a
-/// problem's folder, which stands for the problem.
-pub fn tidy(filter: &str) -> String {
-    let path = Path::new(filter);
-    let in_workspace = || {
-        let workspace = Workspace::find().ok()?;
-        let problem = || {
-            Some(
-                name_below(&workspace.problems_folder(), path)?
-                    .split('/')
-                    .next()?
-                    .to_owned(),
-            )
-        };
-        name_below(&workspace.cases_folder(), path).or_else(problem)
-    };
-    let named = path
-        .exists()
-        .then(in_workspace)
-        .flatten()
-        .filter(|name| !name.is_empty());
-    named.unwrap_or_else(|| {
-        filter
-            .trim_start_matches("./")
-            .trim_end_matches('/')
-            .to_owned()
-    })
-}
-
-/// The path from `folder` to a folder inside it, or to a file less its extension.
-fn name_below(folder: &Path, path: &Path) -> Option<String> {
-    // A case may be a link, and is named after the link.
-    let real = match path.is_file() {
-        true => std::path::absolute(path)
-            .ok()?
-            .parent()?
-            .canonicalize()
-            .ok()?
-            .join(path.file_stem()?),
-        false => path.canonicalize().ok()?,
-    };
-    Some(
-        real.strip_prefix(folder.canonicalize().ok()?)
-            .ok()?
-            .to_string_lossy()
-            .into_owned(),
-    )
-}
-
-fn select(suites: &mut [Suite], filters: &[&str]) -> Result<()> {
-    if filters.is_empty() {
-        return Ok(());
-    }
-    let mut unmatched = filters.to_vec();
-    for suite in suites {
-        unmatched.retain(|filter| *filter != suite.problem);
-        let mut is_selected = |case: &str| {
-            let full_name = format!("{}/{case}", suite.problem);
-            let matches = |filter: &&str| {
-                is_under(&full_name, filter) || (suite.stands_alone && is_under(case, filter))
-            };
-            unmatched.retain(|filter| !matches(filter));
-            filters.iter().any(matches)
-        };
-        suite.tasks.retain(|task| is_selected(&task.case.name));
-        suite.left_out.retain(|case| is_selected(case));
-    }
-    match unmatched.first() {
-        Some(filter) => bail!("no case matches `{filter}`"),
-        None => Ok(()),
     }
 }

@@ -1,20 +1,22 @@
 //! Reading settings and writing files, with errors that name the file.
 
+mod archive;
+
 use std::fs::{self, File, Permissions};
 use std::io::{Read, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
 use crate::limits::{MIB, Size};
 use crate::process::uninterrupted;
+pub use archive::folder_or_archive;
 
 const LARGEST_TEXT: u64 = 8 * MIB;
-const LARGEST_UNPACKED: u64 = 8192 * MIB;
 
 /// A path as messages show it: from the current folder where it lies below that.
 pub fn shown(path: &Path) -> String {
@@ -25,7 +27,18 @@ pub fn shown(path: &Path) -> String {
     }
 }
 
+/// Refuses a named pipe, a socket or a device, which could keep its reader waiting for ever.
+pub fn ensure_ordinary(path: &Path) -> Result<()> {
+    match fs::metadata(path) {
+        Ok(found) if found.is_file() || found.is_dir() => Ok(()),
+        Ok(_) => bail!("{} is not an ordinary file", shown(path)),
+        Err(_) if path.is_symlink() => bail!("{} is a broken link", shown(path)),
+        Err(error) => Err(error).with_context(|| format!("cannot read {}", shown(path))),
+    }
+}
+
 pub fn open(path: &Path) -> Result<File> {
+    ensure_ordinary(path)?;
     File::open(path).with_context(|| format!("cannot read {}", shown(path)))
 }
 
@@ -81,7 +94,10 @@ pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
         })
         .with_context(|| format!("cannot read {}", shown(folder)))?;
     paths.retain(|path| !name(path).starts_with('.'));
-    paths.sort_by(|a, b| natord::compare(&name(a), &name(b)));
+    fn text(path: &Path) -> std::borrow::Cow<'_, str> {
+        path.file_name().unwrap_or_default().to_string_lossy()
+    }
+    paths.sort_by(|a, b| natord::compare(&text(a), &text(b)));
     Ok(paths)
 }
 
@@ -93,7 +109,7 @@ pub fn name(path: &Path) -> String {
         .into()
 }
 
-/// Every file below `folder`, through links, less the hidden ones.
+/// Every file below `folder`, through links, less the hidden ones. A broken link counts as a file.
 pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
     let is_hidden = |path: &Path| name(path).starts_with('.') || path.ends_with("__MACOSX");
     let entries = WalkDir::new(folder).follow_links(true).into_iter();
@@ -102,13 +118,21 @@ pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
         Ok(entry) => (!entry.file_type().is_dir()).then(|| Ok(entry.into_path())),
         // Emacs marks a file that is being edited with a hidden link to nowhere.
         Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => None,
-        Err(error) => Some(Err(anyhow!("{error}"))),
+        Err(error) => Some(match error.path() {
+            Some(link) if error.depth() > 0 && is_broken_link(link) => Ok(link.to_owned()),
+            _ => Err(anyhow!("{error}")),
+        }),
     })
 }
 
-/// [`walk`], in a fixed order.
+pub fn is_broken_link(path: &Path) -> bool {
+    path.is_symlink() && !path.exists()
+}
+
+/// The ordinary files of [`walk`], in a fixed order.
 pub fn below(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut paths = walk(folder).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.is_file());
     paths.sort();
     Ok(paths)
 }
@@ -123,6 +147,7 @@ pub fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 
 /// Copies a file into a scratch folder, where it is writable whatever its source was.
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
+    ensure_ordinary(from)?;
     let copy = || {
         fs::create_dir_all(to.parent().unwrap_or(to))?;
         fs::copy(from, to)?;
@@ -145,9 +170,30 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes a new file whole or not at all. One that is there is an error, and stays.
 pub fn create(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist_noclobber(path)?);
-    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))?;
-    Ok(())
+    create_all(&[(path, bytes)])
+}
+
+/// Like [`create`], for files that belong together: all are written, or none.
+pub fn create_all(files: &[(&Path, &[u8])]) -> Result<()> {
+    let cannot_write = |path| format!("cannot write {}", shown(path));
+    uninterrupted(|| {
+        let mut ready = Vec::new();
+        for &(path, bytes) in files {
+            ready.push((
+                staged(path, bytes).with_context(|| cannot_write(path))?,
+                path,
+            ));
+        }
+        for (done, (file, path)) in ready.into_iter().enumerate() {
+            if let Err(failure) = file.persist_noclobber(path) {
+                for (path, _) in &files[..done] {
+                    let _ = fs::remove_file(path);
+                }
+                return Err(failure.error).with_context(|| cannot_write(path));
+            }
+        }
+        Ok(())
+    })
 }
 
 fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
@@ -161,27 +207,4 @@ fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
         .tempfile_in(folder)?;
     file.write_all(bytes)?;
     Ok(file)
-}
-
-/// A folder as it is, or an archive unpacked for this run.
-pub fn folder_or_archive(path: &Path) -> Result<PathBuf> {
-    let found = fs::metadata(path).with_context(|| format!("cannot read {}", shown(path)))?;
-    if found.is_dir() {
-        return Ok(std::path::absolute(path)?);
-    }
-    let not_archive = || format!("{} is neither a folder nor a zip archive", shown(path));
-    let mut archive = zip::ZipArchive::new(open(path)?)
-        .ok()
-        .with_context(not_archive)?;
-    let fits = archive.decompressed_size().unwrap_or(0) <= LARGEST_UNPACKED.into();
-    ensure!(
-        fits,
-        "{} unpacks to more than {}",
-        shown(path),
-        Size(LARGEST_UNPACKED)
-    );
-    let folder = crate::process::temporary_folder()?.join(path.file_stem().unwrap_or_default());
-    (archive.extract_unwrapped_root_dir(&folder, zip::read::root_dir_common_filter))
-        .with_context(|| format!("cannot unpack {}", shown(path)))?;
-    Ok(folder)
 }

@@ -1,0 +1,51 @@
+//! A case with no answer file, under a checker that is named on the command line.
+
+use std::fs::File;
+use std::io;
+
+use anyhow::{Context, Result};
+
+use super::{Outcome, Task, Verdict, batch, snapshot};
+use crate::check::snapshot::{Recording, SnapshotFile};
+use crate::process::{BatchRun, Ending, Launch, Scratch};
+
+/// With no snapshot the checker alone decides. With one, the run has to satisfy both.
+pub fn judge(
+    launch: &Launch,
+    task: &Task,
+    recording: Recording,
+    output: &mut Scratch,
+    feedback: &mut Scratch,
+) -> Result<Outcome> {
+    let is_recorded = SnapshotFile::beside(&task.case.input).path().exists();
+    if !is_recorded && recording != Recording::Always {
+        let mut outcome = batch::judge(launch, task, output, feedback)?;
+        if matches!(outcome.verdict, Verdict::WrongAnswer | Verdict::JudgeError) {
+            outcome.message +=
+                "\nthe case has no answer file, so the checker was given an empty one";
+        }
+        return Ok(outcome);
+    }
+    let compared = snapshot::judge(launch, &task.case, recording)?;
+    if !compared.passed() {
+        return Ok(compared);
+    }
+    let path = output.empty()?.join("output");
+    let mut run = BatchRun::start(launch, Some(&task.case.input))?;
+    io::copy(&mut run, &mut File::create(&path)?).context("cannot store the output")?;
+    // A recorded refusal of bad input is no output to check.
+    if run.finish()?.ending != Ending::Exited(0) {
+        return Ok(compared);
+    }
+    // The output that the snapshot holds is the only answer there is.
+    let mut answered = task.clone();
+    answered.case.answer = Some(path.clone());
+    let checked = batch::check_file(&answered, &path, feedback)?;
+    Ok(match checked.passed() {
+        true => compared,
+        false => Outcome {
+            usage: compared.usage,
+            ..checked
+        },
+    })
+}
