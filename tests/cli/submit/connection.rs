@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::thread;
 
 use rcgen::{BasicConstraints, Certificate, CertificateParams, DnType, IsCa, Issuer, KeyPair};
@@ -56,6 +56,14 @@ fn self_signed(host: &str) -> CertificateParams {
 
 /// A DOMjudge with no contest.
 fn site(certificate: &Certificate, key: &KeyPair) -> Server {
+    serve(answerer(certificate, key))
+}
+
+/// Answers one request over TLS with an empty list.
+fn answerer(
+    certificate: &Certificate,
+    key: &KeyPair,
+) -> impl Fn(TcpStream) -> io::Result<()> + use<> {
     #[allow(deprecated, reason = "it is the judge's provider too")]
     let provider = rustls::crypto::ring::default_provider();
     let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
@@ -69,12 +77,14 @@ fn site(certificate: &Certificate, key: &KeyPair) -> Server {
             .with_single_cert(vec![certificate.der().clone()], key)
             .unwrap(),
     );
-    serve(move |socket| {
+    move |socket| {
         let mut stream = StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), socket);
         read_head(&mut stream)?;
         stream.write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n[]")?;
-        stream.flush()
-    })
+        stream.flush()?;
+        // Closing with a body unread would reset the connection.
+        io::copy(&mut stream, &mut io::sink()).map(drop)
+    }
 }
 
 fn visit(folder: &Folder, host: &str, site: &Server, variables: &[(&str, &str)]) -> (i32, String) {
@@ -146,6 +156,27 @@ fn an_authority_counts_if_it_is_listed_or_the_system_knows_it() {
             REACHED,
         );
     }
+}
+
+#[test]
+fn a_submission_that_found_no_connection_is_not_in_doubt() {
+    let (folder, key) = (untested("main.py", PYTHON), KeyPair::generate().unwrap());
+    let certificate = self_signed("127.0.0.1").self_signed(&key).unwrap();
+    folder.write("site.pem", certificate.pem());
+    let (answer, is_gone) = (answerer(&certificate, &key), AtomicBool::new(false));
+    // It takes the login, and from then on hangs up at once.
+    let site = serve(move |socket| match is_gone.swap(true, Ordering::SeqCst) {
+        false => answer(socket),
+        true => Ok(()),
+    });
+    let settings = super::kattis::settings(&format!("https://127.0.0.1:{}", site.port));
+    folder.write(".kattisrc", settings);
+    let ending = submit_with(
+        &folder,
+        "--to kattis -y --force",
+        &[("SSL_CERT_FILE", "site.pem")],
+    );
+    assert_ends(ending, 2, "; nothing is sent\n");
 }
 
 /// Leads to `port` on loopback, whatever it was asked for.
