@@ -97,13 +97,13 @@ impl fmt::Display for FailedHandshake {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use CertificateError::{BadSignature, Other, UnknownIssuer};
         match self.0.get_ref().and_then(|cause| cause.downcast_ref()) {
-            Some(rustls::Error::InvalidCertificate(
-                cause @ (UnknownIssuer | BadSignature | Other(_)),
-            )) => write!(
-                f,
-                "its certificate is not trusted ({cause}); get it, or its authority's, from the \
+            Some(rustls::Error::InvalidCertificate(UnknownIssuer | BadSignature | Other(_))) => {
+                write!(
+                    f,
+                    "its certificate is not trusted; get it, or its authority's, from the \
                  organisers and name that file in SSL_CERT_FILE"
-            ),
+                )
+            }
             _ => self.0.fmt(f),
         }
     }

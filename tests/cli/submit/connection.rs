@@ -183,7 +183,10 @@ fn a_submission_that_found_no_connection_is_not_in_doubt() {
 fn tunnel(mut client: TcpStream, port: u16) -> io::Result<()> {
     let mut site = TcpStream::connect(("127.0.0.1", port))?;
     let (mut from, mut to) = (client.try_clone()?, site.try_clone()?);
-    thread::spawn(move || io::copy(&mut from, &mut to));
+    thread::spawn(move || {
+        drop(io::copy(&mut from, &mut to));
+        to.shutdown(Shutdown::Write)
+    });
     io::copy(&mut site, &mut client)?;
     client.shutdown(Shutdown::Write)
 }
