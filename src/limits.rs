@@ -16,6 +16,8 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes of standard output.
     pub output: u64,
+    /// Whether the files that it writes are held to the output limit too.
+    pub counts_files: bool,
 }
 
 impl Default for Limits {
@@ -24,6 +26,7 @@ impl Default for Limits {
             time: Duration::from_secs(2),
             memory: 1024 * MIB,
             output: 256 * MIB,
+            counts_files: true,
         }
     }
 }
@@ -35,6 +38,7 @@ impl Limits {
             time,
             memory: 4096 * MIB,
             output: u64::MAX,
+            counts_files: false,
         }
     }
 
@@ -42,11 +46,20 @@ impl Limits {
         2 * self.time + Duration::from_secs(1)
     }
 
+    /// Bytes in all the files that it writes. Runtimes write small ones of their own.
+    pub fn files(&self) -> u64 {
+        match self.counts_files {
+            true => self.output.max(MIB),
+            false => u64::MAX,
+        }
+    }
+
     pub fn with(self, time: Option<Time>, memory: Option<Size>, output: Option<Size>) -> Self {
         Self {
             time: time.map_or(self.time, |time| time.0),
             memory: memory.map_or(self.memory, |size| size.0),
             output: output.map_or(self.output, |size| size.0),
+            ..self
         }
     }
 }

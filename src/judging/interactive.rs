@@ -1,14 +1,18 @@
 //! A case in which the solution talks to an interactor.
 
-use anyhow::{Result, ensure};
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
 
-use super::{Outcome, Shown, Task, batch};
-use crate::check::external::{Call, External, Protocol};
+use anyhow::{Result, anyhow, ensure};
+
+use super::{Outcome, Shown, Task, Verdict, batch};
+use crate::check::external::{Call, External, Protocol, Ruling};
+use crate::check::{Checker, Comparison, TokenRules};
 use crate::files;
-use crate::process::{self, Ending, Launch, Limit, Scratch};
+use crate::limits::{Limits, Time};
+use crate::process::{self, Dialogue, Ending, Finished, Launch, Limit, Scratch};
 
-/// The verdict is the first of these that applies: the interactor failed; it rejected while the
-/// solution was still running; the solution broke a limit or crashed; the interactor's decision.
 pub fn judge(
     launch: &Launch,
     interactor: &External,
@@ -17,9 +21,8 @@ pub fn judge(
     feedback: &mut Scratch,
 ) -> Result<Outcome> {
     let is_icpc = interactor.protocol == Protocol::Icpc;
-    let has_checker = task.rules.checker.is_some();
     ensure!(
-        !(is_icpc && has_checker),
+        !is_icpc || task.rules.checker.as_ref().is_none_or(is_plain),
         "an icpc: interactor gives the verdict itself; leave out the checker"
     );
     let folder = log.empty()?;
@@ -36,22 +39,137 @@ pub fn judge(
         feedback: feedback.empty()?,
         solution_limits: launch.limits,
     };
-    let accepts = |ending| interactor.decision(ending) == Some(true);
-    let dialogue = process::converse(launch, &interactor.launch(&call)?, accepts)?;
-    let ruling = interactor.ruling("interactor", &dialogue.interactor, call.feedback);
-    let is_settled = ruling.as_ref().map_or(true, |ruling| {
-        !ruling.accepted && dialogue.interactor_ended_first
-    });
-    let failure =
-        Outcome::of_ending(dialogue.solution.ending, launch.limits).filter(|_| !is_settled);
-    let mut outcome = failure.unwrap_or_else(|| Outcome::of_ruling(ruling));
-    if !is_settled && dialogue.solution.ending == Ending::Exceeded(Limit::Wall) {
-        outcome.message += "; is every line flushed?";
+    let mut partner = interactor.launch(&call)?;
+    if interactor.time.is_none() {
+        // Endless queries have to use up the solution's time before the interactor's.
+        let outlasting = launch.limits.wall() + Duration::from_secs(1);
+        partner.limits.time = partner.limits.time.max(outlasting);
     }
-    if outcome.passed() && has_checker {
-        outcome = batch::check_file(task, &log, feedback)?;
+    let ruling = |finished: &Finished| interactor.ruling("interactor", finished, call.feedback);
+    let accepts = |finished: &Finished| ruling(finished).is_ok_and(|ruling| ruling.accepted);
+    let dialogue = process::converse(launch, &partner, accepts)?;
+    let mut outcome = decide(
+        &dialogue,
+        ruling(&dialogue.interactor),
+        interactor,
+        launch.limits,
+    );
+    if outcome.passed() && !is_icpc {
+        let met_end = dialogue.interactor_met_end;
+        outcome =
+            check_log(outcome, task, &log, met_end, feedback).unwrap_or_else(Outcome::judge_error);
     }
     Ok(outcome
         .showing(Shown::Transcript(dialogue.transcript))
         .of_run(dialogue.solution))
+}
+
+/// Whether it is the default comparison, which a new `problem.toml` names without being asked.
+fn is_plain(checker: &Checker) -> bool {
+    matches!(checker, Checker::Builtin(Comparison::Tokens(rules)) if *rules == TokenRules::default())
+}
+
+/// What failed first decides.
+fn decide(
+    dialogue: &Dialogue,
+    ruling: Result<Ruling>,
+    interactor: &External,
+    limits: Limits,
+) -> Outcome {
+    let accepted = ruling.as_ref().is_ok_and(|ruling| ruling.accepted);
+    if dialogue.interactor_ended_first && !accepted {
+        return Outcome::of_ruling(ruling);
+    }
+    if let Some(failure) = failure_of_solution(dialogue, limits) {
+        return failure;
+    }
+    let ending = dialogue.interactor.ending;
+    match ruling {
+        Err(error) if dialogue.interactor_met_end && is_crash(interactor, ending) => {
+            let message =
+                format!("the solution ended while the interactor waited for more\nthen {error:#}");
+            Outcome::new(Verdict::WrongAnswer, message)
+        }
+        ruling => Outcome::of_ruling(ruling),
+    }
+}
+
+fn failure_of_solution(dialogue: &Dialogue, limits: Limits) -> Option<Outcome> {
+    let ending = dialogue.solution.ending;
+    let mut failure = Outcome::of_ending(ending, limits)?;
+    if ending == Ending::Exceeded(Limit::Wall) {
+        let wall = limits.wall();
+        failure.message = match dialogue.idle > wall / 2 {
+            true => format!("{}; is every line flushed?", failure.message),
+            false => format!(
+                "{ending} of {}, with the interactor's time to answer; are there too many queries?",
+                Time(wall)
+            ),
+        };
+    }
+    Some(failure)
+}
+
+/// Whether an interactor's ending is an accident, and no status that it chose: neither a decision,
+/// nor one of the other protocol, nor testlib's report of a fault in the problem.
+fn is_crash(interactor: &External, ending: Ending) -> bool {
+    let is_chosen = match interactor.protocol {
+        Protocol::Icpc => matches!(ending, Ending::Exited(0)),
+        Protocol::Testlib => matches!(ending, Ending::Exited(3 | 42 | 43)),
+    };
+    !is_chosen && interactor.decision(ending).is_none()
+}
+
+/// Judges the file that a testlib interactor wrote before it accepted.
+fn check_log(
+    accepted: Outcome,
+    task: &Task,
+    log: &Path,
+    met_end: bool,
+    feedback: &mut Scratch,
+) -> Result<Outcome> {
+    let checker = task.rules.checker.as_ref();
+    let answer = task.case.answer.as_deref();
+    let has_answer = answer.map(has_tokens).transpose()? == Some(true);
+    let is_named = checker.is_some_and(|checker| has_answer || !is_plain(checker));
+    if is_named {
+        let mut checked = batch::check_file(task, log, feedback)?;
+        if checked.passed() {
+            checked.score = checked.score.or(accepted.score);
+        }
+        return Ok(checked);
+    }
+    // testlib makes the file whether or not it is used. But one that stays empty because the
+    // solution left early is an answer that was never given.
+    let is_unused = fs::metadata(log).map_or(true, |file| file.len() == 0 && !met_end);
+    if answer.is_none() || is_unused {
+        return Ok(accepted);
+    }
+    // `judge add` gives an interactive case an empty answer, which stands for none.
+    if !has_answer && checker.is_none() {
+        let note = "the answer is empty, so the interactor's output file is not checked";
+        let message = format!("{}\n{note}", accepted.message).trim().to_owned();
+        return Ok(Outcome {
+            message,
+            ..accepted
+        });
+    }
+    // A difference proves nothing: the file may be the solution's answer, or a count of queries.
+    let compared = batch::check_file(task, log, feedback)?;
+    match compared.passed() {
+        true => Ok(accepted),
+        false => Err(anyhow!(
+            "the interactor's output file is not the answer, and no checker says whether that matters\n\
+             {}\n\
+             To check the file, name testlib:PATH as the checker, or tokens beside a real answer.\n\
+             If the interactor decides alone, remove the case's answer file.",
+            compared.message
+        )),
+    }
+}
+
+fn has_tokens(answer: &Path) -> Result<bool> {
+    const LONGEST_BLANK: u64 = 4 << 10;
+    let start = files::read_start(answer, LONGEST_BLANK)?;
+    Ok(start.len() as u64 == LONGEST_BLANK || !start.trim_ascii().is_empty())
 }

@@ -134,6 +134,9 @@ impl Outcome {
             Ending::Exceeded(Limit::Output) => {
                 (Verdict::OutputLimit, Size(limits.output).to_string())
             }
+            Ending::Exceeded(Limit::Files) => {
+                (Verdict::OutputLimit, Size(limits.files()).to_string())
+            }
         };
         Some(Self::new(verdict, format!("{ending} of {limit}")))
     }

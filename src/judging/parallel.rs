@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::Worker;
+use crate::process;
 
 pub fn default_jobs() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
@@ -29,7 +30,8 @@ pub fn in_order<Item, Output: Send, Stop: Send>(
     take: impl FnMut(Output) -> ControlFlow<Stop> + Send,
 ) -> Option<Stop> {
     let items = items.into_iter().enumerate();
-    let threads = jobs.min(items.size_hint().1.unwrap_or(jobs));
+    let wanted = jobs.min(items.size_hint().1.unwrap_or(jobs));
+    let threads = process::possible_jobs(wanted);
     let queue = Mutex::new(Queue {
         items,
         early: BTreeMap::new(),
@@ -57,7 +59,10 @@ pub fn in_order<Item, Output: Send, Stop: Send>(
     };
     thread::scope(|scope| {
         for _ in 1..threads {
-            scope.spawn(serve);
+            // The threads that there are do the work of those that the system refuses.
+            if thread::Builder::new().spawn_scoped(scope, serve).is_err() {
+                break;
+            }
         }
         serve();
     });

@@ -12,6 +12,7 @@ use rustix::event::{PollFd, PollFlags};
 use super::running::{Outlet, Running, is_ready, wait_for};
 use super::{Capture, Finished, Launch};
 
+const SMALLEST_PIPE_SIZE: u64 = 4 << 10;
 const DEFAULT_PIPE_SIZE: u64 = 64 << 10;
 const WIDE_PIPE_SIZE: usize = 1 << 20;
 
@@ -31,7 +32,7 @@ impl BatchRun {
             File::open(input).with_context(|| format!("cannot read {}", input.display()))?;
         let stdout = Outlet::new()?;
         Ok(Self {
-            running: Running::start(launch, stdin.as_fd(), stdout.writer.as_fd())?,
+            running: Running::start(launch, stdin.as_fd(), stdout.writer.as_fd(), None)?,
             stdout,
             length: 0,
             at_end: false,
@@ -59,7 +60,9 @@ impl BatchRun {
         self.running.attend([stderr, report])?;
         if !report && self.running.until_next_sample().is_zero() {
             let sample = self.running.sample();
-            self.running.enforce(&sample, sample.busy, Duration::ZERO);
+            // A program that stands at a full pipe waits for the judge.
+            let busy = sample.busy || self.stdout.waiting() >= SMALLEST_PIPE_SIZE;
+            self.running.enforce(&sample, busy, Duration::ZERO);
         }
         Ok(output)
     }

@@ -9,7 +9,8 @@ use rustix::io::retry_on_intr;
 use rustix::process::{self, Pid, Resource, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::wire::{self, Report};
+use super::cores::Cores;
+use super::wire::{self, Header, Report};
 
 /// Serves start requests until the judge closes `socket` or hangs up `lifeline`.
 pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
@@ -36,6 +37,7 @@ pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
                 wait(socket, lifeline, Some(&exit));
                 report.ended_nanos = now_nanos();
                 sweep(program, &mut report);
+                report.keeper_kib = own_peak_kib();
             }
             Err(error) => report.errno = error.raw_os_error().unwrap_or(libc::EIO) as u64,
         }
@@ -60,12 +62,22 @@ fn now_nanos() -> u64 {
     now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
 }
 
+fn own_peak_kib() -> u64 {
+    // SAFETY: `rusage` is plain numbers, and `getrusage` writes only to it.
+    unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        usage.ru_maxrss as u64
+    }
+}
+
 /// What the child needs between `clone` and `exec`, while it shares the keeper's memory.
 struct ChildSetup {
     /// The working directory, then the arguments, then null.
     words: Vec<*const c_char>,
-    /// Ends in null, and holds nothing else if the keeper's own is to be used.
-    environment: Vec<*const c_char>,
+    /// Ends in null. `None` for the keeper's own.
+    environment: Option<Vec<*const c_char>>,
+    cores: Option<Cores>,
     streams: [c_int; 3],
     soft_limits: [(Resource, u64); 3],
     errno: c_int,
@@ -75,16 +87,18 @@ struct ChildSetup {
 ///
 /// `posix_spawn` cannot set limits, and `fork` would copy page tables for every case.
 fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Result<(Pid, OwnedFd)> {
-    let words = request[wire::REQUEST_HEADER..].split_inclusive(|&byte| byte == 0);
+    let header = Header::from_bytes(request);
+    let words = request[Header::SIZE..].split_inclusive(|&byte| byte == 0);
     let mut words = words.map(|word| word.as_ptr().cast());
-    let command = words.by_ref().take(1 + wire::number(request, 2) as usize);
+    let command = words.by_ref().take(1 + header.arguments);
     let mut setup = ChildSetup {
         words: command.chain([ptr::null()]).collect(),
-        environment: words.chain([ptr::null()]).collect(),
+        environment: (header.has_environment).then(|| words.chain([ptr::null()]).collect()),
+        cores: header.core.map(Cores::only),
         streams: streams.each_ref().map(AsRawFd::as_raw_fd),
         soft_limits: [
-            (Resource::Stack, wire::number(request, 0)),
-            (Resource::Cpu, wire::number(request, 1)),
+            (Resource::Stack, header.stack),
+            (Resource::Cpu, header.cpu_seconds),
             (Resource::Core, 0),
         ],
         errno: 0,
@@ -118,12 +132,15 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
             limit.current = Some(wanted.min(limit.maximum.unwrap_or(u64::MAX)));
             let _ = process::setrlimit(resource, limit);
         }
+        if let Some(cores) = &setup.cores {
+            cores.apply();
+        }
         let ready = libc::setpgid(0, 0) == 0
             && (0..3).all(|fd| libc::dup2(setup.streams[fd as usize], fd) == fd)
             && libc::chdir(setup.words[0]) == 0;
         let (program, argv) = (setup.words[1], setup.words[1..].as_ptr());
-        if ready && setup.environment.len() > 1 {
-            libc::execve(program, argv, setup.environment.as_ptr());
+        if ready && let Some(environment) = &setup.environment {
+            libc::execve(program, argv, environment.as_ptr());
         } else if ready {
             libc::execv(program, argv);
         }

@@ -9,18 +9,32 @@
 //!   reports what they used. Linux counts a parent's memory into its child's peak, which is why
 //!   programs descend from this small process and not from the judge.
 //! - The **judge** drains the pipes, samples `/proc` and asks the keeper to kill at a limit.
+//!
+//! `meter`, `closing` and `transcript` only decide and record: they make no system call.
 
 #[cfg(not(target_os = "linux"))]
 compile_error!("judge runs on Linux only; on Windows use WSL 2, on macOS a container");
 
 mod batch;
+mod capacity;
 mod capture;
+mod closing;
+mod cores;
 mod dialogue;
+mod held;
 mod keeper;
+mod meter;
 mod nursery;
+mod relay;
+mod request;
 mod running;
 mod sample;
+mod sampler;
 mod scratch;
+mod slot;
+#[cfg(test)]
+mod tests;
+mod transcript;
 mod wire;
 
 use std::ffi::OsString;
@@ -29,10 +43,12 @@ use std::path::Path;
 use std::time::Duration;
 
 pub use batch::{BatchRun, run_to_end};
+pub use capacity::possible_jobs;
 pub use capture::Capture;
-pub use dialogue::{Speaker, Transcript, converse};
+pub use dialogue::{Dialogue, converse};
 pub use nursery::{Session, is_temporary, temporary_folder, uninterrupted};
 pub use scratch::Scratch;
+pub use transcript::{Speaker, Transcript};
 
 use crate::limits::Limits;
 
@@ -61,6 +77,7 @@ pub enum Limit {
     Wall,
     Memory,
     Output,
+    Files,
 }
 
 /// How a run ended. A broken limit hides the exit status that followed from it.
@@ -89,6 +106,7 @@ impl fmt::Display for Ending {
             Self::Exceeded(Limit::Wall) => f.write_str("passed the wall time limit"),
             Self::Exceeded(Limit::Memory) => f.write_str("passed the memory limit"),
             Self::Exceeded(Limit::Output) => f.write_str("passed the output limit"),
+            Self::Exceeded(Limit::Files) => f.write_str("wrote files past the output limit"),
         }
     }
 }

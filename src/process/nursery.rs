@@ -1,5 +1,6 @@
 //! The nursery process, and the judge's link to it.
 
+use std::cell::Cell;
 use std::ffi::{OsStr, c_int};
 use std::fs::Permissions;
 use std::os::fd::{AsFd, OwnedFd};
@@ -15,7 +16,7 @@ use rustix::io::retry_on_intr;
 use rustix::net::{self, Shutdown};
 use rustix::process::{self, Pid, WaitOptions};
 
-use super::{keeper, scratch, wire};
+use super::{capacity, keeper, scratch, wire};
 
 struct Nursery {
     pid: Pid,
@@ -35,6 +36,12 @@ static ENDING: AtomicBool = AtomicBool::new(false);
 /// How many calls of [`uninterrupted`] are under way, and a signal that waits for them.
 static WRITERS: AtomicUsize = AtomicUsize::new(0);
 static PUT_OFF: AtomicI32 = AtomicI32::new(0);
+/// The session is over, and no signal will end the judge any more.
+static CLOSED: AtomicBool = AtomicBool::new(false);
+
+thread_local! {
+    static IS_WRITING: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Programs can be run while this lives. Dropping it leaves no process and no scratch file.
 pub struct Session(());
@@ -44,10 +51,14 @@ impl Session {
     pub fn start() -> Result<Self> {
         let (lifeline, far_end) = wire::pair()?;
         let (first_keeper, its_end) = wire::pair()?;
-        let Some(pid) = fork().context("cannot start a process")? else {
+        let Some(pid) = fork()
+            .context("cannot start a process; is the limit on processes (ulimit -u) too low?")?
+        else {
             drop((lifeline, first_keeper));
             run_and_exit(|| serve(&far_end, its_end));
         };
+        // After the fork, so that programs keep the limit that the user has.
+        capacity::allow_more_open_files();
         let nursery = Nursery {
             pid,
             lifeline,
@@ -86,6 +97,7 @@ impl Drop for Session {
         if ENDING.swap(true, Ordering::SeqCst) {
             halt_if_interrupted();
         }
+        CLOSED.store(true, Ordering::SeqCst);
         // Removing the folder here overlaps with the ends of the other processes.
         let _ = wire::send(&nursery.lifeline, NO_FOLDER, &[]);
         nursery.hang_up();
@@ -130,14 +142,40 @@ extern "C" fn on_signal(signal: c_int) {
 /// Puts off Ctrl-C until `write` is done, so that it leaves whole files or none. `write` must not
 /// wait for anything but the disk.
 pub fn uninterrupted<T>(write: impl FnOnce() -> T) -> T {
-    WRITERS.fetch_add(1, Ordering::SeqCst);
-    halt_if_interrupted();
-    let result = write();
-    WRITERS.fetch_sub(1, Ordering::SeqCst);
-    if let signal @ 1.. = PUT_OFF.load(Ordering::SeqCst) {
-        on_signal(signal);
+    // A write inside another is part of it, and must not stop half way.
+    if IS_WRITING.get() {
+        return write();
     }
-    result
+    let writer = Writer::enter();
+    // The handler notes the signal before it counts writers, so one of the two sees the other.
+    if PUT_OFF.load(Ordering::SeqCst) != 0 && !CLOSED.load(Ordering::SeqCst) {
+        drop(writer);
+        loop {
+            thread::park();
+        }
+    }
+    write()
+}
+
+/// Holds signals back while it lives. The last one to go acts on a signal that came meanwhile.
+struct Writer(());
+
+impl Writer {
+    fn enter() -> Self {
+        IS_WRITING.set(true);
+        WRITERS.fetch_add(1, Ordering::SeqCst);
+        Self(())
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        IS_WRITING.set(false);
+        WRITERS.fetch_sub(1, Ordering::SeqCst);
+        if let signal @ 1.. = PUT_OFF.load(Ordering::SeqCst) {
+            on_signal(signal);
+        }
+    }
 }
 
 /// After Ctrl-C the keepers kill what runs. That is no verdict, so workers stop here for good.

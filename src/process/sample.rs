@@ -7,14 +7,21 @@ use rustix::param::{clock_ticks_per_second, page_size};
 
 #[derive(Default)]
 pub struct Sample {
+    /// Of the processes that are there, and of those that they have waited for.
     pub cpu: Duration,
+    /// Whether a process ignores SIGCHLD, so that Linux forgets what its children used.
+    pub forgets_children: bool,
     /// Whether any thread is running or waiting for a core.
     pub busy: bool,
     processes: Vec<Process>,
 }
 
-struct Process {
-    pid: u64,
+pub struct Process {
+    pub pid: u64,
+    /// When it started, which tells it from a later process with the same id.
+    pub start: u64,
+    /// Without its children's.
+    pub own_cpu: Duration,
     parent: u64,
     resident_kib: u64,
 }
@@ -30,6 +37,7 @@ impl Sample {
                 continue;
             };
             ticks += stat.cpu_ticks;
+            sample.forgets_children |= stat.ignores_children;
             let mut resident_pages = stat.resident_pages;
             let mut threads = vec![format!("/proc/{pid}/task/{pid}")];
             sample.busy |= stat.busy;
@@ -50,6 +58,8 @@ impl Sample {
             }
             sample.processes.push(Process {
                 pid,
+                start: stat.start,
+                own_cpu: own_cpu(pid).unwrap_or_default(),
                 parent: stat.parent,
                 resident_kib: resident_pages * (page_size() as u64 / 1024),
             });
@@ -59,8 +69,8 @@ impl Sample {
         sample
     }
 
-    pub fn processes(&self) -> impl Iterator<Item = u64> {
-        self.processes.iter().map(|process| process.pid)
+    pub fn processes(&self) -> &[Process] {
+        &self.processes
     }
 
     /// The memory in use, or `known_kib` if that is more.
@@ -109,15 +119,37 @@ impl Process {
     }
 }
 
+/// The CPU clock of a process, which is finer than the ticks in `/proc`.
+fn own_cpu(pid: u64) -> Option<Duration> {
+    // SAFETY: both are plain numbers, and each call writes only to the place given.
+    let time = unsafe {
+        let (mut clock, mut time) = std::mem::zeroed();
+        let is_read = libc::clock_getcpuclockid(pid as libc::pid_t, &mut clock) == 0
+            && libc::clock_gettime(clock, &mut time) == 0;
+        is_read.then_some(time)?
+    };
+    Some(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+}
+
+/// A line of `/proc/PID/status` that gives a size; 0 for a process that is gone.
+pub fn status_kib(pid: u64, name: &str) -> u64 {
+    kib_in(&format!("/proc/{pid}/status"), name).unwrap_or(0)
+}
+
+fn kib_in(path: &str, name: &str) -> Option<u64> {
+    let bytes = fs::read(path).ok()?;
+    let text = String::from_utf8_lossy(&bytes);
+    let line = text.lines().find_map(|line| line.strip_prefix(name))?;
+    line.split_whitespace().next()?.parse().ok()
+}
+
 fn children(thread: &str) -> Vec<u64> {
     let list = fs::read_to_string(format!("{thread}/children")).unwrap_or_default();
     list.split_whitespace().flat_map(str::parse).collect()
 }
 
 fn share_kib(pid: u64) -> Option<u64> {
-    let rollup = fs::read_to_string(format!("/proc/{pid}/smaps_rollup")).ok()?;
-    let line = rollup.lines().find_map(|line| line.strip_prefix("Pss:"))?;
-    line.split_whitespace().next()?.parse().ok()
+    kib_in(&format!("/proc/{pid}/smaps_rollup"), "Pss:")
 }
 
 struct Stat {
@@ -126,6 +158,8 @@ struct Stat {
     /// Its own time and that of the children it has waited for.
     cpu_ticks: u64,
     threads: u64,
+    start: u64,
+    ignores_children: bool,
     resident_pages: u64,
 }
 
@@ -141,6 +175,8 @@ impl Stat {
             parent: field(4)?,
             cpu_ticks: (14..=17).map(field).sum::<Option<u64>>()?,
             threads: field(20)?,
+            start: field(22)?,
+            ignores_children: field(33)? & (1 << (libc::SIGCHLD - 1)) != 0,
             resident_pages: field(24)?,
         })
     }

@@ -10,11 +10,44 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, SocketFlags, SocketType,
 };
 
-/// A start request is three numbers (stack bytes, CPU seconds, arguments), then the working
-/// directory, the arguments and the environment, each word ended by NUL. With no environment, the
-/// judge's own is used. It carries the three standard streams.
-pub const REQUEST_HEADER: usize = 24;
 pub const LARGEST_REQUEST: usize = 128 << 10;
+
+/// The start of a request. The working directory, the arguments and the environment follow, each
+/// word ended by NUL. The packet carries the three standard streams.
+pub struct Header {
+    pub stack: u64,
+    pub cpu_seconds: u64,
+    pub arguments: usize,
+    /// Without one, the judge's own is used.
+    pub has_environment: bool,
+    /// The one core that the program is held to.
+    pub core: Option<usize>,
+}
+
+impl Header {
+    pub const SIZE: usize = 40;
+
+    pub fn to_bytes(&self) -> [[u8; 8]; 5] {
+        [
+            self.stack,
+            self.cpu_seconds,
+            self.arguments as u64,
+            self.has_environment.into(),
+            self.core.map_or(0, |core| core as u64 + 1),
+        ]
+        .map(u64::to_ne_bytes)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Self {
+        Self {
+            stack: number(bytes, 0),
+            cpu_seconds: number(bytes, 1),
+            arguments: number(bytes, 2) as usize,
+            has_environment: number(bytes, 3) != 0,
+            core: (number(bytes, 4) as usize).checked_sub(1),
+        }
+    }
+}
 
 /// A packet with no streams asks for the running program to be killed.
 pub const KILL: &[u8] = b"k";
@@ -30,12 +63,14 @@ pub struct Report {
     /// Readings of the monotonic clock, which all processes share.
     pub started_nanos: u64,
     pub ended_nanos: u64,
+    /// The keeper's own peak, which Linux counts into `peak_kib`.
+    pub keeper_kib: u64,
 }
 
 impl Report {
-    pub const SIZE: usize = 48;
+    pub const SIZE: usize = 56;
 
-    pub fn to_bytes(&self) -> [[u8; 8]; 6] {
+    pub fn to_bytes(&self) -> [[u8; 8]; 7] {
         [
             self.errno,
             self.wait_status,
@@ -43,6 +78,7 @@ impl Report {
             self.peak_kib,
             self.started_nanos,
             self.ended_nanos,
+            self.keeper_kib,
         ]
         .map(u64::to_ne_bytes)
     }
@@ -55,6 +91,7 @@ impl Report {
             peak_kib: number(bytes, 3),
             started_nanos: number(bytes, 4),
             ended_nanos: number(bytes, 5),
+            keeper_kib: number(bytes, 6),
         }
     }
 }

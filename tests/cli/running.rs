@@ -261,3 +261,26 @@ fn a_build_that_changes_its_own_source_is_given_up() {
         .code(2)
         .stderr(contains("keep changing"));
 }
+
+#[test]
+fn many_jobs_fit_a_low_limit_on_open_files_which_solutions_keep() {
+    let folder = Folder::with(&[("limit", "#!/bin/sh\nsleep 0.1; ulimit -n")]);
+    for number in 0..60 {
+        folder.write(&format!("test/{number}.in"), "");
+        folder.write(&format!("test/{number}.ans"), "200");
+    }
+    for limit in ["ulimit -n 200", "ulimit -S -n 200"] {
+        let mut shell = folder.program("sh");
+        let script = format!("{limit} && exec \"$0\" test -s limit -d test -j 200");
+        shell.args(["-c", &script, JUDGE]);
+        assert_cmd::Command::from_std(shell).assert().success();
+    }
+}
+
+#[test]
+fn a_checker_may_write_more_than_the_solution() {
+    let folder = one_case();
+    folder.write("check", "#!/bin/sh\nhead -c 3000000 /dev/zero > big");
+    let arguments = "-c sort -d test --output-limit 1 --checker testlib:check";
+    assert_eq!(folder.verdicts(arguments), ["1 AC"]);
+}

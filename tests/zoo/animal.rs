@@ -1,8 +1,10 @@
 //! A program that misbehaves in the way its input names. The right output is `ok`.
 //! Called with arguments, it is a checker that misbehaves in the way the answer names.
 
+use std::ffi::c_char;
 use std::hint::black_box;
 use std::io::{Read, Write};
+use std::os::fd::{AsRawFd, FromRawFd};
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, exit};
 use std::time::Duration;
@@ -13,6 +15,14 @@ unsafe extern "C" {
     safe fn raise(signal: i32) -> i32;
     safe fn setsid() -> i32;
     safe fn fork() -> i32;
+    safe fn wait(status: usize) -> i32;
+    safe fn clock() -> i64;
+    safe fn memfd_create(name: *const c_char, flags: u32) -> i32;
+    safe fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: i64) -> *mut u8;
+    safe fn shmget(key: i32, size: usize, flags: i32) -> i32;
+    safe fn shmat(id: i32, at: usize, flags: i32) -> *mut u8;
+    safe fn shmctl(id: i32, command: i32, buffer: usize) -> i32;
+    safe fn shmdt(at: *mut u8) -> i32;
 }
 
 const MIB: usize = 1 << 20;
@@ -46,6 +56,16 @@ fn flood(mut stream: impl Write, mebibytes: usize) {
     for _ in 0..mebibytes * 16 {
         let _ = stream.write_all(&[b'x'; 64 << 10]);
     }
+}
+
+fn memory_file() -> fs::File {
+    // SAFETY: the descriptor is new.
+    unsafe { fs::File::from_raw_fd(memfd_create(c"animal".as_ptr(), 0)) }
+}
+
+fn fill(memory: *mut u8, bytes: usize) {
+    // SAFETY: the callers have mapped that much.
+    unsafe { memory.write_bytes(1, bytes) }
 }
 
 /// Runs `child` in a grandchild that has left the process group and lost its parent.
@@ -93,6 +113,56 @@ fn main() {
             daemon(spin);
             sleep()
         }
+        "spins_in_forgotten_children" => {
+            signal(17, 1);
+            for _ in 0..100 {
+                if fork() == 0 {
+                    while clock() < 20_000 {}
+                    exit(0);
+                }
+                wait(0);
+            }
+        }
+        "fills_a_memfd" => {
+            let file = memory_file();
+            flood(&file, 24);
+            sleep()
+        }
+        "maps_a_memfd" => {
+            let file = memory_file();
+            file.set_len(4096 * MIB as u64).unwrap();
+            fill(mmap(0, 20 * MIB, 3, 1, file.as_raw_fd(), 0), 20 * MIB);
+            thread::sleep(Duration::from_millis(50));
+        }
+        "fills_detached_segments" => {
+            for _ in 0..6 {
+                let id = shmget(0, 4 * MIB, 0o600);
+                // An untouched second mapping keeps it, and lets it go with this process.
+                let (memory, _untouched) = (shmat(id, 0, 0), shmat(id, 0, 0));
+                shmctl(id, 0, 0);
+                fill(memory, 4 * MIB);
+                shmdt(memory);
+            }
+            sleep()
+        }
+        "fits_a_tiny_limit" => thread::sleep(Duration::from_millis(30)),
+        "outgrows_a_tiny_limit" => {
+            let _held = touch(3 * MIB / 2);
+            sleep()
+        }
+        "writes_a_big_file" => flood(fs::File::create("big").unwrap(), 2),
+        "writes_many_files" => {
+            (0..20).for_each(|name| fs::write(name.to_string(), [0; MIB / 8]).unwrap())
+        }
+        "writes_a_deleted_file" => {
+            let mut file = fs::File::create("gone").unwrap();
+            fs::remove_file("gone").unwrap();
+            for _ in 0..1000 {
+                file.write_all(&[0; MIB / 8]).unwrap();
+                thread::sleep(Duration::from_millis(2));
+            }
+        }
+        "writes_a_small_file" => fs::write("small", [0; MIB / 2]).unwrap(),
         "touches_too_much" => drop(touch(96 * MIB)),
         "grows_forever" => loop {
             std::mem::forget(touch(MIB));

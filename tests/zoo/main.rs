@@ -9,7 +9,9 @@ use std::process::{Command, ExitCode, Stdio};
 use std::time::{Duration, Instant};
 
 use libtest_mimic::{Arguments, Trial};
-use rustix::process::{Pid, Signal, geteuid, kill_process_group};
+use rustix::process::{
+    Pid, Resource, Rlimit, Signal, geteuid, getrlimit, kill_process_group, setrlimit,
+};
 use serde_json::Value;
 use support::{Folder, JUDGE, REPOSITORY, text};
 
@@ -26,6 +28,16 @@ const ZOO: &[(&str, &str, &str, &str)] = &[
     ("spins_in_threads", "-t 50ms", "TLE", "CPU time"),
     ("spins_in_a_child", "-t 50ms", "TLE", "CPU time"),
     ("spins_in_a_daemon", "-t 50ms", "TLE", "CPU time"),
+    ("spins_in_forgotten_children", "-t 50ms", "TLE", "CPU time"),
+    ("fills_a_memfd", "-m 16", "MLE", "16 MiB"),
+    ("maps_a_memfd", "-m 32", "AC", ""),
+    ("fills_detached_segments", "-m 16", "MLE", "16 MiB"),
+    ("fits_a_tiny_limit", "-m 1", "AC", ""),
+    ("outgrows_a_tiny_limit", "-m 1", "MLE", "1 MiB"),
+    ("writes_a_big_file", "--output-limit 1", "OLE", "files"),
+    ("writes_many_files", "--output-limit 1", "OLE", "files"),
+    ("writes_a_deleted_file", "--output-limit 1", "OLE", "files"),
+    ("writes_a_small_file", "--output-limit 1K", "AC", ""),
     ("touches_too_much", "-m 64", "MLE", "64 MiB"),
     ("grows_forever", "-m 32", "MLE", "32 MiB"),
     ("touches_too_much_together", "-m 64", "MLE", "64 MiB"),
@@ -84,6 +96,10 @@ fn main() -> ExitCode {
             );
         }
     }
+    trials.push(Trial::test("a_low_process_limit_is_no_panic", || {
+        a_low_process_limit_is_no_panic();
+        Ok(())
+    }));
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 
@@ -176,6 +192,26 @@ fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str),
         _ => 1,
     };
     assert_eq!(output.status.code(), Some(status));
+}
+
+/// Whatever the limit, the cases pass or the judge says that it cannot start them.
+fn a_low_process_limit_is_no_panic() {
+    let cage = Cage::new("behaves", false);
+    for most in [1, 2, 3, 4, 6, 10, 20, 100] {
+        let limit = Rlimit {
+            current: Some(most),
+            ..getrlimit(Resource::Nproc)
+        };
+        let mut judge = cage.judge("-j 20");
+        // SAFETY: `setrlimit` is async-signal-safe.
+        unsafe { judge.pre_exec(move || Ok(setrlimit(Resource::Nproc, limit)?)) };
+        let output = judge.output().unwrap();
+        let said = [&output.stdout[..], &output.stderr].concat();
+        let said = String::from_utf8_lossy(&said);
+        let is_refused = output.status.code() == Some(2) && said.contains("ulimit -u");
+        assert!(output.status.success() || is_refused, "{most}: {said}");
+    }
+    assert_eq!(cage.leftovers(), [""; 0]);
 }
 
 fn nothing_outlives(signal: Signal, as_root: bool) {
