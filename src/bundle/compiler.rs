@@ -4,16 +4,19 @@ use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use anyhow::{Context, Result, bail, ensure};
 
 use super::Bundle;
 use super::output::TRAILER;
-use crate::build::{Source, cargo};
+use crate::build::Source;
+use crate::build::cargo::{self, Build};
 use crate::files;
-use crate::process::temporary_folder;
+use crate::limits::Limits;
+use crate::process::{Ending, Finished, Launch, run_to_end, temporary_folder};
+
+const COMPILE_TIME: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linking {
@@ -47,20 +50,23 @@ impl Compiler {
         );
         fs::write(&source, &bundle.text)?;
         let edition = self.edition.as_ref().unwrap_or(&bundle.edition).clone();
-        // It runs where the user stands, so that rustup picks the workspace's toolchain.
-        let mut command = Command::new(rustc);
-        command
-            .args(["-C", "opt-level=3", "--edition", &edition, "-o"])
-            .args([&executable, &source]);
-        command.arg(format!("--remap-path-prefix={}=", folder.display()));
+        let mut argv: Vec<OsString> = vec![rustc.into(), source.into()];
+        argv.extend(["-C", "opt-level=3", "--edition", &edition, "-o"].map(OsString::from));
+        argv.push(executable.clone().into());
+        argv.push(format!("--remap-path-prefix={}=", folder.display()).into());
         if self.linking == Linking::Static {
-            command.args(["-C", "target-feature=+crt-static", "-C", "strip=symbols"]);
+            let flags = ["-C", "target-feature=+crt-static", "-C", "strip=symbols"];
+            argv.extend(flags.map(OsString::from));
         }
-        command.args(provided_crates(bundle)?).stdin(Stdio::null());
-        let output = command
-            .output()
-            .with_context(|| format!("cannot run `{}`", self.rustc.display()))?;
-        let is_built = output.status.success();
+        // Kept until rustc has read the crates, so that no other build replaces them.
+        let crates = match (&bundle.origin, &bundle.provided[..]) {
+            (Source::Cargo { manifest, binary }, [_, ..]) => Some(Build::of(manifest, &[binary])?),
+            _ => None,
+        };
+        if let Some(crates) = &crates {
+            argv.extend(provided_crates(bundle, crates)?);
+        }
+        let (is_built, messages) = self.run(argv)?;
         if is_built && self.linking == Linking::Static {
             File::options()
                 .append(true)
@@ -69,9 +75,28 @@ impl Compiler {
         }
         Ok(Built {
             executable: is_built.then_some(executable),
-            messages: String::from_utf8_lossy(&output.stderr).into_owned(),
+            messages,
             edition,
         })
+    }
+
+    /// Whether the bundle compiles, and the compiler's messages.
+    fn run(&self, argv: Vec<OsString>) -> Result<(bool, String)> {
+        // It runs where the user stands, so that rustup picks the workspace's toolchain.
+        let here = std::env::current_dir().context("cannot read the current folder")?;
+        let launch = Launch {
+            argv,
+            limits: Limits::for_tool(COMPILE_TIME),
+            folder: Some(&here),
+            env: Vec::new(),
+        };
+        let (Finished { ending, stderr, .. }, _) = run_to_end(&launch, None)?;
+        let messages = stderr.text();
+        match ending {
+            Ending::Exited(0) => Ok((true, messages)),
+            Ending::Exited(1) if !cargo::blames_the_machine(&messages) => Ok((false, messages)),
+            _ => bail!("`{}` {ending}\n{messages}", self.rustc.display()),
+        }
     }
 }
 
@@ -83,44 +108,24 @@ fn executable_name(bundle: &Bundle) -> &str {
     }
 }
 
-/// The flags that give rustc the crates which the judge provides, once cargo has built them.
-fn provided_crates(bundle: &Bundle) -> Result<Vec<OsString>> {
-    #[derive(Deserialize)]
-    struct Artifact {
-        package_id: String,
-        filenames: Vec<PathBuf>,
-    }
-    let (Source::Cargo { manifest, binary }, [_, ..]) = (&bundle.origin, &bundle.provided[..])
-    else {
-        return Ok(Vec::new());
-    };
-    let mut command = cargo::command("build", manifest);
-    command.args([
-        "--release",
-        "--quiet",
-        "--message-format=json-render-diagnostics",
-        "--bin",
-        binary,
-    ]);
-    let output = cargo::output(&mut command)?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    let lines = output.stdout.split(|&byte| byte == b'\n');
-    let artifacts: Vec<Artifact> = lines.flat_map(serde_json::from_slice).collect();
-
+/// The flags that give rustc cargo's build of the crates which the judge provides.
+fn provided_crates(bundle: &Bundle, crates: &Build) -> Result<Vec<OsString>> {
     let mut flags = Vec::new();
     for library in &bundle.provided {
-        let own = artifacts
-            .iter()
-            .filter(|artifact| artifact.package_id == library.package_id);
-        let is_library = |file: &&PathBuf| files::name(file).starts_with("lib");
-        let built: Vec<&PathBuf> = own
+        let own = crates
+            .shared_artifacts()
+            .filter(|artifact| artifact.package_id.repr == library.package_id);
+        let is_library = |file: &&Path| files::name(file).starts_with("lib");
+        let built: Vec<&Path> = own
             .flat_map(|artifact| &artifact.filenames)
+            .map(|file| file.as_std_path())
             .filter(is_library)
             .collect();
         ensure!(
             !built.is_empty(),
-            "cargo cannot build `{}`:\n{complaint}",
-            library.name
+            "cargo cannot build `{}`:\n{}",
+            library.name,
+            crates.complaint
         );
         flags.push(joined(&format!("--extern={}=", library.name), built[0]));
         flags.extend(

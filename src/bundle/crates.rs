@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
+use cargo_metadata::{DependencyKind, Metadata, Node, NodeDep, Package, Target, TargetKind};
 
 use super::Provided;
 use crate::build::cargo;
@@ -42,166 +42,95 @@ pub struct Crate {
     pub credit: Option<String>,
 }
 
-#[derive(Deserialize)]
-struct Metadata {
-    packages: Vec<Package>,
-    resolve: Option<Resolve>,
-    workspace_root: PathBuf,
-}
-
-#[derive(Deserialize)]
-struct Package {
-    id: String,
-    name: String,
-    version: String,
-    license: Option<String>,
-    source: Option<String>,
-    links: Option<String>,
-    manifest_path: PathBuf,
-    targets: Vec<Target>,
-    features: BTreeMap<String, Vec<String>>,
-    dependencies: Vec<Kind>,
-}
-
-#[derive(Deserialize)]
-struct Target {
-    name: String,
-    kind: Vec<String>,
-    src_path: PathBuf,
-    edition: String,
-}
-
-#[derive(Deserialize)]
-struct Resolve {
-    nodes: Vec<Node>,
-}
-
-#[derive(Deserialize)]
-struct Node {
-    id: String,
-    deps: Vec<Edge>,
-    features: BTreeSet<String>,
-}
-
-#[derive(Deserialize)]
-struct Edge {
-    name: String,
-    pkg: String,
-    dep_kinds: Vec<Kind>,
-}
-
-/// Of a dependency: none, unless it is only for tests or for a build script.
-#[derive(Deserialize)]
-struct Kind {
-    kind: Option<String>,
-}
-
-impl Kind {
-    fn is_normal(&self) -> bool {
-        self.kind.is_none()
+/// The package of `manifest`, and what it depends on.
+fn metadata_of(manifest: &Path) -> Result<Metadata> {
+    let members = cargo::metadata(manifest, manifest, &["--no-deps"])?;
+    let own = package_of(&members, manifest)?;
+    // Resolving is slow and may need the network, so it waits until there is a dependency.
+    let mut kinds = own.dependencies.iter().map(|dependency| dependency.kind);
+    if !kinds.any(|kind| kind == DependencyKind::Normal) {
+        return Ok(members);
     }
-}
-
-impl Metadata {
-    /// The package of `manifest`, and what it depends on.
-    fn of(manifest: &Path) -> Result<Self> {
-        let members = Self::read(manifest, manifest, &["--no-deps"])?;
-        let own = members.package(manifest)?;
-        // Resolving is slow and may need the network, so it waits until there is a dependency.
-        if !own.dependencies.iter().any(Kind::is_normal) {
-            return Ok(members);
+    // Asked of the workspace, cargo would fetch the crates of all members and of their tests,
+    // and add up their features. Only a library can be asked of from outside.
+    let satellite = Satellite {
+        root: members.workspace_root.as_std_path(),
+        host: manifest,
+        shares_dependencies: false,
+    };
+    let asked = match library_of(own) {
+        Some(library) => {
+            let main = library.src_path.as_std_path();
+            satellite.write(&temporary_folder()?, "judge-bundle", main)?
         }
-        // Asked of the workspace, cargo would fetch the crates of all members and of their tests,
-        // and add up their features. Only a library can be asked of from outside.
-        let satellite = Satellite {
-            root: &members.workspace_root,
-            host: manifest,
-            shares_dependencies: false,
-        };
-        let asked = match own.library() {
-            Some(library) => {
-                satellite.write(&temporary_folder()?, "judge-bundle", &library.src_path)?
-            }
-            None => manifest.to_owned(),
-        };
-        Self::read(manifest, &asked, &[])
-    }
+        None => manifest.to_owned(),
+    };
+    cargo::metadata(manifest, &asked, &[])
+}
 
-    /// What cargo tells of `asked`, under the settings that hold for `manifest`.
-    fn read(manifest: &Path, asked: &Path, flags: &[&str]) -> Result<Self> {
-        let mut command = cargo::command("metadata", asked);
-        command.current_dir(manifest.with_file_name(""));
-        let output = cargo::output(command.args(["--format-version=1", "--quiet"]).args(flags))?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success(),
-            "cargo cannot read {}:\n{complaint}",
-            shown(manifest)
-        );
-        Ok(serde_json::from_slice(&output.stdout)?)
-    }
+fn package_of<'a>(metadata: &'a Metadata, manifest: &Path) -> Result<&'a Package> {
+    let wanted = manifest.canonicalize().ok();
+    let mut packages = metadata.packages.iter();
+    packages
+        .find(|package| package.manifest_path.canonicalize().ok() == wanted)
+        .with_context(|| format!("{} has no [package]", shown(manifest)))
+}
 
-    fn package(&self, manifest: &Path) -> Result<&Package> {
-        let wanted = manifest.canonicalize().ok();
-        let mut packages = self.packages.iter();
-        packages
-            .find(|package| package.manifest_path.canonicalize().ok() == wanted)
-            .with_context(|| format!("{} has no [package]", shown(manifest)))
-    }
+fn node_of<'a>(metadata: &'a Metadata, package: &str) -> Option<&'a Node> {
+    let nodes = &metadata.resolve.as_ref()?.nodes;
+    nodes.iter().find(|node| node.id.repr == package)
+}
 
-    fn node(&self, package: &str) -> Option<&Node> {
-        self.resolve
-            .as_ref()?
-            .nodes
-            .iter()
-            .find(|node| node.id == package)
+fn describe(metadata: &Metadata, package: &Package, target: &Target) -> Crate {
+    let Package { name, version, .. } = package;
+    let folder = package.manifest_path.parent().unwrap_or("".into());
+    let licence = package.license.as_deref().unwrap_or("not stated");
+    let features = match node_of(metadata, &package.id.repr) {
+        Some(node) => node.features.iter().map(ToString::to_string).collect(),
+        None => default_features(package),
+    };
+    Crate {
+        name: target.name.replace('-', "_"),
+        root: target.src_path.clone().into(),
+        edition: target.edition.to_string(),
+        features,
+        dependencies: BTreeMap::new(),
+        variables: BTreeMap::from([
+            ("CARGO_PKG_NAME", name.to_string()),
+            ("CARGO_PKG_VERSION", version.to_string()),
+            ("CARGO_CRATE_NAME", target.name.replace('-', "_")),
+            ("CARGO_BIN_NAME", target.name.clone()),
+            ("CARGO_MANIFEST_DIR", folder.to_string()),
+        ]),
+        treatment: Treatment::Inlined,
+        package_id: package.id.repr.clone(),
+        credit: (package.source.is_some()).then(|| format!("{name} {version}, licence {licence}")),
     }
+}
 
-    fn describe(&self, package: &Package, target: &Target) -> Crate {
-        let Package { name, version, .. } = package;
-        let folder = package.manifest_path.parent().unwrap_or(Path::new(""));
-        let licence = package.license.as_deref().unwrap_or("not stated");
-        let node = self.node(&package.id);
-        Crate {
-            name: target.name.replace('-', "_"),
-            root: target.src_path.clone(),
-            edition: target.edition.clone(),
-            features: node.map_or_else(|| package.default_features(), |node| node.features.clone()),
-            dependencies: BTreeMap::new(),
-            variables: BTreeMap::from([
-                ("CARGO_PKG_NAME", name.clone()),
-                ("CARGO_PKG_VERSION", version.clone()),
-                ("CARGO_CRATE_NAME", target.name.replace('-', "_")),
-                ("CARGO_BIN_NAME", target.name.clone()),
-                ("CARGO_MANIFEST_DIR", folder.display().to_string()),
-            ]),
-            treatment: Treatment::Inlined,
-            package_id: package.id.clone(),
-            credit: (package.source.is_some())
-                .then(|| format!("{name} {version}, licence {licence}")),
+fn library_of(package: &Package) -> Option<&Target> {
+    let is_library =
+        |kind: &TargetKind| kind.to_string().ends_with("lib") || *kind == TargetKind::ProcMacro;
+    let mut targets = package.targets.iter();
+    targets.find(|target| target.kind.iter().any(is_library))
+}
+
+fn default_features(package: &Package) -> BTreeSet<String> {
+    let (mut enabled, mut pending) = (BTreeSet::new(), vec!["default"]);
+    while let Some(feature) = pending.pop() {
+        if let Some(implied) = package.features.get(feature)
+            && enabled.insert(feature.to_owned())
+        {
+            pending.extend(implied.iter().map(String::as_str));
         }
     }
+    enabled
 }
 
-impl Package {
-    fn library(&self) -> Option<&Target> {
-        let is_library = |kind: &String| kind.ends_with("lib") || kind == "proc-macro";
-        self.targets
-            .iter()
-            .find(|target| target.kind.iter().any(is_library))
-    }
-
-    fn default_features(&self) -> BTreeSet<String> {
-        let (mut enabled, mut pending) = (BTreeSet::new(), vec!["default"]);
-        while let Some(feature) = pending.pop() {
-            if let Some(implied) = self.features.get(feature)
-                && enabled.insert(feature.to_owned())
-            {
-                pending.extend(implied.iter().map(String::as_str));
-            }
-        }
-        enabled
-    }
+/// Whether it is for more than tests and build scripts.
+fn is_normal(edge: &&NodeDep) -> bool {
+    let mut kinds = edge.dep_kinds.iter().map(|info| info.kind);
+    kinds.any(|kind| kind == DependencyKind::Normal)
 }
 
 /// A file that is built with no package around it.
@@ -215,16 +144,16 @@ pub fn of_file(root: &Path) -> Vec<Crate> {
 
 /// The binary first, then every library below it.
 pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<Vec<Crate>> {
-    let metadata = Metadata::of(manifest)?;
-    let own = metadata.package(manifest)?;
+    let metadata = metadata_of(manifest)?;
+    let own = package_of(&metadata, manifest)?;
     let mut targets = own.targets.iter();
     let target = targets
-        .find(|target| target.kind == ["bin"] && target.name == binary)
+        .find(|target| target.is_bin() && target.name == binary)
         .with_context(|| format!("{} has no [[bin]] called `{binary}`", shown(manifest)))?;
 
-    let mut crates = vec![metadata.describe(own, target)];
-    if let Some(library) = own.library() {
-        let library = metadata.describe(own, library);
+    let mut crates = vec![describe(&metadata, own, target)];
+    if let Some(library) = library_of(own) {
+        let library = describe(&metadata, own, library);
         crates[SOLUTION]
             .dependencies
             .insert(library.name.clone(), 1);
@@ -233,30 +162,31 @@ pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<V
     let mut unmatched = provided.names().to_vec();
     let mut next = SOLUTION;
     while let Some(user) = crates.get(next) {
-        let edges = metadata
-            .node(&user.package_id)
+        let edges = node_of(&metadata, &user.package_id)
             .into_iter()
             .flat_map(|node| &node.deps);
-        for edge in edges.filter(|edge| edge.dep_kinds.iter().any(Kind::is_normal)) {
+        for edge in edges.filter(is_normal) {
             let package = metadata
                 .packages
                 .iter()
                 .find(|package| package.id == edge.pkg);
-            let Some((package, library)) = package.zip(package.and_then(Package::library)) else {
+            let Some((package, library)) = package.zip(package.and_then(library_of)) else {
                 continue;
             };
-            let known = crates.iter().position(|known| known.package_id == edge.pkg);
+            let known = crates
+                .iter()
+                .position(|known| known.package_id == edge.pkg.repr);
             let id = known.unwrap_or(crates.len());
             crates[next].dependencies.insert(edge.name.clone(), id);
             if known.is_some() {
                 continue;
             }
-            let is_this = |name: &String| *name == package.name || *name == library.name;
+            let is_this = |name: &String| package.name == name || *name == library.name;
             unmatched.retain(|name| !is_this(name));
             let treatment =
                 if matches!(provided, Provided::All) || provided.names().iter().any(is_this) {
                     Treatment::Provided
-                } else if library.kind == ["proc-macro"] {
+                } else if library.is_proc_macro() {
                     Treatment::Refused("it is a procedural macro")
                 } else if package.links.is_some() {
                     Treatment::Refused("it links a native library")
@@ -265,7 +195,7 @@ pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<V
                 };
             crates.push(Crate {
                 treatment,
-                ..metadata.describe(package, library)
+                ..describe(&metadata, package, library)
             });
         }
         next += 1;

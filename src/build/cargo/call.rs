@@ -1,0 +1,118 @@
+//! Runs cargo under a limit, as a program that ends when the judge does.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use cargo_metadata::{Message, Metadata};
+
+use super::{folder, settings};
+use crate::files::{self, shown};
+use crate::limits::{Limits, MIB};
+use crate::process::{BatchRun, Ending, Finished, Launch};
+
+/// A first build downloads and compiles every dependency, many at a time.
+const TIME: Duration = Duration::from_secs(600);
+const TIME_PER_BINARY: Duration = Duration::from_secs(5);
+const MEMORY: u64 = 16 * 1024 * MIB;
+
+pub struct Output {
+    pub messages: Vec<Message>,
+    pub complaint: String,
+}
+
+pub fn build(manifest: &Path, binaries: &[&str], target: &Path) -> Result<Output> {
+    let time = TIME + TIME_PER_BINARY * binaries.len() as u32;
+    let mut launch = launch("build", manifest, manifest, time)?;
+    let flags = ["--release", "--keep-going", "--message-format=json"];
+    launch.argv.extend(flags.map(OsString::from));
+    let names = binaries.iter().map(|binary| format!("--bin={binary}"));
+    launch.argv.extend(names.map(OsString::from));
+    // The second is where newer versions can be told to keep all but the executables.
+    for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
+        launch.env.push((variable.into(), Some(target.into())));
+    }
+    if is_rustc_a_script() {
+        // Cargo would remember its version for as long as the script stays the same.
+        let forget = ("CARGO_CACHE_RUSTC_INFO".into(), Some("0".into()));
+        launch.env.push(forget);
+    }
+    let (finished, stdout) = run(&launch)?;
+    Ok(Output {
+        messages: Message::parse_stream(&stdout[..]).flatten().collect(),
+        complaint: finished.stderr.text(),
+    })
+}
+
+/// What cargo tells of the package of `asked`, under the settings that hold for `manifest`.
+pub fn metadata(manifest: &Path, asked: &Path, flags: &[&str]) -> Result<Metadata> {
+    let mut launch = launch("metadata", manifest, asked, TIME)?;
+    launch.argv.push("--format-version=1".into());
+    launch.argv.extend(flags.iter().map(OsString::from));
+    let (finished, stdout) = run(&launch)?;
+    ensure!(
+        finished.ending == Ending::Exited(0),
+        "cargo cannot read {}:\n{}",
+        shown(manifest),
+        finished.stderr.text().trim_end()
+    );
+    serde_json::from_slice(&stdout).context("cannot read what `cargo metadata` printed")
+}
+
+fn launch<'a>(
+    subcommand: &str,
+    manifest: &'a Path,
+    asked: &Path,
+    time: Duration,
+) -> Result<Launch<'a>> {
+    let cargo = tool("CARGO", "cargo").context("cannot run `cargo`; is Rust installed?")?;
+    Ok(Launch {
+        argv: vec![
+            cargo.into(),
+            subcommand.into(),
+            "--quiet".into(),
+            "--manifest-path".into(),
+            asked.into(),
+        ],
+        limits: Limits {
+            memory: MEMORY,
+            ..Limits::for_tool(time)
+        },
+        // Cargo reads its settings from the folder it is called in.
+        folder: manifest.parent(),
+        env: Vec::new(),
+    })
+}
+
+/// The tool that `variable` names, or else the usual one.
+pub fn tool(variable: &str, usual: &str) -> Option<PathBuf> {
+    which::which(std::env::var_os(variable).unwrap_or(usual.into())).ok()
+}
+
+/// As it is under version managers other than rustup, which cargo knows.
+fn is_rustc_a_script() -> bool {
+    let start = tool("RUSTC", "rustc").and_then(|rustc| files::read_start(&rustc, 2).ok());
+    start.is_some_and(|start| start == b"#!")
+}
+
+fn run(launch: &Launch) -> Result<(Finished, Vec<u8>)> {
+    // Cargo would wait for this itself, but what it says is read only when it has ended.
+    let downloads = settings::cargo_home().map(|home| File::open(home.join(".package-cache")));
+    if let Some(Ok(downloads)) = downloads {
+        let _ = folder::wait_for(&downloads, "another cargo, which holds the package cache");
+    }
+    let mut run = BatchRun::start(launch, None)?;
+    let mut stdout = Vec::new();
+    run.read_to_end(&mut stdout)?;
+    let finished = run.finish()?;
+    match finished.ending {
+        Ending::Exited(_) => Ok((finished, stdout)),
+        ending => bail!(
+            "cargo {ending}; the crates that it finished are kept for the next run\n{}",
+            finished.stderr.text()
+        ),
+    }
+}

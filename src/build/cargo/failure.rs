@@ -1,0 +1,55 @@
+//! Tells a program that does not compile from a machine that could not compile it.
+
+use cargo_metadata::diagnostic::Diagnostic;
+
+use crate::build::BuildError;
+
+/// What rustc and linkers say of the machine, or of each other's death.
+const MACHINE_FAULTS: &[&str] = &[
+    "No space left on device",
+    "not enough space on the disk",
+    "Disk quota exceeded",
+    "File too large",
+    "Read-only file system",
+    "Input/output error",
+    "Too many open files",
+    "Cannot allocate memory",
+    "out of memory",
+    "Resource temporarily unavailable",
+    "failed: signal: ",
+    "terminated with signal",
+    "unable to execute command",
+    "error: linker `",
+    "could not exec the linker",
+    "error: could not write output",
+    "error: error writing dependencies",
+    "error: failed to write",
+    "error: couldn't create a temp dir",
+];
+
+/// Whether the messages of rustc put its failure down to something other than the program.
+pub fn blames_the_machine(messages: &str) -> bool {
+    // One that points into a source is about the source, whatever words it quotes.
+    let mut without_place = messages
+        .split("\n\n")
+        .filter(|message| !message.contains(" --> "));
+    without_place.any(|message| MACHINE_FAULTS.iter().any(|fault| message.contains(fault)))
+}
+
+/// Why there is no executable, from the compiler's errors and cargo's own words.
+pub fn explain<'a>(errors: impl Iterator<Item = &'a Diagnostic>, complaint: &str) -> BuildError {
+    let (mut text, mut is_machines) = (String::new(), false);
+    for error in errors {
+        let rendered = error.rendered.as_deref().unwrap_or(&error.message);
+        is_machines |= error.spans.is_empty() && blames_the_machine(rendered);
+        text += rendered;
+    }
+    let cannot = |cause: &str| format!("cargo cannot build it:\n{}", cause.trim_end());
+    if text.is_empty() {
+        BuildError::Other(cannot(complaint))
+    } else if is_machines {
+        BuildError::Other(cannot(&text))
+    } else {
+        BuildError::Compile(text)
+    }
+}

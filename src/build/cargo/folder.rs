@@ -1,0 +1,128 @@
+//! The target folder that the judge keeps for one workspace, inside the user's.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+use super::settings::Settings;
+use crate::files::{self, shown};
+use crate::{process, report};
+
+/// A wait as short as another run's check for changes is not worth a word.
+const SILENT_WAIT: Duration = Duration::from_millis(500);
+const CACHE_TAG: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55\n";
+
+/// No other judge, and no other thread of this one, builds there while this lives.
+pub struct Folder {
+    pub path: PathBuf,
+    lock: File,
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Folder {
+    pub fn lock(settings: &Settings) -> Result<Self> {
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let workspace = xxh3_64(settings.root.as_os_str().as_encoded_bytes());
+        let target = settings.target();
+        let path = target.join("judge").join(format!("{workspace:016x}"));
+        let lock = || -> io::Result<File> {
+            make_target(&target)?;
+            let mut options = File::options();
+            let options = options.write(true).create(true).truncate(false);
+            let file = options.open(path.with_extension("lock"))?;
+            let root = settings.root.display();
+            wait_for(&file, &format!("another judge's build of {root}"))?;
+            Ok(file)
+        };
+        let lock = lock().with_context(|| format!("cannot write to {}", shown(&target)))?;
+        Ok(Self {
+            path,
+            lock,
+            _turn: turn,
+        })
+    }
+
+    /// The time by the clock that stamps files, which lags behind the system's.
+    pub fn now(&self) -> Result<SystemTime> {
+        let stamp = || -> io::Result<SystemTime> {
+            let mut file = &self.lock;
+            file.rewind()?;
+            file.write_all(b"\n")?;
+            file.metadata()?.modified()
+        };
+        stamp().with_context(|| format!("cannot write to {}", shown(&self.path)))
+    }
+
+    /// A copy that no later build touches. Its path is the same exactly while its content is.
+    pub fn private_copy(&self, executable: &Path) -> Result<PathBuf> {
+        static COPIES: OnceLock<PathBuf> = OnceLock::new();
+        let copies = match COPIES.get() {
+            Some(copies) => copies,
+            None => {
+                let folder = process::temporary_folder()?;
+                COPIES.get_or_init(|| folder)
+            }
+        };
+        let bytes =
+            fs::read(executable).with_context(|| format!("cannot read {}", shown(executable)))?;
+        let content = format!("{:032x}", xxh3_128(&bytes));
+        // No link: some linkers write over the old executable in place.
+        let copy_into = |folder: &Path| -> Result<PathBuf> {
+            let copy = folder.join(&content).join(files::name(executable));
+            if !copy.exists() {
+                let partial = folder.join("partial");
+                files::copy(executable, &partial)?;
+                fs::create_dir_all(folder.join(&content))
+                    .and_then(|()| fs::rename(&partial, &copy))
+                    .with_context(|| format!("cannot write {}", shown(&copy)))?;
+            }
+            Ok(copy)
+        };
+        let copy = copy_into(copies)?;
+        match which::which(&copy) {
+            Ok(_) => Ok(copy),
+            // Some machines forbid running anything from the temporary folder.
+            Err(_) => copy_into(&self.path.with_extension("copies")),
+        }
+    }
+}
+
+/// Makes `judge` in a target folder. A new one is marked as cargo marks it, for backups to skip.
+pub fn make_target(target: &Path) -> io::Result<()> {
+    let is_new = !target.exists();
+    fs::create_dir_all(target.join("judge"))?;
+    if is_new {
+        fs::write(target.join("CACHEDIR.TAG"), CACHE_TAG)?;
+    }
+    Ok(())
+}
+
+/// Locks a file, and says so if `holder` makes that take a while.
+pub fn wait_for(file: &File, holder: &str) -> io::Result<()> {
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => {}
+        // Cargo, too, does without locks on a file system that has none.
+        Err(TryLockError::Error(error)) if error.kind() == io::ErrorKind::Unsupported => {
+            return Ok(());
+        }
+        locked => return Ok(locked?),
+    }
+    let (waiting, wait) = mpsc::channel::<()>();
+    let notice = format!("waiting for {holder}");
+    thread::Builder::new().spawn(move || {
+        if wait.recv_timeout(SILENT_WAIT) == Err(RecvTimeoutError::Timeout) {
+            report::warn(&notice);
+        }
+    })?;
+    let locked = file.lock();
+    drop(waiting);
+    locked
+}

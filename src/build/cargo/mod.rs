@@ -1,0 +1,206 @@
+//! Builds a package's binaries with cargo, optimised.
+//!
+//! Cargo notices a change of toolchain, flags, profile or `env!` by itself. Of sources it knows only
+//! the timestamps, and it takes two workspaces in one target folder for the same. So each workspace
+//! is built in a `folder` that only the judge writes to, and `records` there hold the contents that
+//! each of the `units` was made from. A unit that cargo wrongly calls fresh is removed and made again.
+
+mod call;
+mod failure;
+mod folder;
+mod records;
+mod settings;
+mod units;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Result, bail};
+use cargo_metadata::diagnostic::DiagnosticLevel;
+use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
+
+use super::{BuildError, Executable};
+pub use call::metadata;
+pub use failure::blames_the_machine;
+use folder::Folder;
+pub use folder::make_target;
+use records::Records;
+use settings::Settings;
+use units::DepInfos;
+
+/// A command line holds this many names on every system.
+const BINARIES_PER_CALL: usize = 400;
+const MOST_CALLS: usize = 5;
+
+/// What the last build of each binary depended on, by its manifest and name.
+static INPUTS: Mutex<BTreeMap<(PathBuf, String), Inputs>> = Mutex::new(BTreeMap::new());
+
+struct Inputs {
+    /// Of the libraries, build scripts and settings.
+    shared: Arc<BTreeSet<PathBuf>>,
+    own: Vec<PathBuf>,
+}
+
+/// One result for each of `binaries`: one that does not compile leaves the others usable.
+pub(super) fn build(manifest: &Path, binaries: &[&str]) -> Vec<Result<Executable, BuildError>> {
+    let mut results = Vec::new();
+    for binaries in binaries.chunks(BINARIES_PER_CALL) {
+        match Build::of(manifest, binaries) {
+            Ok(build) => results.extend(binaries.iter().map(|binary| build.result(binary))),
+            Err(error) => results.extend(vec![Err(error.into()); binaries.len()]),
+        }
+    }
+    results
+}
+
+/// The files and folders that the last build of `binary`, or the last attempt, depended on.
+/// They need not exist.
+#[allow(dead_code, reason = "--watch is about to ask")]
+pub fn inputs(manifest: &Path, binary: &str) -> Vec<PathBuf> {
+    let known = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+    match known.get(&(manifest.to_owned(), binary.to_owned())) {
+        Some(Inputs { shared, own }) => shared.iter().chain(own).cloned().collect(),
+        None => vec![manifest.with_file_name("")],
+    }
+}
+
+/// The names of the binaries in the package of `manifest`.
+pub fn binaries(manifest: &Path) -> Result<Vec<String>> {
+    let packages = metadata(manifest, manifest, &["--no-deps"])?.packages;
+    let own = packages
+        .into_iter()
+        .filter(|package| package.manifest_path == manifest);
+    let targets = own.flat_map(|package| package.targets);
+    let binaries = targets.filter(Target::is_bin);
+    Ok(binaries.map(|target| target.name).collect())
+}
+
+/// An up-to-date build. Its files stay as they are while this lives, and other builds wait.
+pub struct Build {
+    folder: Folder,
+    /// By [`binary_of`] their target.
+    parts: HashMap<Option<String>, Part>,
+    /// What cargo itself had to say.
+    pub complaint: String,
+}
+
+/// What came of one binary, or of all that the binaries share.
+#[derive(Default)]
+struct Part {
+    artifacts: Vec<Artifact>,
+    errors: Vec<CompilerMessage>,
+    inputs: Vec<PathBuf>,
+}
+
+fn binary_of(target: &Target) -> Option<String> {
+    target.is_bin().then(|| target.name.clone())
+}
+
+impl Build {
+    pub fn of(manifest: &Path, binaries: &[&str]) -> Result<Self> {
+        let settings = Settings::of(manifest);
+        let folder = Folder::lock(&settings)?;
+        let mut records = Records::new(&folder.path, settings.digest());
+        for _ in 0..MOST_CALLS {
+            let started = folder.now()?;
+            let output = call::build(manifest, binaries, &folder.path)?;
+            let dep_infos = DepInfos::below(&folder.path);
+            let mut parts = HashMap::<_, Part>::new();
+            let mut outdated = Vec::new();
+            for unit in units::local(&output.messages, started) {
+                match records.confirm(&unit, &dep_infos, started)? {
+                    Some(inputs) => {
+                        let part = parts.entry(binary_of(&unit.artifact.target)).or_default();
+                        part.inputs.extend(inputs);
+                        part.inputs.push(unit.artifact.manifest_path.clone().into());
+                    }
+                    None => outdated.push(unit),
+                }
+            }
+            if !outdated.is_empty() {
+                dep_infos.remove_outputs(&outdated)?;
+                continue;
+            }
+            let mut build = Self {
+                folder,
+                parts,
+                complaint: output.complaint,
+            };
+            for message in output.messages {
+                build.take(message, &dep_infos, &settings);
+            }
+            build.remember_inputs(manifest, binaries, &settings);
+            return Ok(build);
+        }
+        bail!("its sources keep changing while it is built")
+    }
+
+    fn take(&mut self, message: Message, dep_infos: &DepInfos, settings: &Settings) {
+        match message {
+            Message::CompilerArtifact(artifact) => {
+                let part = self.parts.entry(binary_of(&artifact.target)).or_default();
+                part.artifacts.push(artifact);
+            }
+            Message::CompilerMessage(error) if error.message.level == DiagnosticLevel::Error => {
+                let part = self.parts.entry(binary_of(&error.target)).or_default();
+                if part.errors.last().map(|last| &last.target) != Some(&error.target) {
+                    // The file that would mend it may not be there yet.
+                    let root = error.target.src_path.as_std_path();
+                    part.inputs.push(root.with_file_name(""));
+                    part.inputs.extend(dep_infos.sources(&error.target, root));
+                }
+                let spans = error.message.spans.iter();
+                part.inputs
+                    .extend(spans.map(|span| settings.root.join(&span.file_name)));
+                part.errors.push(error);
+            }
+            _ => {}
+        }
+    }
+
+    fn remember_inputs(&mut self, manifest: &Path, binaries: &[&str], settings: &Settings) {
+        let mut take_inputs = |binary| {
+            let part = self.parts.entry(binary).or_default();
+            std::mem::take(&mut part.inputs)
+        };
+        let mut shared = BTreeSet::from_iter(take_inputs(None));
+        shared.extend(settings.files());
+        shared.insert(manifest.to_owned());
+        let shared = Arc::new(shared);
+        let mut known = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
+        for &binary in binaries {
+            let key = (manifest.to_owned(), binary.to_owned());
+            let mut own = take_inputs(Some(binary.to_owned()));
+            if own.is_empty() {
+                // Cargo stopped before this binary, for a reason that may lie in any earlier input.
+                let mut earlier = BTreeSet::from([manifest.with_file_name("")]);
+                if let Some(Inputs { shared, own }) = known.get(&key) {
+                    earlier.extend(shared.iter().chain(own).cloned());
+                }
+                own.extend(earlier);
+            }
+            let shared = shared.clone();
+            known.insert(key, Inputs { shared, own });
+        }
+    }
+
+    /// The libraries and build scripts that were built.
+    pub fn shared_artifacts(&self) -> impl Iterator<Item = &Artifact> {
+        let shared = self.parts.get(&None).into_iter();
+        shared.flat_map(|part| &part.artifacts)
+    }
+
+    fn result(&self, binary: &str) -> Result<Executable, BuildError> {
+        let own = self.parts.get(&Some(binary.to_owned()));
+        let mut artifacts = own.iter().flat_map(|part| &part.artifacts);
+        if let Some(built) = artifacts.find_map(|artifact| artifact.executable.as_ref()) {
+            let copy = self.folder.private_copy(built.as_std_path())?;
+            return Ok(Executable::file(copy));
+        }
+        let parts = self.parts.get(&None).into_iter().chain(own);
+        let errors = parts.flat_map(|part| &part.errors);
+        let diagnostics = errors.map(|error| &error.message);
+        Err(failure::explain(diagnostics, &self.complaint))
+    }
+}

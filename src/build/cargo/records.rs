@@ -1,0 +1,174 @@
+//! What each unit in the judge's target folder was made from, by content.
+
+use std::collections::HashMap;
+use std::fs::{self, Metadata};
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::units::{DepInfos, Unit};
+use crate::files;
+use crate::limits::MIB;
+
+/// A larger file is no source, and is known by its size and times.
+const LARGEST_READ: u64 = MIB;
+
+#[derive(Serialize, Deserialize)]
+struct Record {
+    /// Of the settings and of the output's size and time, which a build without a record changes.
+    describes: u64,
+    inputs: Vec<(PathBuf, u64)>,
+}
+
+pub struct Records {
+    folder: PathBuf,
+    settings: u64,
+    /// Inputs that seemed to be saved during a call of cargo: its start, and their digests after it.
+    suspects: HashMap<PathBuf, (SystemTime, u64)>,
+}
+
+impl Records {
+    pub fn new(target: &Path, settings: u64) -> Self {
+        Self {
+            folder: target.join("records"),
+            settings,
+            suspects: HashMap::new(),
+        }
+    }
+
+    /// The inputs of a unit, if it was made from them as they are now. Cargo began at `started`.
+    pub fn confirm(
+        &mut self,
+        unit: &Unit,
+        dep_infos: &DepInfos,
+        started: SystemTime,
+    ) -> Result<Option<Vec<PathBuf>>> {
+        let name = format!("{} {}", unit.artifact.package_id, unit.output.display());
+        let path = self.folder.join(format!("{:x}", xxh3_64(name.as_bytes())));
+        let output = fs::metadata(&unit.output).ok();
+        let stamp = output.map(|file| (file.len(), file.modified().ok()));
+        let describes = hash((self.settings, stamp));
+        if unit.is_reused {
+            let record = read(&path).filter(|record| record.describes == describes);
+            let is_true = |record: &Record| {
+                let mut inputs = record.inputs.iter();
+                inputs.all(|(input, recorded)| digest(input) == *recorded)
+            };
+            return Ok(record.filter(is_true).map(Record::paths));
+        }
+        let (mut inputs, mut is_settled) = (Vec::new(), true);
+        for input in unit.inputs(dep_infos) {
+            let digest = digest(&input);
+            // A script may name a file that never was; the compiler names only what it has read.
+            if input.exists() || !unit.is_script_run {
+                is_settled &= self.is_settled(&input, digest, started);
+            }
+            if let Some(rival) = rival(&input).filter(|_| input != unit.artifact.target.src_path) {
+                let digest = self::digest(&rival);
+                inputs.push((rival, digest));
+            }
+            inputs.push((input, digest));
+        }
+        if !is_settled {
+            return Ok(None);
+        }
+        let record = Record { describes, inputs };
+        files::replace(&path, &serde_json::to_vec(&record)?)?;
+        Ok(Some(record.paths()))
+    }
+
+    /// Whether an input had this digest all the while since `started`.
+    fn is_settled(&mut self, input: &Path, digest: u64, started: SystemTime) -> bool {
+        let times = files_at(input).flat_map(|file| {
+            let own_and_linked = [fs::symlink_metadata(&file), fs::metadata(&file)];
+            own_and_linked.into_iter().flatten()
+        });
+        let mut times = times.flat_map(|file| last_touched(&file));
+        // One that is gone may have been there for the compiler.
+        if input.exists() && times.all(|time| time < started) {
+            return true;
+        }
+        // Unchanged since the call before: a clock is ahead, or a script writes it each time.
+        let (seen_in, seen) = *self
+            .suspects
+            .entry(input.into())
+            .or_insert((started, digest));
+        if seen != digest {
+            self.suspects.insert(input.into(), (started, digest));
+        }
+        seen == digest && seen_in != started
+    }
+}
+
+impl Record {
+    fn paths(self) -> Vec<PathBuf> {
+        self.inputs.into_iter().map(|(path, _)| path).collect()
+    }
+}
+
+/// `a/mod.rs` for `a.rs` and the reverse: a module with both does not compile.
+fn rival(source: &Path) -> Option<PathBuf> {
+    if source.ends_with("mod.rs") {
+        return Some(source.parent()?.with_extension("rs"));
+    }
+    (source.extension()? == "rs").then(|| source.with_extension("").join("mod.rs"))
+}
+
+fn read(path: &Path) -> Option<Record> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
+}
+
+/// Of a file, of all the files in a folder, or of there being neither.
+pub fn digest(input: &Path) -> u64 {
+    let mut hasher = Xxh3::new();
+    for path in files_at(input) {
+        path.hash(&mut hasher);
+        match fs::metadata(&path) {
+            Ok(file) if file.len() > LARGEST_READ => {
+                (file.len(), file.modified().ok(), last_touched(&file)).hash(&mut hasher);
+            }
+            _ => fs::read(&path).ok().hash(&mut hasher),
+        }
+    }
+    hasher.digest()
+}
+
+/// A file itself, or those below a folder less the hidden ones and the built ones.
+fn files_at(input: &Path) -> impl Iterator<Item = PathBuf> {
+    let is_left_out = |entry: &DirEntry| {
+        let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();
+        let name = files::name(entry.path());
+        is_cache || name.starts_with('.') || name == "target" || name == "Cargo.lock"
+    };
+    let walk = WalkDir::new(input).follow_links(true).sort_by_file_name();
+    let entries = walk.into_iter();
+    let entries = entries.filter_entry(move |entry| entry.depth() == 0 || !is_left_out(entry));
+    let files = entries
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    files.map(DirEntry::into_path)
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.digest()
+}
+
+/// When a file was last written, moved or given another time.
+#[cfg(unix)]
+fn last_touched(file: &Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since = std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
+    Some(SystemTime::UNIX_EPOCH + since)
+}
+
+#[cfg(not(unix))]
+fn last_touched(file: &Metadata) -> Option<SystemTime> {
+    file.modified().ok().max(file.created().ok())
+}

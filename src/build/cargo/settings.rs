@@ -1,0 +1,92 @@
+//! Where cargo finds its settings for a package. Asking cargo would double the cost of a run.
+
+use std::env;
+use std::fs;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::{call, records};
+use crate::build::satellite;
+
+pub struct Settings {
+    /// The workspace's folder.
+    pub root: PathBuf,
+    /// The folder that cargo is called in.
+    package: PathBuf,
+    /// The places of `config.toml`, the one that counts most first.
+    configs: Vec<PathBuf>,
+}
+
+pub fn cargo_home() -> Option<PathBuf> {
+    path_in("CARGO_HOME").or_else(|| Some(dirs::home_dir()?.join(".cargo")))
+}
+
+fn path_in(variable: &str) -> Option<PathBuf> {
+    std::path::absolute(env::var_os(variable)?).ok()
+}
+
+impl Settings {
+    pub fn of(manifest: &Path) -> Self {
+        let package = manifest.parent().unwrap_or(manifest);
+        let is_workspace = |folder: &&Path| {
+            let text = fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+            let mut lines = text.lines();
+            lines.any(|line| line.trim_start().starts_with("[workspace"))
+        };
+        // Satellites share their workspace's folder, and so its compiled dependencies.
+        let root = satellite::workspace_of(package)
+            .or_else(|| package.ancestors().find(is_workspace))
+            .unwrap_or(package);
+        let folders = package.ancestors().map(|folder| folder.join(".cargo"));
+        let configs = folders
+            .chain(cargo_home())
+            .flat_map(|folder| [folder.join("config"), folder.join("config.toml")]);
+        Self {
+            root: root.to_owned(),
+            package: package.to_owned(),
+            configs: configs.collect(),
+        }
+    }
+
+    /// The user's target folder.
+    pub fn target(&self) -> PathBuf {
+        let configured = |config: &PathBuf| {
+            let table: toml::Table = fs::read_to_string(config).ok()?.parse().ok()?;
+            let folder = table.get("build")?.get("target-dir")?.as_str()?;
+            Some(config.parent()?.parent()?.join(folder))
+        };
+        path_in("CARGO_TARGET_DIR")
+            .or_else(|| path_in("CARGO_BUILD_TARGET_DIR"))
+            .or_else(|| self.configs.iter().find_map(configured))
+            .unwrap_or_else(|| self.root.join("target"))
+    }
+
+    /// Of what can change the compiler's work unknown to cargo.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = Xxh3::new();
+        for config in &self.configs {
+            // A satellite has more places to look in, and has to agree with its workspace.
+            if let Ok(text) = fs::read(config) {
+                text.hash(&mut hasher);
+            }
+        }
+        env::var_os("RUSTC_BOOTSTRAP").hash(&mut hasher);
+        for variable in ["RUSTC", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
+            let tool = env::var_os(variable).and_then(|_| call::tool(variable, ""));
+            tool.map(|tool| records::digest(&tool)).hash(&mut hasher);
+        }
+        hasher.digest()
+    }
+
+    /// The files that choose the toolchain, the flags and the versions of crates.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let mut files = self.configs.clone();
+        files.extend(["Cargo.toml", "Cargo.lock"].map(|name| self.root.join(name)));
+        for folder in self.package.ancestors() {
+            files.extend(["rust-toolchain", "rust-toolchain.toml"].map(|name| folder.join(name)));
+        }
+        files
+    }
+}
