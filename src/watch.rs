@@ -7,9 +7,8 @@
 //! Files are polled. That sees a save however an editor makes it, and it works on the folders that
 //! WSL and containers mount from their host, where inotify is silent.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread::sleep;
@@ -17,10 +16,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::{Program, Source, language};
+use crate::build::{self, Inputs, Program, Source, Stamp, Tree, is_noise, language, store};
 use crate::check::Checker;
 use crate::check::snapshot::SnapshotFile;
-use crate::files;
 use crate::judging::{Rules, Suite, Task};
 use crate::plan::{Request, USUAL_CASES};
 use crate::process;
@@ -32,22 +30,17 @@ const PAUSE_PER_SCAN: u32 = 30;
 /// How long files have to stay as they are before a save counts as complete.
 const SETTLING: Duration = Duration::from_millis(30);
 
-#[derive(PartialEq, Hash)]
-struct Stamp {
-    modified: SystemTime,
-    length: u64,
-    inode: u64,
-    mode: u32,
-}
-
-type Stamps = BTreeMap<PathBuf, Stamp>;
+/// A folder has no stamp, as only its existence matters.
+type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
 #[derive(Default)]
 pub struct Watch {
     /// Files, and folders with all below them. They need not exist.
     places: BTreeSet<PathBuf>,
-    /// Programs whose neighbours are watched, even those yet to be made.
-    sources: Vec<Source>,
+    /// What builds read or looked for.
+    files: HashSet<PathBuf>,
+    trees: BTreeSet<Tree>,
+    sources: HashSet<Source>,
     /// As they were when the current round began.
     stamps: Stamps,
     began: Option<SystemTime>,
@@ -63,6 +56,8 @@ impl Watch {
         self.began = Some(SystemTime::now());
         self.stamps = self.scan();
         language::reload();
+        build::remember_inputs();
+        store::release();
     }
 
     /// Watches what a request names, so that even one that cannot be planned can be mended.
@@ -75,7 +70,7 @@ impl Watch {
         if request.solution.is_some() && request.cases.is_none() {
             places.extend(std::path::absolute(USUAL_CASES));
         }
-        self.widen(places, request.solution.clone());
+        self.widen(places, request.solution.clone(), Vec::new());
     }
 
     /// Watches the programs and cases of suites, before they are built.
@@ -84,7 +79,7 @@ impl Watch {
         let tools = tasks.flat_map(|task| task.rules.tools().map(|tool| &tool.program));
         let programs = suites.iter().map(|suite| &suite.solution).chain(tools);
         let sources = programs.map(|program| program.source.clone());
-        self.widen(suites.iter().map(|suite| suite.folder.clone()), sources);
+        self.widen(suites.iter().map(|suite| suite.folder.clone()), sources, Vec::new());
     }
 
     pub fn is_empty(&self) -> bool {
@@ -93,11 +88,22 @@ impl Watch {
 
     /// Leaves in built suites only the cases that may end otherwise than in the last round.
     pub fn keep_affected(&mut self, suites: &mut Vec<Suite>) {
-        let mut inputs = Vec::new();
+        let (mut places, mut inputs) = (Vec::new(), Vec::new());
+        let mut known = HashMap::new();
         let mut of_program = |program: &Program| {
-            inputs.extend(program.sources());
-            let built = format!("{:?}", program.build());
-            hash((built, stamps(&program.witnesses())))
+            *known.entry(std::ptr::from_ref(program)).or_insert_with(|| {
+                let built = format!("{:?}", program.build());
+                let read = program.inputs();
+                if let Source::Cargo { .. } = program.source {
+                    // Its path is named by its content, and its inputs are more than it depends on.
+                    places.extend(read.files);
+                    return hash(built);
+                }
+                let mut found = input_stamps(&read.files, &read.trees);
+                found.retain(|_, stamp| stamp.is_some());
+                inputs.push(read);
+                hash((built, found))
+            })
         };
         suites.retain(|suite| !suite.tasks.is_empty());
         let mut fingerprints = Vec::new();
@@ -109,7 +115,7 @@ impl Watch {
                 fingerprints.extend(run.iter().map(of_task));
             }
         }
-        self.widen(inputs, []);
+        self.widen(places, [], inputs);
         let due = self.due(fingerprints.iter().copied().collect());
         let mut is_due = fingerprints.iter().map(|case| due.contains(case));
         for suite in suites.iter_mut() {
@@ -159,66 +165,76 @@ impl Watch {
         &mut self,
         places: impl IntoIterator<Item = PathBuf>,
         sources: impl IntoIterator<Item = Source>,
+        inputs: Vec<Inputs>,
     ) {
-        let known = (self.places.len(), self.sources.len());
+        let known = self.count();
         self.places.extend(places);
         for source in sources {
-            if !self.sources.contains(&source) {
-                self.sources.push(source);
+            if self.sources.insert(source.clone()) {
+                self.places.extend(source.places());
+                self.trees.extend(source.neighbours());
             }
         }
-        if known == (self.places.len(), self.sources.len()) {
+        for inputs in inputs {
+            self.files.extend(inputs.files);
+            self.trees.extend(inputs.trees);
+        }
+        if known == self.count() {
             return;
         }
         // A file that was written during this round stays unknown, and so starts the next.
         for (path, stamp) in self.scan() {
-            if Some(stamp.modified) < self.began {
+            if stamp.map(|stamp| stamp.changed) < self.began {
                 self.stamps.entry(path).or_insert(stamp);
             }
         }
     }
 
+    fn count(&self) -> usize {
+ self.places.len() + self.files.len() + self.trees.len()
+}
+
     fn scan(&self) -> Stamps {
         let mut places = self.places.clone();
-        places.extend(self.sources.iter().flat_map(Source::surroundings));
         places.extend(language::config_files());
-        // Archives are unpacked there anew in each round.
+        // Only the judge writes there.
         places.retain(|place| !process::is_temporary(place));
         // In this order, what lies in a folder directly follows it.
         let mut outermost: Vec<PathBuf> = places.into_iter().collect();
         outermost.dedup_by(|inner, outer| inner.starts_with(outer));
-        stamps(&outermost)
+        let mut found = input_stamps(&self.files, &self.trees);
+        found.extend(stamps(&outermost));
+        found
     }
+}
+
+fn input_stamps<'a>(
+    files: impl IntoIterator<Item = &'a PathBuf>,
+    trees: impl IntoIterator<Item = &'a Tree>,
+) -> Stamps {
+    let stamp = |path: &PathBuf| {
+        let stamp = Stamp::at(path).filter(|_| !process::is_temporary(path))?;
+        Some((path.clone(), stamp.is_file.then_some(stamp)))
+    };
+    let mut found = Stamps::from_iter(files.into_iter().filter_map(stamp));
+    for files in trees.into_iter().filter_map(|tree| tree.files(Path::new(""))) {
+        found.extend(files.iter().filter_map(stamp));
+    }
+    found
 }
 
 fn stamps(places: &[PathBuf]) -> Stamps {
     let walk = |place| {
         let walk = WalkDir::new(place).follow_links(true).into_iter();
-        walk.filter_entry(|entry| entry.depth() == 0 || !is_noise(entry))
+        walk.filter_entry(|entry| !is_noise(entry))
     };
     let stamp = |entry: DirEntry| {
         let file = entry.metadata().ok().filter(|file| file.is_file())?;
-        let stamp = Stamp {
-            modified: file.modified().ok()?,
-            length: file.len(),
-            inode: file.ino(),
-            mode: file.mode(),
-        };
-        Some((entry.into_path(), stamp))
+        Some((entry.into_path(), Stamp::of(&file)))
     };
     (places.iter().flat_map(walk).flatten())
         .filter_map(stamp)
         .collect()
-}
-
-/// Editors' and builds' own files. Cargo and Python mark theirs.
-fn is_noise(entry: &DirEntry) -> bool {
-    let name = files::name(entry.path());
-    name.starts_with(['.', '#'])
-        || name.ends_with('~')
-        || name.ends_with(".snap.new")
-        || ["__pycache__", "node_modules"].contains(&&*name)
-        || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists())
 }
 
 fn of_case(task: &Task) -> u64 {

@@ -1,156 +1,100 @@
-//! Builds kept by content.
+//! Finds an earlier build that is still right, or has a new one made.
 //!
-//! An entry is named by the hash of a program's sources and commands. It holds the list of further
-//! files that the compiler read, such as headers, and one build for each content those have had.
+//! A key is the hash of all that is known before a build: sources, commands and environment. Its
+//! entry lists the latest builds, each an entry of its own with a record of what else it depended on.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::hash::Hash;
-use std::os::unix::ffi::OsStrExt;
+use std::fs;
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::BuildError;
-use crate::{files, process};
+use super::record::{self, Inputs, Reads, Record};
+use super::system::Stamp;
+use super::{BuildError, store};
+use crate::files;
 
-/// A name for `settings` and for the names and contents of `paths`, taken from `folder`.
-pub fn digest(settings: impl Hash, folder: &Path, paths: &[PathBuf]) -> String {
+/// Changes whenever an older judge's records would be trusted wrongly.
+const FORMAT: u32 = 2;
+const BUILDS_PER_KEY: usize = 8;
+const ATTEMPTS: usize = 3;
+const LIST: &str = "builds";
+const RECORD: &str = "record.json";
+const OUTPUT: &str = "out";
+
+fn name_for(value: impl Hash) -> String {
     let mut hasher = Xxh3::new();
-    settings.hash(&mut hasher);
-    for path in paths {
-        (path, fs::read(folder.join(path)).ok()).hash(&mut hasher);
-    }
+    (FORMAT, value).hash(&mut hasher);
     format!("{:032x}", hasher.digest128())
 }
 
-pub fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).and_then(|file| file.modified()).ok()
-}
-
-/// The folder of an up-to-date build. If there is none, `build` fills an empty folder and returns
-/// the files that it read.
+/// The folder of an up-to-date build. If there is none, `build` fills an empty folder and notes
+/// what it read. `inputs` is set even if that fails.
 pub fn get_or_build(
     settings: impl Hash,
     folder: &Path,
     sources: &[PathBuf],
-    build: impl Fn(&Path) -> Result<Vec<PathBuf>, BuildError>,
+    inputs: &mut Inputs,
+    build: impl Fn(&Path, &mut Reads) -> Result<(), BuildError>,
 ) -> Result<PathBuf, BuildError> {
-    for _ in 0..3 {
-        let key = digest(&settings, folder, sources);
-        let entry = entry_folder(&key)?;
-        if let Some(built) = look_up(&entry, folder) {
+    let current_key = || {
+        let content = |file| (file, record::content(&folder.join(file)));
+        name_for((&settings, Vec::from_iter(sources.iter().map(content))))
+    };
+    let mut attempts = 0;
+    let mut torn: Option<Record> = None;
+    loop {
+        attempts += 1;
+        let key = current_key();
+        let index = store::entry(&key)?;
+        // Another judge may be building the same thing.
+        let _lock = store::lock(&index)?;
+        let earlier = fs::read_to_string(index.join(LIST)).unwrap_or_default();
+        if let Some((built, record)) = earlier.lines().find_map(|name| look_up(name, folder)) {
+            *inputs = record.inputs(folder);
             return Ok(built);
         }
-        // Another test process may be building the same thing.
-        let _lock = lock(&entry)?;
-        if let Some(built) = look_up(&entry, folder) {
-            return Ok(built);
+
+        let name = name_for((&key, RandomState::new().hash_one(std::process::id())));
+        let entry = store::entry(&name)?;
+        let output = entry.join(OUTPUT);
+        fs::create_dir(&output).context("cannot write to the build cache")?;
+        let started = Stamp::at(&output).context("the build cache is gone")?;
+        let mut reads = Reads::default();
+        // Among the files, they show a save that was undone before the build's end.
+        reads.files.extend(sources.iter().cloned());
+        let result = build(&output, &mut reads);
+        let record = Record::new(reads, folder, started.changed);
+        *inputs = record.inputs(folder);
+
+        // A build that writes one of its own inputs does so each time, with the same content.
+        let is_own_doing = torn.is_some_and(|before| before.holds(folder));
+        let is_sound = key == current_key() && (!record.is_torn || is_own_doing);
+        let is_final = is_sound || attempts == ATTEMPTS;
+        if result.is_err() || !is_final {
+            let _ = fs::remove_dir_all(&entry);
         }
-        let staging = tempfile::tempdir_in(&entry).context("cannot write to the build cache")?;
-        let started = modified(staging.path());
-        let read = build(staging.path())?;
-        let during_build = started..Some(SystemTime::now());
-        let saved_meanwhile = |path: &PathBuf| {
-            let time = modified(&folder.join(path));
-            time != started && during_build.contains(&time)
-        };
-        if key != digest(&settings, folder, sources) || read.iter().any(saved_meanwhile) {
+        if !is_final {
+            torn = Some(record);
             continue;
         }
-        let built = entry.join(digest((), folder, &read));
-        if !built.is_dir() {
-            fs::rename(staging.path(), &built).context("cannot write to the build cache")?;
+        result?;
+        // A path that is not Unicode cannot be written, and such a build is made anew each time.
+        if let (true, Ok(json)) = (is_sound && !record.is_incomplete, serde_json::to_vec(&record)) {
+            files::replace(&entry.join(RECORD), &json)?;
+            let names = [&*name].into_iter().chain(earlier.lines());
+            let list = Vec::from_iter(names.take(BUILDS_PER_KEY)).join("\n");
+            files::replace(&index.join(LIST), list.as_bytes())?;
         }
-        let list: Vec<&[u8]> = read
-            .iter()
-            .map(|path| path.as_os_str().as_bytes())
-            .collect();
-        files::replace(&entry.join("read"), &list.join(&0))?;
-        return Ok(built);
+        store::grew(&entry)?;
+        return Ok(output);
     }
-    Err(BuildError::Other(
-        "its sources keep changing while it is built".into(),
-    ))
 }
 
-/// Without a home to write to, builds last for this run only.
-fn entry_folder(key: &str) -> Result<PathBuf> {
-    let entry = dirs::cache_dir().map(|cache| cache.join("judge").join(key));
-    let is_writable = |entry: &PathBuf| {
-        fs::create_dir_all(entry).is_ok()
-            && rustix::fs::access(entry, rustix::fs::Access::WRITE_OK).is_ok()
-    };
-    entry
-        .filter(is_writable)
-        .map_or_else(process::temporary_folder, Ok)
-}
-
-fn lock(entry: &Path) -> Result<File> {
-    let lock = files::open(entry)?;
-    lock.lock().context("cannot lock the build cache")?;
-    Ok(lock)
-}
-
-/// The further files that the compiler read for an entry, from the program's folder.
-pub fn files_read(entry: &Path) -> Option<Vec<PathBuf>> {
-    let list = fs::read(entry.join("read")).ok()?;
-    let names = list
-        .split(|&byte| byte == 0)
-        .filter(|name| !name.is_empty());
-    Some(names.map(|name| OsStr::from_bytes(name).into()).collect())
-}
-
-fn look_up(entry: &Path, folder: &Path) -> Option<PathBuf> {
-    let read = files_read(entry)?;
-    Some(entry.join(digest((), folder, &read))).filter(|built| built.is_dir())
-}
-
-/// The prerequisites of the make rules in `text`, as compilers and cargo write them.
-pub fn prerequisites(text: &[u8]) -> Vec<PathBuf> {
-    let mut paths = Vec::new();
-    let (mut word, mut rest, mut past_target) = (Vec::new(), text, false);
-    loop {
-        rest = match rest {
-            [b'\\', byte @ (b' ' | b'#'), rest @ ..] | [b'$', byte @ b'$', rest @ ..] => {
-                word.push(*byte);
-                rest
-            }
-            [b'\\', b'\n', rest @ ..] => rest,
-            [] | [b' ' | b'\n', ..] => {
-                if past_target && !word.is_empty() {
-                    paths.push(PathBuf::from(OsStr::from_bytes(&word)));
-                }
-                past_target = (past_target || word.ends_with(b":")) && rest.first() != Some(&b'\n');
-                word.clear();
-                match rest.split_first() {
-                    Some((_, rest)) => rest,
-                    None => break,
-                }
-            }
-            [byte, rest @ ..] => {
-                word.push(*byte);
-                rest
-            }
-        };
-    }
-    paths.sort();
-    paths.dedup();
-    paths
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn reads_make_rules_with_escapes_and_continued_lines() {
-        let rules = b"my out.o: a\\ b.cpp \\\n lib/$$x.h\nb.o: a\\ b.cpp\n\nlib/$$x.h:\n";
-        assert_eq!(
-            prerequisites(rules),
-            ["a b.cpp", "lib/$x.h"].map(PathBuf::from)
-        );
-    }
+fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {
+    let entry = store::claim(name).ok()?;
+    let record: Record = serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()?;
+    let output = entry.join(OUTPUT);
+    (output.is_dir() && record.holds(folder)).then_some((output, record))
 }

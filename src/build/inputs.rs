@@ -1,23 +1,24 @@
-//! The files that decide what a program does.
+//! The files that decide what a program does, for `--watch`.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Program, Source, cache, language};
-use crate::files;
+use super::mentions::HEADER_EXTENSIONS;
+use super::{Inputs, Program, Source, Tree, cargo, language};
+
+static ARE_WANTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes programs remember what they were built from, which is thousands of paths for each.
+pub fn remember_inputs() {
+    ARE_WANTED.store(true, Ordering::Relaxed);
+}
 
 impl Source {
-    /// The files and folders in which a change may matter, as far as is known without a build.
-    pub fn surroundings(&self) -> Vec<PathBuf> {
+    /// Files, and folders with all below them, that matter as far as is known without a build.
+    pub fn places(&self) -> Vec<PathBuf> {
         match self {
             Self::Cargo { manifest, .. } => vec![manifest.with_file_name("")],
-            Self::Path { path, .. } => {
-                // It may import or include any of its neighbours.
-                let mut paths = files::entries(&path.with_file_name("")).unwrap_or_default();
-                paths.retain(|other| is_header(other) || is_same_language(path, other));
-                paths.push(path.clone());
-                paths
-            }
+            Self::Path { path, .. } => [language::own_config_places(path), vec![path.clone()]].concat(),
             Self::Command(command) => {
                 let words = shlex::split(command).unwrap_or_default();
                 let paths = words.iter().flat_map(std::path::absolute);
@@ -25,55 +26,42 @@ impl Source {
             }
         }
     }
+
+    /// The files beside it that it may import or include.
+    pub fn neighbours(&self) -> Option<Tree> {
+        let Self::Path { path, .. } = self else {
+            return None;
+        };
+        let language = language::of(path).ok()??;
+        let headers = HEADER_EXTENSIONS.map(String::from);
+        Some(Tree {
+            folder: path.with_file_name(""),
+            extensions: [&language.extensions[..], &headers].concat(),
+            is_deep: false,
+        })
+    }
 }
 
 impl Program {
-    /// Builds it, and lists the files and folders that it was made from, as far as the build tells.
-    pub fn sources(&self) -> Vec<PathBuf> {
-        let Ok(executable) = self.build() else {
-            return match &self.source {
-                // Not the whole package: the compiler's message shows what else matters.
-                Source::Cargo { manifest, binary } => vec![manifest.with_file_name(binary)],
-                source => source.surroundings(),
-            };
-        };
-        let started = Path::new(&executable.argv[0]);
+    pub(super) fn keep_inputs(&self, inputs: Inputs) {
+        if ARE_WANTED.load(Ordering::Relaxed) {
+            let _ = self.inputs.set(inputs);
+        }
+    }
+
+    /// Builds it, and tells what that read or looked for, even if it failed.
+    pub fn inputs(&self) -> Inputs {
+        let built = self.build();
+        let mut inputs = self.inputs.get().cloned().unwrap_or_default();
         match &self.source {
-            Source::Cargo { .. } => {
-                cache::prerequisites(&fs::read(started.with_extension("d")).unwrap_or_default())
-            }
-            Source::Path { path, .. } if !executable.argv[1..].contains(&path.into()) => {
-                let folder = match path.is_dir() {
-                    true => path,
-                    false => &path.with_file_name(""),
-                };
-                let read = started.ancestors().nth(2).and_then(cache::files_read);
-                let read = read.into_iter().flatten().map(|file| folder.join(file));
-                read.chain([path.clone()]).collect()
-            }
-            // No compiler tells what an interpreter will read.
-            source => source.surroundings(),
+            Source::Cargo { manifest, binary } => inputs.files = cargo::inputs(manifest, binary),
+            Source::Command(_) => inputs.files = self.source.places(),
+            Source::Path { path, .. } => inputs.files.push(path.clone()),
         }
-    }
-
-    /// Files and folders of which one changes whenever the program does.
-    pub fn witnesses(&self) -> Vec<PathBuf> {
-        match (&self.source, self.build()) {
-            // Cargo leaves its list of sources out of date while another binary does not compile.
-            (Source::Cargo { .. }, Ok(executable)) => vec![executable.argv[0].clone().into()],
-            _ => self.sources(),
+        // No compiler tells what an interpreter will read.
+        if built.is_ok_and(|executable| executable.copies.is_some()) {
+            inputs.trees.extend(self.source.neighbours());
         }
+        inputs
     }
-}
-
-fn is_header(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["h", "hh", "hpp", "hxx", "inc"]
-        .iter()
-        .any(|header| extension == *header)
-}
-
-fn is_same_language(a: &Path, b: &Path) -> bool {
-    let name = |path| language::of(path).ok().flatten().map(|found| &found.name);
-    name(a).is_some_and(|language| name(b) == Some(language))
 }

@@ -48,7 +48,7 @@ pub(super) fn built_in() -> Vec<Language> {
         language(
             "rust",
             "rs",
-            "rustc -C opt-level=3 --edition 2021 --crate-name main -o {binary} {source}",
+            "rustc -C opt-level=3 -C strip=debuginfo --edition 2021 --crate-name main -o {binary} {source}",
             "{binary}",
             "--emit=link,dep-info=-",
         ),
@@ -57,14 +57,14 @@ pub(super) fn built_in() -> Vec<Language> {
             "c",
             "gcc -O2 -std=gnu17 -o {binary} {sources} -lm -pthread",
             "{binary}",
-            "-MMD -MF -",
+            "-MD -MF -",
         ),
         language(
             "cpp",
             "cpp cc cxx c++ C",
             "g++ -O2 -std=gnu++23 -o {binary} {sources} -pthread",
             "{binary}",
-            "-MMD -MF -",
+            "-MD -MF -",
         ),
         python("python3", "py py3"),
         python("python2", "py2"),
@@ -96,41 +96,72 @@ pub(super) fn built_in() -> Vec<Language> {
 /// Unlike `py_compile`, this writes nothing beside the source.
 const PYTHON_SYNTAX_CHECK: &str = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 
-static LANGUAGES: Mutex<Option<&'static [Language]>> = Mutex::new(None);
+/// By the `judge.toml` near a source that sets them up, if there is one.
+static LANGUAGES: Mutex<BTreeMap<Option<PathBuf>, &'static [Language]>> = Mutex::new(BTreeMap::new());
 
-/// Every language; the first that claims an extension has it.
-pub fn all() -> Result<&'static [Language]> {
+/// Every language for a file or a folder of sources; the first that claims an extension has it.
+pub fn for_source(source: &Path) -> Result<&'static [Language]> {
+    let own = own_config(source);
     let mut loaded = LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(languages) = *loaded {
+    if let Some(languages) = loaded.get(&own) {
         return Ok(languages);
     }
     let mut languages = built_in();
-    for path in config_files() {
+    for path in config_files().chain(own.clone()) {
         configure(&mut languages, &path)?;
     }
-    Ok(loaded.insert(languages.leak()))
+    Ok(loaded.entry(own).or_insert(languages.leak()))
 }
 
-/// Makes the next use read `judge.toml` again. The old list, a few kilobytes, is never freed.
+/// Makes the next use read `judge.toml` again. The old lists, a few kilobytes each, are never freed.
 pub fn reload() {
-    *LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner) = None;
+    LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
+/// Where a source's own `judge.toml` could be, the nearest first. Those at or above the current
+/// folder are left to [`config_files`].
+pub fn own_config_places(source: &Path) -> Vec<PathBuf> {
+    let folder = match source.is_dir() {
+        true => source.to_owned(),
+        false => source.with_file_name("."),
+    };
+    let (Ok(folder), Ok(here)) = (folder.canonicalize(), std::env::current_dir()) else {
+        return Vec::new();
+    };
+    let apart = folder.ancestors().take_while(|folder| !here.starts_with(folder));
+    apart.map(|folder| folder.join(CONFIG_FILE)).collect()
+}
+
+/// One that came with a download must not choose the commands that run here.
+fn own_config(source: &Path) -> Option<PathBuf> {
+    if crate::process::is_temporary(source) {
+        return None;
+    }
+    let nearest = own_config_places(source).into_iter().find(|path| path.is_file())?;
+    let is_package = |folder: &Path| {
+        let marks = ["problem.yaml", "problem.xml", "domjudge-problem.ini"];
+        marks.iter().any(|mark| folder.join(mark).is_file())
+    };
+    let is_in_package = source.ancestors().chain(nearest.ancestors()).any(is_package);
+    (!is_in_package).then_some(nearest)
 }
 
 /// The language that a file's extension stands for.
 pub fn of(file: &Path) -> Result<Option<&'static Language>> {
-    let Some(mut extension) = file.extension().and_then(|extension| extension.to_str()) else {
-        return Ok(None);
-    };
+    Ok(among(for_source(file)?, file))
+}
+
+pub fn among(languages: &'static [Language], file: &Path) -> Option<&'static Language> {
+    let mut extension = file.extension()?.to_str()?;
     if extension == "py" && asks_for_python2(file) {
         extension = "py2";
     }
-    let languages = all()?;
     let claims = |wanted: &str| {
         let mut languages = languages.iter();
         languages.find(|language| language.extensions.iter().any(|known| known == wanted))
     };
     // `.C` is C++, so the exact spelling goes first.
-    Ok(claims(extension).or_else(|| claims(&extension.to_lowercase())))
+    claims(extension).or_else(|| claims(&extension.to_lowercase()))
 }
 
 fn asks_for_python2(file: &Path) -> bool {

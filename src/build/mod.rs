@@ -4,11 +4,22 @@ mod cache;
 pub mod cargo;
 mod command_line;
 mod compile;
+pub mod compiler;
+mod dependencies;
+mod headers;
 mod inputs;
 pub mod java;
 pub mod language;
+mod make_rules;
+mod mentions;
+mod private;
+mod recipe;
+mod record;
 pub mod satellite;
 mod site;
+pub mod store;
+mod system;
+mod toolchain;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -21,9 +32,16 @@ use crate::files;
 use crate::limits::{Limits, MIB};
 use crate::process::Launch;
 pub use compile::language_of;
+pub use inputs::remember_inputs;
+pub use mentions::is_noise;
+pub use record::{Inputs, Tree};
+pub use system::Stamp;
+
+/// Changes to the judge's own: a variable's new value, or `None` to remove it.
+type Environment = Vec<(OsString, Option<OsString>)>;
 
 /// Where a program comes from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// A binary target of a Cargo package, built with the release profile.
     Cargo { manifest: PathBuf, binary: String },
@@ -80,6 +98,8 @@ pub struct Program {
     /// Set if it is built as a site would: the file that it is a copy of, or else itself.
     sent_for: Option<PathBuf>,
     built: OnceLock<Result<Executable, BuildError>>,
+    /// What the build of a path depended on, whether or not it failed.
+    inputs: OnceLock<Inputs>,
 }
 
 impl Program {
@@ -99,6 +119,7 @@ impl Program {
             source,
             label,
             sent_for: None,
+inputs: OnceLock::new(),
             built,
         })
     }
@@ -111,6 +132,7 @@ impl Program {
             source,
             label,
             sent_for: Some(original.to_owned()),
+inputs: OnceLock::new(),
             built: OnceLock::new(),
         })
     }
@@ -122,12 +144,13 @@ impl Program {
                 path,
                 language,
                 entry,
-            } => compile::build(
-                path,
-                language.as_deref(),
-                entry.as_deref(),
-                self.sent_for.is_some(),
-            ),
+            } => {
+ let (language, entry) = (language.as_deref(), entry.as_deref());
+ let mut inputs = Inputs::default();
+ let built = compile::build(path, language, entry, self.sent_for.as_deref(), &mut inputs);
+ self.keep_inputs(inputs);
+ built
+}
             Source::Command(command) => Ok(command_line::executable(command)?),
         };
         self.built.get_or_init(build).as_ref()
@@ -171,13 +194,30 @@ pub fn is_main(file: &Path) -> bool {
 }
 
 /// A command that is ready to run.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Executable {
     argv: Vec<OsString>,
-    env: Vec<(OsString, Option<OsString>)>,
+    env: Environment,
+    /// Keeps the files that `argv` names, if they are copies.
+    copies: Option<Arc<private::Copies>>,
+}
+
+impl fmt::Debug for Executable {
+    /// The same for the same command, wherever its copies are.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.with_real_paths(&format!("{:?}", self.argv)))
+    }
 }
 
 impl Executable {
+    /// What the program printed, with the paths of its copies turned back into the user's.
+    pub fn with_real_paths(&self, text: &str) -> String {
+        match &self.copies {
+            Some(copies) => text.replace(&*copies.root().to_string_lossy(), ""),
+            None => text.to_owned(),
+        }
+    }
+
     fn file(path: impl Into<OsString>) -> Self {
         Self::command(vec![path.into()])
     }
@@ -186,6 +226,7 @@ impl Executable {
         Self {
             argv,
             env: Vec::new(),
+ copies: None,
         }
     }
 

@@ -1,8 +1,8 @@
 //! A language as a contest's site has it: without the user's headers, macros and libraries.
 
-use std::ffi::OsString;
 use std::path::Path;
 
+use super::Environment;
 use super::language::{self, Language};
 
 /// The variables through which compilers and interpreters find the user's own code.
@@ -25,7 +25,7 @@ const JVM_FLAGS: &str = "-cp -classpath --class-path -sourcepath --source-path";
 /// What the file names of compilers hold, whatever their version or target.
 const COMPILERS: [&str; 7] = ["cc", "g++", "c++", "clang", "rustc", "javac", "kotlinc"];
 
-pub fn environment() -> Vec<(OsString, Option<OsString>)> {
+pub fn environment() -> Environment {
     SEARCH_VARIABLES.map(|name| (name.into(), None)).into()
 }
 
@@ -77,8 +77,8 @@ fn without(flags: &str, command: &[String]) -> Vec<String> {
 
 /// A file of flags, a further source or a library.
 fn adds_a_file(word: &str) -> bool {
-    if let Some(library) = word.strip_prefix("-l") {
-        return !["m", "pthread", "stdc++", "c++", "anguage-version"].contains(&library);
+    if word.starts_with("-l") {
+        return !["-lm", "-lpthread", "-lstdc++", "-lc++", "-language-version"].contains(&word);
     }
     let extension = Path::new(word).extension().unwrap_or_default();
     let mut extensions = "c cc cpp cxx o a so java kt jar".split(' ');

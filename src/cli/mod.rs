@@ -3,6 +3,7 @@
 mod accept;
 mod add;
 mod bundle;
+mod cache;
 mod completions;
 mod init;
 mod list;
@@ -83,6 +84,10 @@ enum Command {
     /// The file is built with plain rustc and run on the problem's cases. It is written only if they
     /// all pass.
     Bundle(bundle::Bundle),
+    /// Show or empty the folder in which builds are kept
+    ///
+    /// It is trimmed by itself: past 1 GiB, the builds that were used least recently go.
+    Cache(cache::Cache),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
     /// Test a solution, send it to an online judge and follow its verdict
@@ -146,6 +151,7 @@ fn run() -> Result<Status> {
         Command::Listen(command) => command.run(),
         Command::Stress(command) => command.run(),
         Command::Bundle(command) => command.run(),
+        Command::Cache(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Submit(command) => command.run(),
     }

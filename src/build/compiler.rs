@@ -1,0 +1,112 @@
+//! Runs a build command, and tells the program's faults from the machine's.
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::anyhow;
+
+use super::{BuildError, Environment};
+use crate::files;
+use crate::limits::Limits;
+use crate::process::{BatchRun, Ending, Launch};
+
+const COMPILE_TIME: Duration = Duration::from_secs(120);
+
+/// How compilers, linkers and shells say that the machine let them down.
+const MACHINE_FAULTS: [&str; 16] = [
+    "No space left on device",
+    "no space left on device",
+    "Disk quota exceeded",
+    "File size limit exceeded",
+    "File too large",
+    "Read-only file system",
+    "Input/output error",
+    "Too many open files",
+    "Cannot allocate memory",
+    "Resource temporarily unavailable",
+    "signal terminated program",
+    "terminated with signal",
+    "failed due to signal",
+    "signal: killed",
+    "(signal: ",
+    "cannot execute '",
+];
+
+pub struct Output {
+    compiler: String,
+    ending: Ending,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn run(argv: Vec<OsString>, folder: &Path, env: &Environment) -> Result<Output, BuildError> {
+    let compiler = files::name(Path::new(&argv[0]));
+    let launch = Launch {
+        argv,
+        limits: Limits {
+            output: Limits::default().output,
+            ..Limits::for_tool(COMPILE_TIME)
+        },
+        folder: Some(folder),
+        env: env.clone(),
+    };
+    let mut run = BatchRun::start(&launch, None)?;
+    let mut stdout = Vec::new();
+    (run.read_to_end(&mut stdout)).map_err(|error| anyhow!(error))?;
+    let finished = run.finish()?;
+    Ok(Output {
+        compiler,
+        ending: finished.ending,
+        stdout: String::from_utf8_lossy(&stdout).into(),
+        stderr: finished.stderr.text(),
+    })
+}
+
+impl Output {
+    pub fn result(&self) -> Result<(), BuildError> {
+        let (compiler, ending) = (&self.compiler, self.ending);
+        let message = match self.stderr.trim().is_empty() {
+            true => &self.stdout,
+            false => &self.stderr,
+        };
+        let cannot_run = || {
+            let cause = message.lines().next().unwrap_or_default();
+            BuildError::Unavailable(format!("`{compiler}` cannot be run: {cause}"))
+        };
+        let broken = || {
+            let text = format!("the build broke off: {compiler} {ending}\n{message}");
+            BuildError::Other(text.trim_end().to_owned())
+        };
+        Err(match ending {
+            Ending::Exited(0) => return Ok(()),
+            // A version manager's stand-in says so when the real thing is missing.
+            Ending::Exited(126 | 127) => cannot_run(),
+            Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
+            // A script passes on its child's signal as 128 and the signal's number.
+            Ending::Signalled(_) | Ending::Exited(129..=159) => broken(),
+            Ending::Exited(_) if is_machine_fault(message) => broken(),
+            Ending::Exited(_) if !message.trim().is_empty() => BuildError::Compile(message.clone()),
+            _ => BuildError::Compile(format!("{compiler} {ending}\n{message}")),
+        })
+    }
+}
+
+fn lacks_toolchain(message: &str) -> bool {
+    let first = message.lines().next().unwrap_or_default();
+    let is_of_launcher = ["error: toolchain", "error: override toolchain", "pyenv: "];
+    is_of_launcher.iter().any(|start| first.starts_with(start))
+}
+
+/// Whether a failed build's message tells of a full disk, a killed process or the like.
+pub fn is_machine_fault(message: &str) -> bool {
+    let is_quoted_source = |line: &str| line.contains(" | ") || line.contains("#error");
+    let mut lines = message.lines().filter(|line| !is_quoted_source(line));
+    lines.any(|line| {
+        let before = |fault| line.split_once(fault).map(|(before, _)| before);
+        // Within a string, it is the program that speaks.
+        let mut starts = MACHINE_FAULTS.iter().filter_map(before);
+        starts.any(|start| start.matches('"').count() % 2 == 0)
+    })
+}

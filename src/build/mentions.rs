@@ -1,0 +1,143 @@
+//! The files that a text may name, where no compiler tells. These guesses err towards too many.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use walkdir::DirEntry;
+
+use super::record::Reads;
+use crate::files;
+use crate::limits::MIB;
+
+pub const HEADER_EXTENSIONS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "tcc"];
+const LONGEST_TEXT: u64 = 8 * MIB;
+const LONGEST_NAME: usize = 200;
+
+/// The start of a file; nothing if it cannot be read.
+pub fn text_of(path: &Path) -> String {
+    let bytes = path.is_file().then(|| files::read_start(path, LONGEST_TEXT));
+    String::from_utf8_lossy(&bytes.and_then(Result::ok).unwrap_or_default()).into()
+}
+
+pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extensions.iter().any(|known| extension == known.as_ref())
+}
+
+pub fn is_case_file(path: &Path) -> bool {
+    has_extension(path, &["in", "ans", "out", "snap", "new", "interaction"])
+}
+
+/// Editors' and builds' own files within a walk. Cargo and Python mark theirs.
+pub fn is_noise(entry: &DirEntry) -> bool {
+    let name = files::name(entry.path());
+    let is_noise = name.starts_with(['.', '#'])
+        || name.ends_with('~')
+        || name.ends_with(".snap.new")
+        || ["__pycache__", "node_modules"].contains(&&*name)
+        || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists());
+    is_noise && entry.depth() > 0
+}
+
+/// What stands between quotes on one line.
+pub fn quoted(text: &str) -> impl Iterator<Item = &str> {
+    let within = |quote| (text.lines()).flat_map(move |line| line.split(quote).skip(1).step_by(2));
+    let all = within('"').chain(within('\''));
+    all.filter(|name| (1..LONGEST_NAME).contains(&name.len()))
+}
+
+/// The runs of letters, digits and `others`.
+pub fn words<'a>(text: &'a str, others: &'a str) -> impl Iterator<Item = &'a str> {
+    let words = text.split(|character: char| !character.is_alphanumeric() && !others.contains(character));
+    words.filter(|word| (1..LONGEST_NAME).contains(&word.len()))
+}
+
+pub fn identifiers(text: &str) -> impl Iterator<Item = &str> {
+    words(text, "_").filter(|word| !word.starts_with(|first: char| first.is_ascii_digit()))
+}
+
+/// The files that a program may import, directly or not, with those that it starts from.
+pub struct Imports<'a> {
+    pub base: &'a Path,
+    /// Where modules are looked for, apart from the folders that the texts lead to.
+    pub folders: Vec<PathBuf>,
+    pub extensions: &'a [String],
+}
+
+impl Imports<'_> {
+    const MOST_FILES: usize = 2000;
+    const MOST_FOLDERS: usize = 100;
+
+    /// Tries each word of each text as a module and as a package, in each folder.
+    pub fn find(&self, starts: &[PathBuf], reads: &mut Reads) -> BTreeSet<PathBuf> {
+        let mut found = BTreeSet::from_iter(starts.iter().cloned());
+        let mut unread = starts.to_vec();
+        let mut folders = BTreeSet::from_iter(self.folders.iter().cloned());
+        let mut names = BTreeSet::from(["__init__", "index"].map(String::from));
+        let mut tried = BTreeSet::new();
+        loop {
+            let mut candidates = Vec::new();
+            for file in unread.drain(..) {
+                let text = text_of(&self.base.join(&file));
+                let folder = file.with_file_name("");
+                names.extend(identifiers(&text).map(String::from));
+                for path in quoted(&text).filter(|path| !path.trim_matches('/').is_empty()) {
+                    // As in `dirname(__file__) + "/../lib"` and `parent.parent / "lib"`.
+                    candidates.push(folder.join(path.trim_start_matches('/')));
+                    candidates.push(folder.join(path));
+                    if text.contains("__file__") {
+                        candidates.push(folder.join("..").join(path));
+                    }
+                }
+                folders.insert(folder);
+            }
+            for folder in &folders {
+                candidates.extend(names.iter().map(|name| folder.join(name)));
+            }
+            let known_folders = folders.len();
+            for path in candidates {
+                if !tried.insert(path.clone()) {
+                    continue;
+                }
+                if self.base.join(&path).is_dir() && folders.len() < Self::MOST_FOLDERS {
+                    // `..` and `.` would lead round in circles.
+                    let is_new = !path.ends_with("..") && !self.is_among(&path, &folders);
+                    folders.extend(is_new.then(|| path.clone()));
+                }
+                for file in self.spellings(&path) {
+                    let is_module = reads.seek(self.base, &file) && self.is_code(&file);
+                    if is_module && !self.is_among(&file, &found) {
+                        found.insert(file.clone());
+                        unread.push(file);
+                    }
+                }
+            }
+            reads.is_incomplete |= found.len() > Self::MOST_FILES;
+            if reads.is_incomplete || (unread.is_empty() && folders.len() == known_folders) {
+                reads.files.extend(found.iter().cloned());
+                return found;
+            }
+        }
+    }
+
+    fn spellings(&self, path: &Path) -> Vec<PathBuf> {
+        let with = |extension| {
+            let mut name = path.as_os_str().to_owned();
+            name.push(format!(".{extension}"));
+            PathBuf::from(name)
+        };
+        let all = self.extensions.iter().map(with);
+        all.chain([path.to_owned()]).collect()
+    }
+
+    fn is_code(&self, file: &Path) -> bool {
+        let start = || files::read_start(&self.base.join(file), 2);
+        has_extension(file, self.extensions) || start().is_ok_and(|start| start == b"#!")
+    }
+
+    fn is_among(&self, path: &Path, known: &BTreeSet<PathBuf>) -> bool {
+        let real = |path: &Path| self.base.join(path).canonicalize().ok();
+        let mut namesakes = known.iter().filter(|other| other.file_name() == path.file_name());
+        namesakes.any(|other| real(other) == real(path))
+    }
+}

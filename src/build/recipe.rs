@@ -1,0 +1,248 @@
+//! Builds and starts a program by its language's commands.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::compiler::{self, Output};
+use super::dependencies::Attempt;
+use super::language::{self, CONFIG_FILE, Language};
+use super::private::Copies;
+use super::record::{Inputs, Reads};
+use super::{BuildError, Environment, Executable, cache, java, toolchain};
+use crate::{files, process};
+
+pub struct Recipe<'a> {
+    language: &'a Language,
+    /// What `sources` and `main` are relative to.
+    folder: &'a Path,
+    sources: Vec<PathBuf>,
+    main: PathBuf,
+    class: String,
+    /// The name under which a lone source is compiled, where the compiler is particular about it.
+    renamed: Option<PathBuf>,
+    env: Environment,
+}
+
+impl<'a> Recipe<'a> {
+    pub fn new(
+        language: &'a Language,
+        folder: &'a Path,
+        sources: Vec<PathBuf>,
+        entry: Option<&str>,
+        env: Environment,
+    ) -> Result<Self> {
+        let is_java = language.name == "java";
+        let outline = |file: &Path| {
+            let bytes = is_java.then(|| fs::read(folder.join(file)).ok()).flatten();
+            java::outline(&String::from_utf8_lossy(&bytes.unwrap_or_default()))
+        };
+        let stem = |file: &Path| file.file_stem().unwrap_or_default().display().to_string();
+        let main = sources.iter().min_by_key(|file| {
+            let is_entry =
+                entry.is_some_and(|entry| *file == Path::new(entry) || stem(file) == entry);
+            (
+                !is_entry,
+                outline(file).main_class.is_none(),
+                !super::is_main(file),
+            )
+        });
+        let main = main.context("it holds no source file")?.clone();
+        let outline = outline(&main);
+        let renamed = match language.name.as_str() {
+            _ if sources.len() > 1 => None,
+            "java" => Some(format!(
+                "{}.java",
+                outline.public_class.as_deref().unwrap_or("Main")
+            )),
+            "kotlin" => Some("Main.kt".to_owned()),
+            "go" => Some("main.go".to_owned()),
+            _ => None,
+        };
+        Ok(Self {
+            language,
+            folder,
+            class: outline.main_class.unwrap_or_else(|| stem(&main)),
+            renamed: renamed.map(PathBuf::from),
+            env,
+            sources,
+            main,
+        })
+    }
+
+    pub fn build(&self, is_folder: bool, inputs: &mut Inputs) -> Result<Executable, BuildError> {
+        let language = self.language;
+        let mut built = None;
+        if let Some(compiler) = language.build.first() {
+            let compiler = self.locate(compiler.into())?;
+            // Debugging information names the folder, and Go's modules depend on it.
+            let is_tied = language.build.iter().any(|word| word.starts_with("-g"))
+                || (language.name == "go" && self.renamed.is_none());
+            let settings = (
+                (language, &self.main, &compiler, is_folder),
+                toolchain::variables(&language.name, &self.env),
+                toolchain::selection(self.folder),
+                (is_tied && !process::is_temporary(self.folder)).then_some(self.folder),
+            );
+            let compile = |into: &Path, reads: &mut Reads| self.compile(into, is_folder, reads);
+            let result = cache::get_or_build(settings, self.folder, &self.sources, inputs, compile);
+            inputs.files.extend(toolchain::selectors(self.folder));
+            built = Some(result?);
+        }
+        self.start(built, inputs)
+    }
+
+    /// The command to run. Sources that it reads as it runs are this run's own copies.
+    fn start(&self, built: Option<PathBuf>, inputs: &mut Inputs) -> Result<Executable, BuildError> {
+        let run = &self.language.run;
+        let reads_sources = built.is_none() || run.iter().any(|word| word.contains("{source"));
+        let mut folder = self.folder.to_owned();
+        let mut main = folder.join(&self.main);
+        let mut sources = Vec::from_iter(self.sources.iter().map(|file| folder.join(file)));
+        let mut env = self.env.clone();
+        let mut copies = None;
+        if reads_sources && !process::is_temporary(self.folder) {
+            let kept = copies.insert(Copies::shared()?);
+            // Interpreters look for modules beside the file that a link leads to.
+            for path in sources.iter_mut().chain([&mut main, &mut folder]) {
+                let real = path.canonicalize();
+                *path = real.with_context(|| format!("cannot read {}", files::shown(path)))?;
+            }
+            let variable = OsString::from("PYTHONPATH");
+            let is_used = self.language.name.starts_with("python") && env.is_empty();
+            let list = std::env::var_os(&variable).filter(|_| is_used);
+            let mut search = Vec::from_iter(list.iter().flat_map(std::env::split_paths));
+            let mut libraries = Vec::new();
+            for path in search.iter_mut().filter(|path| path.is_absolute() && path.is_dir()) {
+                let real = path.canonicalize().context("cannot read PYTHONPATH")?;
+                *path = kept.place(&real);
+                libraries.push(real);
+            }
+            if !libraries.is_empty() {
+                env.push((variable, std::env::join_paths(search).ok()));
+            }
+            kept.keep_sources(&sources, &self.language.extensions, &libraries, inputs)?;
+            // A source that is its own executable may not be allowed to run in the scratch folder.
+            if !run[0].contains('{') || which::which(kept.place(&main)).is_ok() {
+                for path in sources.iter_mut().chain([&mut main, &mut folder]) {
+                    *path = kept.place(path);
+                }
+            }
+        }
+        let argv = self.command(run, &built.unwrap_or(folder), &main, &sources)?;
+        Ok(Executable { argv, env, copies })
+    }
+
+    fn compile(&self, into: &Path, is_folder: bool, reads: &mut Reads) -> Result<(), BuildError> {
+        let language = self.language;
+        // `-MMD` leaves out what is found through `-isystem` and `CPLUS_INCLUDE_PATH`.
+        let complete = |word: &String| if word == "-MMD" { "-MD".into() } else { word.clone() };
+        let words = language.build.iter().chain(&language.dependency_flags);
+        let words = Vec::from_iter(words.map(complete));
+        // Relative names keep the cache entry true of a copy of the sources in another folder.
+        let relative = |file: &PathBuf| match file.as_os_str().as_encoded_bytes().first() {
+            Some(b'-' | b'@') => Path::new(".").join(file),
+            _ => file.clone(),
+        };
+        let (folder, main, sources) = match &self.renamed {
+            Some(name) => {
+                files::copy(&self.folder.join(&self.main), &into.join(name))?;
+                (into, name.clone(), vec![name.clone()])
+            }
+            None => (
+                self.folder,
+                relative(&self.main),
+                self.sources.iter().map(relative).collect(),
+            ),
+        };
+        let argv = self.command(&words, into, &main, &sources)?;
+        let compiler = PathBuf::from(&argv[0]);
+        let output = compiler::run(argv, folder, &self.env)?;
+
+        let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");
+        let is_stock = language::built_in().iter().any(|stock| stock.build == language.build);
+        let is_check = !language.build.iter().any(has_output);
+        // What it makes lies outside the cache, where anything may replace it.
+        reads.is_incomplete |= is_check && !is_stock;
+        let attempt = Attempt {
+            language,
+            compiler: &compiler,
+            base: self.folder,
+            sources: &self.sources,
+            env: &self.env,
+            output: &output,
+            is_check,
+            is_folder,
+            is_apart: self.renamed.is_some(),
+        };
+        attempt.note(reads, |flags| self.ask(flags));
+        output.result()
+    }
+
+    /// Runs the build command on an empty source, with flags that make it tell of itself.
+    fn ask(&self, flags: &[&str]) -> Option<Output> {
+        let scratch = tempfile::tempdir_in(process::temporary_folder().ok()?).ok()?;
+        let source = scratch.path().join("empty");
+        let source = source.with_extension(self.main.extension().unwrap_or_default());
+        fs::write(&source, "").ok()?;
+        let sources = std::slice::from_ref(&source);
+        let mut argv = (self.command(&self.language.build, scratch.path(), &source, sources)).ok()?;
+        argv.extend(flags.iter().map(OsString::from));
+        let mut env = self.env.clone();
+        env.push(("LC_ALL".into(), Some("C".into())));
+        compiler::run(argv, self.folder, &env).ok()
+    }
+
+    fn command(
+        &self,
+        words: &[String],
+        built: &Path,
+        main: &Path,
+        sources: &[PathBuf],
+    ) -> Result<Vec<OsString>, BuildError> {
+        let binary = built.join("main");
+        let values = [
+            ("{source}", main),
+            ("{binary}", &binary),
+            ("{dir}", built),
+            ("{class}", Path::new(&self.class)),
+        ];
+        let mut argv = Vec::new();
+        for word in words {
+            match word.as_str() {
+                "{sources}" => argv.extend(sources.iter().map(OsString::from)),
+                _ => argv.push(fill(word, &values)),
+            }
+        }
+        argv[0] = self.locate(argv[0].clone())?;
+        Ok(argv)
+    }
+
+    fn locate(&self, tool: OsString) -> Result<OsString, BuildError> {
+        let beside_source = |_| which::which_in(&tool, None::<&str>, self.folder);
+        which::which(&tool).or_else(beside_source).map(OsString::from).map_err(|_| {
+            let (tool, language) = (tool.display(), &self.language.name);
+            BuildError::Unavailable(format!(
+                "`{tool}` is not installed, or not on PATH; [languages.{language}] in {CONFIG_FILE} can name another"
+            ))
+        })
+    }
+}
+
+/// Replaces placeholders in one pass, so that a path which looks like one stays as it is.
+fn fill(mut rest: &str, values: &[(&str, &Path)]) -> OsString {
+    let mut word = OsString::new();
+    while let Some(first) = rest.chars().next() {
+        let placeholder = values.iter().find(|(name, _)| rest.starts_with(name));
+        let (taken, value) = match placeholder {
+            Some((name, value)) => (name.len(), *value),
+            None => (first.len_utf8(), Path::new(&rest[..first.len_utf8()])),
+        };
+        word.push(value);
+        rest = &rest[taken..];
+    }
+    word
+}
+

@@ -1,0 +1,279 @@
+//! What a build depended on, and whether all of that is still as it was.
+//!
+//! Relative paths start at the program's folder, so a record can hold for a copy of that folder.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::hash::{Hash, Hasher};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use walkdir::WalkDir;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::mentions::{is_case_file, is_noise};
+use super::system::{self, Stamp};
+use crate::limits::MIB;
+
+/// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
+const LONGEST_TICK: Duration = Duration::from_secs(3);
+/// A larger file is known by its stamp.
+const LARGEST_HASHED: u64 = 32 * MIB;
+/// A build that may read from a larger tree is not kept.
+const LARGEST_TREE: usize = 50_000;
+
+/// What a build read or looked for.
+#[derive(Default)]
+pub struct Reads {
+    /// Known by content. They need not exist.
+    pub files: BTreeSet<PathBuf>,
+    /// Parts of the toolchain, known by their stamps.
+    pub tools: BTreeSet<PathBuf>,
+    pub trees: BTreeSet<Tree>,
+    pub variables: BTreeSet<String>,
+    /// It read something that cannot be followed, so it is good for this run only.
+    pub is_incomplete: bool,
+    /// By folder, the names of which it matters whether they exist.
+    sought: BTreeMap<PathBuf, BTreeSet<String>>,
+}
+
+/// The files in a folder, of which a build may have read any.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Tree {
+    pub folder: PathBuf,
+    /// If empty, all but those of cases.
+    pub extensions: Vec<String>,
+    pub is_deep: bool,
+}
+
+impl Tree {
+    /// `None` if there are too many.
+    pub fn files(&self, base: &Path) -> Option<Vec<PathBuf>> {
+        let root = base.join(&self.folder);
+        let depth = if self.is_deep { usize::MAX } else { 1 };
+        let walk = WalkDir::new(&root).follow_links(true).max_depth(depth);
+        let entries = (walk.into_iter()).filter_entry(|entry| !is_noise(entry));
+        let mut files = Vec::new();
+        for (count, entry) in entries.flatten().enumerate() {
+            if count > LARGEST_TREE {
+                return None;
+            }
+            let extension = entry.path().extension().unwrap_or_default();
+            let counts = match &self.extensions[..] {
+                [] => !is_case_file(entry.path()),
+                wanted => (wanted.iter()).any(|wanted| extension.eq_ignore_ascii_case(wanted)),
+            };
+            if counts && entry.file_type().is_file() {
+                let below = entry.path().strip_prefix(&root).ok()?;
+ files.push(self.folder.components().chain(below.components()).collect());
+            }
+        }
+        files.sort();
+        Some(files)
+    }
+}
+
+impl Reads {
+    /// Notes that it matters whether `path` exists. True if it is a file.
+    pub fn seek(&mut self, base: &Path, path: &Path) -> bool {
+        let name = path.file_name().and_then(|name| name.to_str());
+        let (Some(folder), Some(name)) = (path.parent(), name) else {
+            return false;
+        };
+        if system::is_virtual(path) {
+            return false;
+        }
+        let names = self.sought.entry(folder.to_owned()).or_default();
+        names.insert(name.to_owned());
+        let whole = base.join(path);
+        let is_file = whole.is_file();
+        if !is_file && whole.is_symlink() {
+            // Its target can appear with no change to this folder.
+            self.files.insert(path.to_owned());
+        }
+        is_file
+    }
+
+    /// Notes that `path` is read if it exists. True if it does.
+    pub fn try_file(&mut self, base: &Path, path: &Path) -> bool {
+        let is_file = self.seek(base, path);
+        if is_file {
+            self.files.insert(path.to_owned());
+        }
+        is_file
+    }
+
+    /// The files that were read or looked for.
+    pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let sought = self.sought.iter();
+        let sought = sought.flat_map(|(folder, names)| names.iter().map(|name| folder.join(name)));
+        sought.chain(self.files.iter().cloned())
+    }
+
+    /// Notes that a part of the toolchain is used if it exists. True if it does.
+    pub fn try_tool(&mut self, base: &Path, path: &Path) -> bool {
+        let is_file = self.seek(base, path);
+        if is_file {
+            self.tools.insert(path.to_owned());
+        }
+        is_file
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Record {
+    files: Vec<Seen>,
+    tools: Vec<(PathBuf, u64)>,
+    folders: Vec<(Seen, BTreeSet<String>)>,
+    trees: Vec<(Tree, u64)>,
+    variables: Vec<(String, u64)>,
+    pub is_incomplete: bool,
+    /// Something was saved during the build, which may have read it before or after.
+    #[serde(skip)]
+    pub is_torn: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Seen {
+    path: PathBuf,
+    /// Only of what was old enough that any change will show in its stamp.
+    stamp: Option<u64>,
+    digest: u64,
+}
+
+impl Seen {
+    fn holds(&self, base: &Path, digest: impl FnOnce(&Path) -> u64) -> bool {
+        let path = base.join(&self.path);
+        self.stamp == Some(hash(Stamp::at(&path))) || self.digest == digest(&path)
+    }
+}
+
+impl Record {
+    /// Looks at what a build read. It `started` at that time by the file system's clock.
+    pub fn new(mut reads: Reads, base: &Path, started: SystemTime) -> Self {
+        let mut trees = Vec::new();
+        for tree in reads.trees {
+            let files = tree.files(base);
+            reads.is_incomplete |= files.is_none();
+            trees.push((tree, hash(&files)));
+            reads.files.extend(files.into_iter().flatten());
+        }
+        let mut is_torn = false;
+        let mut stamp_of = |path: &Path| {
+            let stamp = Stamp::at(&base.join(path));
+            is_torn |= stamp.is_some_and(|stamp| {
+                stamp.is_file && stamp.changed > started && stamp.changed <= SystemTime::now()
+            });
+            stamp
+        };
+        // The digest comes first: a change between the two then shows as a recent stamp.
+        let mut see = |path: PathBuf, digest| {
+            let stamp = stamp_of(&path);
+            let is_settled = stamp.is_some_and(|stamp| stamp.changed + LONGEST_TICK < started);
+            let stamp = is_settled.then(|| hash(stamp));
+            Seen {
+                path,
+                stamp,
+                digest,
+            }
+        };
+        let mut files = Vec::new();
+        for path in reads.files {
+            let digest = content(&base.join(&path));
+            files.push(see(path, digest));
+        }
+        let mut folders = Vec::new();
+        for (path, mut names) in reads.sought {
+            if !base.join(&path).is_dir() {
+                names.clear();
+            }
+            let digest = presence(&base.join(&path), &names);
+            folders.push((see(path, digest), names));
+        }
+        let tool = |path: PathBuf| {
+            let stamp = hash(stamp_of(&path));
+            (path, stamp)
+        };
+        let tools = reads.tools.into_iter().map(tool).collect();
+        let variable = |name: String| (name.clone(), hash(std::env::var_os(name)));
+        Self {
+            files,
+            tools,
+            folders,
+            trees,
+            variables: reads.variables.into_iter().map(variable).collect(),
+            is_incomplete: reads.is_incomplete,
+            is_torn,
+        }
+    }
+
+    pub fn holds(&self, base: &Path) -> bool {
+        (self.variables.iter()).all(|(name, value)| hash(std::env::var_os(name)) == *value)
+            && (self.tools.iter()).all(|(path, stamp)| hash(Stamp::at(&base.join(path))) == *stamp)
+            && (self.files.iter()).all(|file| file.holds(base, content))
+            && (self.folders.iter())
+                .all(|(folder, names)| folder.holds(base, |path| presence(path, names)))
+            && (self.trees.iter()).all(|(tree, files)| hash(tree.files(base)) == *files)
+    }
+
+    /// The paths at which the user can change the build, whether or not anything is there.
+    pub fn inputs(&self, base: &Path) -> Inputs {
+        let mut files = Vec::new();
+        files.extend(self.files.iter().map(|file| base.join(&file.path)));
+        files.extend(self.tools.iter().map(|(path, _)| base.join(path)));
+        for (folder, names) in &self.folders {
+            let folder = base.join(&folder.path);
+            if !system::is_installed(&folder) {
+                files.extend(names.iter().map(|name| folder.join(name)));
+                files.push(folder);
+            }
+        }
+        files.retain(|path| !system::is_installed(path));
+        let trees = self.trees.iter().map(|(tree, _)| Tree {
+            folder: base.join(&tree.folder),
+            ..tree.clone()
+        });
+        let trees = trees.collect();
+        Inputs { files, trees }
+    }
+}
+
+/// What `--watch` follows of a program. All paths are absolute.
+#[derive(Clone, Default)]
+pub struct Inputs {
+    /// Of a folder among these, only its existence matters.
+    pub files: Vec<PathBuf>,
+    pub trees: Vec<Tree>,
+}
+
+pub fn hash(value: impl Hash) -> u64 {
+    let mut hasher = Xxh3::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// A digest of a file, or of there being none.
+pub fn content(path: &Path) -> u64 {
+    let Some(stamp) = Stamp::at(path).filter(|stamp| stamp.is_file) else {
+        return hash(path.is_dir());
+    };
+    if stamp.length > LARGEST_HASHED {
+        return hash(stamp);
+    }
+    let mut hasher = Xxh3::new();
+    let mut buffer = [0; 32 << 10];
+    let read = File::open(path).and_then(|mut file| {
+        while let length @ 1.. = file.read(&mut buffer)? {
+            hasher.update(&buffer[..length]);
+        }
+        Ok(())
+    });
+    hash((hasher.finish(), read.is_ok(), stamp.is_executable))
+}
+
+fn presence(folder: &Path, names: &BTreeSet<String>) -> u64 {
+    let kind = |name| Stamp::at(&folder.join(name)).map(|stamp| stamp.is_file);
+    hash((folder.is_dir(), Vec::from_iter(names.iter().map(kind))))
+}

@@ -1,0 +1,211 @@
+//! The cache's folder: its entries, who uses them, and its size.
+//!
+//! An entry is a folder whose name is 32 hex digits. Each running judge lists those that it uses in
+//! a file under `runs/`, beside a lock that it holds, and nothing removes an entry on such a list.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+use walkdir::WalkDir;
+
+use crate::files::shown;
+use crate::limits::MIB;
+use crate::process;
+
+pub const LARGEST: u64 = 1024 * MIB;
+/// Well below the limit, so that the next builds need not measure the cache again.
+const TRIMMED: u64 = LARGEST / 4 * 3;
+/// The least that a file or a folder takes on a disk.
+const BLOCK: u64 = 4096;
+const NAME_LENGTH: usize = 32;
+
+pub fn folder() -> Option<PathBuf> {
+    dirs::cache_dir().map(|cache| cache.join("judge"))
+}
+
+/// This run's share in the cache.
+struct Run {
+    root: PathBuf,
+    list: PathBuf,
+    used: Mutex<HashSet<String>>,
+    _lock: File,
+}
+
+static RUN: OnceLock<Run> = OnceLock::new();
+
+impl Run {
+    /// Without a home to write to, builds last for this run only.
+    fn get() -> Result<&'static Self> {
+        if let Some(run) = RUN.get() {
+            return Ok(run);
+        }
+        let run = match folder().map(Self::join) {
+            Some(Ok(run)) => run,
+            _ => Self::join(process::temporary_folder()?).context("cannot keep builds")?,
+        };
+        Ok(RUN.get_or_init(|| run))
+    }
+
+    /// Takes the first list that no living judge holds.
+    fn join(root: PathBuf) -> io::Result<Self> {
+        fs::create_dir_all(root.join("runs"))?;
+        let mut number = 0;
+        loop {
+            let list = root.join("runs").join(number.to_string());
+            let lock = open(&list.with_extension("lock"))?;
+            match lock.try_lock() {
+                Err(fs::TryLockError::WouldBlock) => number += 1,
+                Err(fs::TryLockError::Error(error)) => return Err(error),
+                Ok(()) => {
+                    File::create(&list)?;
+                    return Ok(Self {
+                        root,
+                        list,
+                        used: Mutex::default(),
+                        _lock: lock,
+                    });
+                }
+            }
+        }
+    }
+
+    fn claim(&self, name: &str) -> io::Result<()> {
+        let mut used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        if !used.contains(name) {
+            // The user may have deleted the whole cache meanwhile.
+            fs::create_dir_all(self.root.join("runs"))?;
+            let no_removal = open(&self.root.join("lock"))?;
+            no_removal.lock_shared()?;
+            open(&self.list)?.write_all(format!("{name}\n").as_bytes())?;
+            used.insert(name.to_owned());
+        }
+        Ok(())
+    }
+}
+
+fn open(path: &Path) -> io::Result<File> {
+    (File::options().create(true).read(true).append(true)).open(path)
+}
+
+/// Waits until no other thread or judge holds the file `lock` in `folder`.
+pub fn lock(folder: &Path) -> Result<File> {
+    let lock = open(&folder.join("lock")).and_then(|lock| lock.lock().map(|()| lock));
+    lock.with_context(|| format!("cannot lock {}", shown(folder)))
+}
+
+/// The path of an entry, which need not exist. Nothing removes it during this run.
+pub fn claim(name: &str) -> Result<PathBuf> {
+    let run = Run::get()?;
+    run.claim(name).with_context(|| cannot_write(&run.root))?;
+    let entry = run.root.join(name);
+    // The time of an entry's last use. Without it, the entry only goes sooner.
+    let _ = File::open(&entry).and_then(|entry| entry.set_modified(SystemTime::now()));
+    Ok(entry)
+}
+
+/// Claims an entry, and makes it if need be.
+pub fn entry(name: &str) -> Result<PathBuf> {
+    let entry = claim(name)?;
+    fs::create_dir_all(&entry).with_context(|| cannot_write(&entry))?;
+    Ok(entry)
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write to the build cache, {}", shown(path))
+}
+
+/// Gives up all claims. No program that was built before may be started after this.
+pub fn release() {
+    if let Some(run) = RUN.get() {
+        let mut used = run.used.lock().unwrap_or_else(PoisonError::into_inner);
+        used.clear();
+        let _ = File::create(&run.list);
+    }
+}
+
+/// Counts a new entry into the cache's size, and trims the cache if that is now too large.
+pub fn grew(entry: &Path) -> Result<()> {
+    let root = &Run::get()?.root;
+    let _lock = lock(root)?;
+    let tally = fs::read_to_string(root.join("size")).unwrap_or_default();
+    // With room for the small entry that points to this one.
+    let added = size(entry) + 3 * BLOCK;
+    let total = match tally.parse().map(|total: u64| total.saturating_add(added)) {
+        Ok(total) if total <= LARGEST => total,
+        _ => remove_oldest(root, LARGEST, TRIMMED)?.kept,
+    };
+    fs::write(root.join("size"), total.to_string()).with_context(|| cannot_write(root))
+}
+
+/// In bytes.
+#[derive(Default)]
+pub struct Removal {
+    pub removed: u64,
+    pub kept: u64,
+}
+
+/// Removes every entry that no running judge uses.
+pub fn clean() -> Result<Removal> {
+    let Some(root) = folder().filter(|root| root.is_dir()) else {
+        return Ok(Removal::default());
+    };
+    let _lock = lock(&root)?;
+    let removal = remove_oldest(&root, 0, 0)?;
+    let _ = fs::remove_file(root.join("size"));
+    Ok(removal)
+}
+
+/// If the cache is above `limit`, brings it down to `goal`. The caller holds its lock.
+fn remove_oldest(root: &Path, limit: u64, goal: u64) -> Result<Removal> {
+    let mut entries = Vec::new();
+    for entry in fs::read_dir(root)?.flatten() {
+        let path = entry.path();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        if name.len() == NAME_LENGTH && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            let last_used = entry.metadata().and_then(|entry| entry.modified()).ok();
+            entries.push((last_used, size(&path), path));
+        }
+    }
+    entries.sort();
+    let mut kept: u64 = entries.iter().map(|(_, size, _)| size).sum();
+    let (before, in_use) = (kept, in_use(root)?);
+    for (_, size, path) in entries {
+        if before <= limit || kept <= goal {
+            break;
+        }
+        if in_use.contains(&crate::files::name(&path)) {
+            continue;
+        }
+        // Renamed first, so that no half of an entry is ever taken for the whole.
+        let doomed = path.with_extension("old");
+        match fs::rename(&path, &doomed).and_then(|()| fs::remove_dir_all(&doomed)) {
+            Ok(()) => kept -= size,
+            // An entry that cannot be trimmed is no reason to fail a build.
+            Err(_) if limit > 0 => {}
+            Err(error) => return Err(error).context(format!("cannot remove {}", shown(&path))),
+        }
+    }
+    let removed = before - kept;
+    Ok(Removal { removed, kept })
+}
+
+fn in_use(root: &Path) -> Result<HashSet<String>> {
+    let mut names = HashSet::new();
+    for list in crate::files::entries(&root.join("runs"))? {
+        if list.extension().is_none() && open(&list.with_extension("lock"))?.try_lock().is_err() {
+            names.extend(fs::read_to_string(list)?.lines().map(String::from));
+        }
+    }
+    Ok(names)
+}
+
+fn size(entry: &Path) -> u64 {
+    let files = WalkDir::new(entry).into_iter().flatten();
+    let sizes = files.flat_map(|file| file.metadata());
+    sizes.map(|file| file.len().max(BLOCK)).sum()
+}
