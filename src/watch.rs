@@ -79,7 +79,11 @@ impl Watch {
         let tools = tasks.flat_map(|task| task.rules.tools().map(|tool| &tool.program));
         let programs = suites.iter().map(|suite| &suite.solution).chain(tools);
         let sources = programs.map(|program| program.source.clone());
-        self.widen(suites.iter().map(|suite| suite.folder.clone()), sources, Vec::new());
+        self.widen(
+            suites.iter().map(|suite| suite.folder.clone()),
+            sources,
+            Vec::new(),
+        );
     }
 
     pub fn is_empty(&self) -> bool {
@@ -191,8 +195,8 @@ impl Watch {
     }
 
     fn count(&self) -> usize {
- self.places.len() + self.files.len() + self.trees.len()
-}
+        self.places.len() + self.files.len() + self.trees.len()
+    }
 
     fn scan(&self) -> Stamps {
         let mut places = self.places.clone();
@@ -217,7 +221,10 @@ fn input_stamps<'a>(
         Some((path.clone(), stamp.is_file.then_some(stamp)))
     };
     let mut found = Stamps::from_iter(files.into_iter().filter_map(stamp));
-    for files in trees.into_iter().filter_map(|tree| tree.files(Path::new(""))) {
+    for files in trees
+        .into_iter()
+        .filter_map(|tree| tree.files(Path::new("")))
+    {
         found.extend(files.iter().filter_map(stamp));
     }
     found

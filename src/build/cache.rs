@@ -81,7 +81,10 @@ pub fn get_or_build(
         }
         result?;
         // A path that is not Unicode cannot be written, and such a build is made anew each time.
-        if let (true, Ok(json)) = (is_sound && !record.is_incomplete, serde_json::to_vec(&record)) {
+        if let (true, Ok(json)) = (
+            is_sound && !record.is_incomplete,
+            serde_json::to_vec(&record),
+        ) {
             files::replace(&entry.join(RECORD), &json)?;
             let names = [&*name].into_iter().chain(earlier.lines());
             let list = Vec::from_iter(names.take(BUILDS_PER_KEY)).join("\n");
@@ -97,4 +100,16 @@ fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {
     let record: Record = serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()?;
     let output = entry.join(OUTPUT);
     (output.is_dir() && record.holds(folder)).then_some((output, record))
+}
+
+pub use super::make_rules::prerequisites;
+
+/// A name for `settings` and for the names and contents of `paths`, taken from `folder`.
+pub fn digest(settings: impl Hash, folder: &Path, paths: &[PathBuf]) -> String {
+    let content = |path| (path, record::content(&folder.join(path)));
+    name_for((settings, Vec::from_iter(paths.iter().map(content))))
+}
+
+pub fn modified(path: &Path) -> Option<std::time::SystemTime> {
+    fs::metadata(path).and_then(|file| file.modified()).ok()
 }

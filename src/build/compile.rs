@@ -34,7 +34,8 @@ pub fn build(
     };
     let mut sources = all_files.clone();
     sources.retain(|file| {
-        language::among(languages, &folder.join(file)).is_some_and(|found| found.name == language.name)
+        language::among(languages, &folder.join(file))
+            .is_some_and(|found| found.name == language.name)
     });
     if sources.is_empty() {
         sources = all_files;
@@ -128,7 +129,9 @@ fn build_by_script(
         }
         match files::is_executable(&copy.join("run")) {
             true => Ok(()),
-            false => Err(BuildError::Compile("there is no executable `run`".to_owned())),
+            false => Err(BuildError::Compile(
+                "there is no executable `run`".to_owned(),
+            )),
         }
     };
     let built = cache::get_or_build(settings, folder, all_files, inputs, build)?;

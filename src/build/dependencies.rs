@@ -45,13 +45,20 @@ impl Attempt<'_> {
                 folders: command.header_folders(),
                 ..Search::default()
             });
-            search.note(&[&listed, self.sources].concat(), &command, self.base, reads);
+            search.note(
+                &[&listed, self.sources].concat(),
+                &command,
+                self.base,
+                reads,
+            );
             reads.tools.extend(search.tools);
             library_folders = search.library_folders;
         } else if flags.contains("dep-info") {
             self.note_rust(&listed, reads);
             if let Some(told) = ask(&["--print", "sysroot"]) {
-                reads.tools.insert(Path::new(told.stdout.trim()).join("bin/rustc"));
+                reads
+                    .tools
+                    .insert(Path::new(told.stdout.trim()).join("bin/rustc"));
             }
         } else if ["c", "cpp"].contains(&&*self.language.name) {
             let search = Search {
@@ -76,7 +83,9 @@ impl Attempt<'_> {
         let mut rules = String::new();
         for line in self.output.stdout.lines() {
             match line.strip_prefix("# env-dep:") {
-                Some(setting) => reads.variables.extend(setting.split('=').next().map(String::from)),
+                Some(setting) => reads
+                    .variables
+                    .extend(setting.split('=').next().map(String::from)),
                 None if line.starts_with("# ") => {}
                 None => rules.extend([line, "\n"]),
             }
@@ -86,12 +95,16 @@ impl Attempt<'_> {
         // It was removed during the build, or its name was not understood.
         reads.is_incomplete |= listed.iter().any(|file| !self.base.join(file).is_file());
         reads.files.extend(listed.iter().cloned());
+        reads.listed.clone_from(&listed);
         listed
     }
 
     /// A module in both `a.rs` and `a/mod.rs` is an error.
     fn note_rust(&self, listed: &[PathBuf], reads: &mut Reads) {
-        for file in listed.iter().filter(|file| mentions::has_extension(file, &["rs"])) {
+        for file in listed
+            .iter()
+            .filter(|file| mentions::has_extension(file, &["rs"]))
+        {
             let rival = match file.parent().filter(|_| file.ends_with("mod.rs")) {
                 Some(folder) => folder.with_extension("rs"),
                 None => file.with_extension("").join("mod.rs"),
@@ -106,7 +119,11 @@ impl Attempt<'_> {
         let of_classes = ["java", "kt", "class", "jar", "zip"].map(String::from);
         let tree = |folder: &Path| Tree {
             folder: folder.to_owned(),
-            extensions: if is_jvm { of_classes.to_vec() } else { Vec::new() },
+            extensions: if is_jvm {
+                of_classes.to_vec()
+            } else {
+                Vec::new()
+            },
             is_deep: true,
         };
         let mut folders = command.named_folders(&toolchain::variables(name, self.env));
@@ -114,7 +131,9 @@ impl Attempt<'_> {
             folders.extend(self.go_folders(reads));
         }
         folders.retain(|folder| !self.is_apart || folder.is_absolute());
-        reads.trees.extend(folders.iter().map(|folder| tree(folder)));
+        reads
+            .trees
+            .extend(folders.iter().map(|folder| tree(folder)));
         if self.is_apart {
             return;
         }

@@ -31,7 +31,9 @@ impl Search {
             } else if is_in_list {
                 search.folders.push(line.trim_start().into());
             } else if line.starts_with("ignoring ") {
-                search.folders.extend(line.split('"').nth(1).map(PathBuf::from));
+                search
+                    .folders
+                    .extend(line.split('"').nth(1).map(PathBuf::from));
             } else if let Some(list) = line.strip_prefix("LIBRARY_PATH=") {
                 search.library_folders.extend(std::env::split_paths(list));
             } else if line.starts_with(' ') {
@@ -49,7 +51,10 @@ impl Search {
         let mut names = BTreeSet::new();
         // A macro may have made a name that stands nowhere.
         for file in read {
-            let below = self.folders.iter().flat_map(|folder| file.strip_prefix(folder));
+            let below = self
+                .folders
+                .iter()
+                .flat_map(|folder| file.strip_prefix(folder));
             names.extend(below.map(Path::to_owned));
         }
         let forced = [command.values("-include"), command.values("-imacros")].concat();
@@ -81,7 +86,7 @@ impl Search {
                 // The user's own are followed even if unlisted: a failed build lists nothing.
                 let is_own = reads.seek(base, &path) && !system::is_installed(&path);
                 if is_own && !known.contains(&path) {
- reads.files.insert(path.clone());
+                    reads.files.insert(path.clone());
                     let real = base.join(&path).canonicalize().unwrap_or_default();
                     if known.insert(real) {
                         unread.push(path);
@@ -119,18 +124,25 @@ struct Includes {
 impl Includes {
     fn of(text: &str) -> Self {
         let mut found = Self::default();
-        let text = text.trim_start_matches('\u{feff}').replace("\\\r\n", "").replace("\\\n", "");
+        let text = text
+            .trim_start_matches('\u{feff}')
+            .replace("\\\r\n", "")
+            .replace("\\\n", "");
         for rest in text.split(".incbin").skip(1) {
             let name = rest.split('"').nth(1).unwrap_or_default();
             found.embedded.push(name.trim_end_matches('\\').into());
         }
         for line in text.lines() {
-            let after_comment = line.split_once("*/").filter(|(before, _)| !before.contains('#'));
+            let after_comment = line
+                .split_once("*/")
+                .filter(|(before, _)| !before.contains('#'));
             let code = after_comment.map_or(line, |(_, after)| after);
             let Some(directive) = code.trim_start().strip_prefix('#').map(str::trim_start) else {
                 continue;
             };
-            let asks = ["include", "import", "embed"].iter().any(|word| directive.starts_with(word))
+            let asks = ["include", "import", "embed"]
+                .iter()
+                .any(|word| directive.starts_with(word))
                 || directive.contains("__has_");
             if !asks && !directive.starts_with("define") {
                 continue;
@@ -138,7 +150,9 @@ impl Includes {
             let is_name = |name: &&str| asks || (name.contains('.') && !name.contains(' '));
             let quoted = mentions::quoted(directive).filter(is_name);
             found.quoted.extend(quoted.map(PathBuf::from));
-            found.bracketed.extend(bracketed(directive).filter(is_name).map(PathBuf::from));
+            found
+                .bracketed
+                .extend(bracketed(directive).filter(is_name).map(PathBuf::from));
             found.has_computed |= asks && !directive.contains(['"', '<']);
         }
         found
@@ -164,7 +178,10 @@ mod tests {
                        ignoring nonexistent directory \"new\"\n#include \"...\" search starts here:\n\
                        #include <...> search starts here:\n my lib\n /usr/include\nEnd of search list.\n";
         let search = Search::parse(verbose).unwrap();
-        assert_eq!(search.folders, ["new", "my lib", "/usr/include"].map(PathBuf::from));
+        assert_eq!(
+            search.folders,
+            ["new", "my lib", "/usr/include"].map(PathBuf::from)
+        );
         assert_eq!(search.tools, [PathBuf::from("/opt/my llvm/clang")]);
     }
 }

@@ -18,7 +18,9 @@ impl Source {
     pub fn places(&self) -> Vec<PathBuf> {
         match self {
             Self::Cargo { manifest, .. } => vec![manifest.with_file_name("")],
-            Self::Path { path, .. } => [language::own_config_places(path), vec![path.clone()]].concat(),
+            Self::Path { path, .. } => {
+                [language::own_config_places(path), vec![path.clone()]].concat()
+            }
             Self::Command(command) => {
                 let words = shlex::split(command).unwrap_or_default();
                 let paths = words.iter().flat_map(std::path::absolute);
@@ -44,9 +46,14 @@ impl Source {
 
 impl Program {
     pub(super) fn keep_inputs(&self, inputs: Inputs) {
-        if ARE_WANTED.load(Ordering::Relaxed) {
+        if ARE_WANTED.load(Ordering::Relaxed) || self.sent_for.is_some() {
             let _ = self.inputs.set(inputs);
         }
+    }
+
+    /// Builds a program that is [`Self::without_user_paths`], and lists what its compiler read.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.inputs().listed
     }
 
     /// Builds it, and tells what that read or looked for, even if it failed.

@@ -97,7 +97,8 @@ pub(super) fn built_in() -> Vec<Language> {
 const PYTHON_SYNTAX_CHECK: &str = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 
 /// By the `judge.toml` near a source that sets them up, if there is one.
-static LANGUAGES: Mutex<BTreeMap<Option<PathBuf>, &'static [Language]>> = Mutex::new(BTreeMap::new());
+static LANGUAGES: Mutex<BTreeMap<Option<PathBuf>, &'static [Language]>> =
+    Mutex::new(BTreeMap::new());
 
 /// Every language for a file or a folder of sources; the first that claims an extension has it.
 pub fn for_source(source: &Path) -> Result<&'static [Language]> {
@@ -115,7 +116,10 @@ pub fn for_source(source: &Path) -> Result<&'static [Language]> {
 
 /// Makes the next use read `judge.toml` again. The old lists, a few kilobytes each, are never freed.
 pub fn reload() {
-    LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner).clear();
+    LANGUAGES
+        .lock()
+        .unwrap_or_else(PoisonError::into_inner)
+        .clear();
 }
 
 /// Where a source's own `judge.toml` could be, the nearest first. Those at or above the current
@@ -128,7 +132,9 @@ pub fn own_config_places(source: &Path) -> Vec<PathBuf> {
     let (Ok(folder), Ok(here)) = (folder.canonicalize(), std::env::current_dir()) else {
         return Vec::new();
     };
-    let apart = folder.ancestors().take_while(|folder| !here.starts_with(folder));
+    let apart = folder
+        .ancestors()
+        .take_while(|folder| !here.starts_with(folder));
     apart.map(|folder| folder.join(CONFIG_FILE)).collect()
 }
 
@@ -137,12 +143,17 @@ fn own_config(source: &Path) -> Option<PathBuf> {
     if crate::process::is_temporary(source) {
         return None;
     }
-    let nearest = own_config_places(source).into_iter().find(|path| path.is_file())?;
+    let nearest = own_config_places(source)
+        .into_iter()
+        .find(|path| path.is_file())?;
     let is_package = |folder: &Path| {
         let marks = ["problem.yaml", "problem.xml", "domjudge-problem.ini"];
         marks.iter().any(|mark| folder.join(mark).is_file())
     };
-    let is_in_package = source.ancestors().chain(nearest.ancestors()).any(is_package);
+    let is_in_package = source
+        .ancestors()
+        .chain(nearest.ancestors())
+        .any(is_package);
     (!is_in_package).then_some(nearest)
 }
 

@@ -15,7 +15,9 @@ const LONGEST_NAME: usize = 200;
 
 /// The start of a file; nothing if it cannot be read.
 pub fn text_of(path: &Path) -> String {
-    let bytes = path.is_file().then(|| files::read_start(path, LONGEST_TEXT));
+    let bytes = path
+        .is_file()
+        .then(|| files::read_start(path, LONGEST_TEXT));
     String::from_utf8_lossy(&bytes.and_then(Result::ok).unwrap_or_default()).into()
 }
 
@@ -48,7 +50,8 @@ pub fn quoted(text: &str) -> impl Iterator<Item = &str> {
 
 /// The runs of letters, digits and `others`.
 pub fn words<'a>(text: &'a str, others: &'a str) -> impl Iterator<Item = &'a str> {
-    let words = text.split(|character: char| !character.is_alphanumeric() && !others.contains(character));
+    let words =
+        text.split(|character: char| !character.is_alphanumeric() && !others.contains(character));
     words.filter(|word| (1..LONGEST_NAME).contains(&word.len()))
 }
 
@@ -137,7 +140,9 @@ impl Imports<'_> {
 
     fn is_among(&self, path: &Path, known: &BTreeSet<PathBuf>) -> bool {
         let real = |path: &Path| self.base.join(path).canonicalize().ok();
-        let mut namesakes = known.iter().filter(|other| other.file_name() == path.file_name());
+        let mut namesakes = known
+            .iter()
+            .filter(|other| other.file_name() == path.file_name());
         namesakes.any(|other| real(other) == real(path))
     }
 }

@@ -119,20 +119,19 @@ impl Program {
             source,
             label,
             sent_for: None,
-inputs: OnceLock::new(),
+            inputs: OnceLock::new(),
             built,
         })
     }
 
     /// A copy of a solution as a site would build and run it: without the user's search paths,
     /// macros and libraries. Its language is set up by the `judge.toml` of `original`.
-    #[allow(dead_code)]
     pub fn without_user_paths(source: Source, label: String, original: &Path) -> Arc<Self> {
         Arc::new(Self {
             source,
             label,
             sent_for: Some(original.to_owned()),
-inputs: OnceLock::new(),
+            inputs: OnceLock::new(),
             built: OnceLock::new(),
         })
     }
@@ -145,12 +144,13 @@ inputs: OnceLock::new(),
                 language,
                 entry,
             } => {
- let (language, entry) = (language.as_deref(), entry.as_deref());
- let mut inputs = Inputs::default();
- let built = compile::build(path, language, entry, self.sent_for.as_deref(), &mut inputs);
- self.keep_inputs(inputs);
- built
-}
+                let (language, entry) = (language.as_deref(), entry.as_deref());
+                let mut inputs = Inputs::default();
+                let built =
+                    compile::build(path, language, entry, self.sent_for.as_deref(), &mut inputs);
+                self.keep_inputs(inputs);
+                built
+            }
             Source::Command(command) => Ok(command_line::executable(command)?),
         };
         self.built.get_or_init(build).as_ref()
@@ -226,7 +226,7 @@ impl Executable {
         Self {
             argv,
             env: Vec::new(),
- copies: None,
+            copies: None,
         }
     }
 

@@ -19,8 +19,15 @@ use crate::{files, process};
 /// A larger executable runs where it is.
 const LARGEST: u64 = 256 * MIB;
 /// How Python and shell scripts learn where they are.
-const SELF_REFERENCES: [&str; 7] =
-    ["__file__", "sys.path", "argv[0]", "inspect", "$0", "${0", "BASH_SOURCE"];
+const SELF_REFERENCES: [&str; 7] = [
+    "__file__",
+    "sys.path",
+    "argv[0]",
+    "inspect",
+    "$0",
+    "${0",
+    "BASH_SOURCE",
+];
 const ROOT_NAME: &str = "kept";
 
 /// The copies of all programs that are in use. They go with the last of them.
@@ -60,7 +67,9 @@ impl Copies {
 
     /// Where the copy of an absolute path is.
     pub fn place(&self, real: &Path) -> PathBuf {
-        let parts = real.components().filter(|part| matches!(part, Component::Normal(_)));
+        let parts = real
+            .components()
+            .filter(|part| matches!(part, Component::Normal(_)));
         self.root.join(PathBuf::from_iter(parts))
     }
 
@@ -78,7 +87,12 @@ impl Copies {
         let copy = if start.starts_with(b"#!") {
             let is_python = String::from_utf8_lossy(&start).contains("python");
             let extension = if is_python { "py" } else { "sh" };
-            self.keep_sources(std::slice::from_ref(&real), &[extension.into()], &[], inputs)?;
+            self.keep_sources(
+                std::slice::from_ref(&real),
+                &[extension.into()],
+                &[],
+                inputs,
+            )?;
             self.place(&real)
         } else {
             // Under its own name, by which it may choose what to do.
@@ -115,9 +129,15 @@ impl Copies {
         let mut reads = Reads::default();
         let found = imports.find(sources, &mut reads);
         inputs.files.extend(reads.paths());
-        let found = found.iter().filter(|file| sources.contains(file) || !system::is_installed(file));
-        let found = found.map(|file| normal(file)).collect::<Result<BTreeSet<_>>>()?;
-        let is_simple = extensions.iter().any(|known| known == "py" || known == "sh");
+        let found = found
+            .iter()
+            .filter(|file| sources.contains(file) || !system::is_installed(file));
+        let found = found
+            .map(|file| normal(file))
+            .collect::<Result<BTreeSet<_>>>()?;
+        let is_simple = extensions
+            .iter()
+            .any(|known| known == "py" || known == "sh");
         let looks_around = !is_simple || found.iter().any(|file| refers_to_itself(file));
 
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
@@ -194,8 +214,9 @@ impl Copies {
 
 fn refers_to_itself(file: &Path) -> bool {
     let text = text_of(file);
-    let is_other_language = (text.lines().next())
-        .is_some_and(|line| line.starts_with("#!") && !line.contains("sh") && !line.contains("python"));
+    let is_other_language = (text.lines().next()).is_some_and(|line| {
+        line.starts_with("#!") && !line.contains("sh") && !line.contains("python")
+    });
     is_other_language || SELF_REFERENCES.iter().any(|word| text.contains(word))
 }
 

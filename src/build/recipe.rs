@@ -115,7 +115,10 @@ impl<'a> Recipe<'a> {
             let list = std::env::var_os(&variable).filter(|_| is_used);
             let mut search = Vec::from_iter(list.iter().flat_map(std::env::split_paths));
             let mut libraries = Vec::new();
-            for path in search.iter_mut().filter(|path| path.is_absolute() && path.is_dir()) {
+            for path in search
+                .iter_mut()
+                .filter(|path| path.is_absolute() && path.is_dir())
+            {
                 let real = path.canonicalize().context("cannot read PYTHONPATH")?;
                 *path = kept.place(&real);
                 libraries.push(real);
@@ -138,7 +141,13 @@ impl<'a> Recipe<'a> {
     fn compile(&self, into: &Path, is_folder: bool, reads: &mut Reads) -> Result<(), BuildError> {
         let language = self.language;
         // `-MMD` leaves out what is found through `-isystem` and `CPLUS_INCLUDE_PATH`.
-        let complete = |word: &String| if word == "-MMD" { "-MD".into() } else { word.clone() };
+        let complete = |word: &String| {
+            if word == "-MMD" {
+                "-MD".into()
+            } else {
+                word.clone()
+            }
+        };
         let words = language.build.iter().chain(&language.dependency_flags);
         let words = Vec::from_iter(words.map(complete));
         // Relative names keep the cache entry true of a copy of the sources in another folder.
@@ -162,7 +171,9 @@ impl<'a> Recipe<'a> {
         let output = compiler::run(argv, folder, &self.env)?;
 
         let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");
-        let is_stock = language::built_in().iter().any(|stock| stock.build == language.build);
+        let is_stock = language::built_in()
+            .iter()
+            .any(|stock| stock.build == language.build);
         let is_check = !language.build.iter().any(has_output);
         // What it makes lies outside the cache, where anything may replace it.
         reads.is_incomplete |= is_check && !is_stock;
@@ -188,7 +199,8 @@ impl<'a> Recipe<'a> {
         let source = source.with_extension(self.main.extension().unwrap_or_default());
         fs::write(&source, "").ok()?;
         let sources = std::slice::from_ref(&source);
-        let mut argv = (self.command(&self.language.build, scratch.path(), &source, sources)).ok()?;
+        let mut argv =
+            (self.command(&self.language.build, scratch.path(), &source, sources)).ok()?;
         argv.extend(flags.iter().map(OsString::from));
         let mut env = self.env.clone();
         env.push(("LC_ALL".into(), Some("C".into())));
@@ -245,4 +257,3 @@ fn fill(mut rest: &str, values: &[(&str, &Path)]) -> OsString {
     }
     word
 }
-

@@ -29,6 +29,8 @@ const LARGEST_TREE: usize = 50_000;
 pub struct Reads {
     /// Known by content. They need not exist.
     pub files: BTreeSet<PathBuf>,
+    /// Those that the compiler says it read.
+    pub listed: Vec<PathBuf>,
     /// Parts of the toolchain, known by their stamps.
     pub tools: BTreeSet<PathBuf>,
     pub trees: BTreeSet<Tree>,
@@ -67,7 +69,7 @@ impl Tree {
             };
             if counts && entry.file_type().is_file() {
                 let below = entry.path().strip_prefix(&root).ok()?;
- files.push(self.folder.components().chain(below.components()).collect());
+                files.push(self.folder.components().chain(below.components()).collect());
             }
         }
         files.sort();
@@ -125,6 +127,7 @@ impl Reads {
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     files: Vec<Seen>,
+    listed: Vec<PathBuf>,
     tools: Vec<(PathBuf, u64)>,
     folders: Vec<(Seen, BTreeSet<String>)>,
     trees: Vec<(Tree, u64)>,
@@ -200,6 +203,7 @@ impl Record {
         let variable = |name: String| (name.clone(), hash(std::env::var_os(name)));
         Self {
             files,
+            listed: reads.listed,
             tools,
             folders,
             trees,
@@ -236,7 +240,8 @@ impl Record {
             ..tree.clone()
         });
         let trees = trees.collect();
-        Inputs { files, trees }
+        let listed = self.listed.iter().map(|file| base.join(file)).collect();
+Inputs { files, trees, listed }
     }
 }
 
@@ -246,6 +251,7 @@ pub struct Inputs {
     /// Of a folder among these, only its existence matters.
     pub files: Vec<PathBuf>,
     pub trees: Vec<Tree>,
+    pub(super) listed: Vec<PathBuf>,
 }
 
 pub fn hash(value: impl Hash) -> u64 {

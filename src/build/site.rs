@@ -67,8 +67,7 @@ fn without(flags: &str, command: &[String]) -> Vec<String> {
         if flag == Some(word) {
             words.next();
         }
-        let is_of_sites = word.starts_with("-DONLINE_JUDGE");
-        if is_of_sites || (flag.is_none() && !adds_a_file(word)) {
+        if flag.is_none() && !adds_a_file(word) {
             kept.push(word.clone());
         }
     }
@@ -101,7 +100,7 @@ mod tests {
         };
         assert_eq!(
             language(&own).build.join(" "),
-            "g++-14 -std=c++20 -DONLINE_JUDGE -lm -o {binary} {sources}"
+            "g++-14 -std=c++20 -lm -o {binary} {sources}"
         );
     }
 }

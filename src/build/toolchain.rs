@@ -65,7 +65,8 @@ pub fn variables(language: &str, changes: &Environment) -> BTreeMap<OsString, Os
 /// Where a file could choose the toolchain for `folder`, the nearest first.
 pub fn selectors(folder: &Path) -> Vec<PathBuf> {
     let folder = folder.canonicalize().unwrap_or_default();
-    let in_folder = |folder: &Path| Vec::from_iter(SELECTORS.split(' ').map(|name| folder.join(name)));
+    let in_folder =
+        |folder: &Path| Vec::from_iter(SELECTORS.split(' ').map(|name| folder.join(name)));
     folder.ancestors().flat_map(in_folder).collect()
 }
 
@@ -124,7 +125,9 @@ impl<'a> Command<'a> {
         }
         let settings = dirs::config_dir().unwrap_or_default();
         let of_launchers = ["go/env", "mise/config.toml", "ccache/ccache.conf"];
-        reads.files.extend(of_launchers.map(|name| settings.join(name)));
+        reads
+            .files
+            .extend(of_launchers.map(|name| settings.join(name)));
         reads.files.insert(rustup_settings());
         // pyenv and its kin keep their choice beside their folder of stand-ins.
         if let Some(shims) = compiler.parent().filter(|folder| folder.ends_with("shims")) {
@@ -195,14 +198,20 @@ impl<'a> Command<'a> {
     pub fn header_folders(&self) -> Vec<PathBuf> {
         let named = FOLDER_FLAGS.iter().flat_map(|flag| self.values(flag));
         let variables = ["CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"];
-        (named.map(expanded).chain(variables.into_iter().flat_map(folders_in))).collect()
+        (named
+            .map(expanded)
+            .chain(variables.into_iter().flat_map(folders_in)))
+        .collect()
     }
 
     /// Notes the libraries that the linker may take, from the user's folders and from `usual` ones.
     pub fn note_libraries(&self, usual: &[PathBuf], reads: &mut Reads) {
         // rustc has `-L native=lib` and `-l static=name`.
         let last = |value: &str| value.rsplit('=').next().unwrap_or_default().to_owned();
-        let named = self.values("-L").into_iter().map(|value| expanded(&last(value)));
+        let named = self
+            .values("-L")
+            .into_iter()
+            .map(|value| expanded(&last(value)));
         let own = Vec::from_iter(named.chain(folders_in("LIBRARY_PATH")));
         for folder in own.iter().filter(|folder| !system::is_installed(folder)) {
             reads.trees.insert(Tree {
@@ -231,15 +240,23 @@ impl<'a> Command<'a> {
         let own = self.words[..self.own_words].iter();
         let mut names = Vec::from_iter(own.flat_map(|word| parts(word)));
         let class_flags = ["-cp", "-classpath", "--class-path", "-sourcepath"];
-        let flagged = FOLDER_FLAGS.iter().chain(&class_flags).flat_map(|flag| self.values(flag));
+        let flagged = FOLDER_FLAGS
+            .iter()
+            .chain(&class_flags)
+            .flat_map(|flag| self.values(flag));
         names.extend(flagged.flat_map(parts));
         for (name, value) in variables {
-            if is_listed("CPATH *_INCLUDE_PATH CLASSPATH JDK_JAVAC_OPTIONS", &name.to_string_lossy()) {
+            if is_listed(
+                "CPATH *_INCLUDE_PATH CLASSPATH JDK_JAVAC_OPTIONS",
+                &name.to_string_lossy(),
+            ) {
                 let value = value.to_str().unwrap_or_default();
                 names.extend(parts(value).chain(value.split(' ').flat_map(parts)));
             }
         }
-        let paths = names.iter().map(|name| expanded(name.trim_end_matches('*')));
+        let paths = names
+            .iter()
+            .map(|name| expanded(name.trim_end_matches('*')));
         // A class path's archives count too, and so does a folder that is yet to be made.
         let is_wanted = |path: &PathBuf| path.parent().is_some() && !system::is_installed(path);
         paths.filter(is_wanted).collect()
@@ -261,7 +278,10 @@ fn expanded(word: &str) -> PathBuf {
         "~" => Some("HOME"),
         _ => first.strip_prefix('$'),
     };
-    match variable.filter(|name| !name.is_empty()).and_then(std::env::var_os) {
+    match variable
+        .filter(|name| !name.is_empty())
+        .and_then(std::env::var_os)
+    {
         Some(value) => Path::new(&value).join(rest),
         None => word.into(),
     }
@@ -269,12 +289,19 @@ fn expanded(word: &str) -> PathBuf {
 
 /// The words of a shell script, with the values of the variables that it uses, which are noted.
 fn script_words(script: &str, reads: &mut Reads) -> Vec<String> {
-    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let lines = script
+        .lines()
+        .filter(|line| !line.trim_start().starts_with('#'));
     let mut script = Vec::from_iter(lines).join("\n").replace("${", "$");
     script = script.replace('}', "").replace('>', " > ");
-    let used = script.split('$').skip(1).filter_map(|rest| mentions::identifiers(rest).next());
+    let used = script
+        .split('$')
+        .skip(1)
+        .filter_map(|rest| mentions::identifiers(rest).next());
     let used = BTreeSet::from_iter(used.filter(|name| !is_listed(OF_SESSION, name)));
-    reads.variables.extend(used.iter().map(|name| name.to_string()));
+    reads
+        .variables
+        .extend(used.iter().map(|name| name.to_string()));
     let values = Vec::from_iter(used.iter().flat_map(std::env::var)).join(" ");
     let text = format!("{script}\n{values}");
     let words = mentions::words(&text, "_-+./~$@=:,>*");

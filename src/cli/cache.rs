@@ -30,13 +30,18 @@ impl Cache {
         let size = |bytes: u64| format!("{:.1} MiB", bytes as f64 / MIB as f64);
         let line = match self.action {
             Action::Dir => {
-                let folder = store::folder().context("there is no home folder to keep builds in")?;
+                let folder =
+                    store::folder().context("there is no home folder to keep builds in")?;
                 folder.display().to_string()
             }
             Action::Clean => match store::clean()? {
                 store::Removal { removed, kept: 0 } => format!("removed {}", size(removed)),
                 store::Removal { removed, kept } => {
-                    format!("removed {}; a running judge uses the other {}", size(removed), size(kept))
+                    format!(
+                        "removed {}; a running judge uses the other {}",
+                        size(removed),
+                        size(kept)
+                    )
                 }
             },
         };

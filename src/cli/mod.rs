@@ -132,7 +132,7 @@ fn run() -> Result<Status> {
         Ok(cli) => cli.command,
         // Not clap's own exit, which would skip the end of the session.
         Err(message) => {
-            let _ = message.print();
+            report::note_write(message.print());
             return Ok(match message.use_stderr() {
                 true => Status::Error,
                 false => Status::Passed,

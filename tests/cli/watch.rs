@@ -112,7 +112,8 @@ fn follows_a_library_module_to_the_binaries_of_cargo() {
         "",
     );
     assert_eq!(watching.round(), "a/1 WA, b/1 CE");
-    assert_eq!(watching.save("problems/a/main.rs", main), "a/1 WA");
+    let other = main.replace("N)", "N + 0 * std::env::args().count() as u8)");
+    assert_eq!(watching.save("problems/a/main.rs", &other), "a/1 WA");
     assert_eq!(watching.save("problems/b/main.rs", main), "b/1 AC");
     assert_eq!(
         watching.save("problems/lib/lib.rs", "pub const N: u8 = 2;"),
@@ -177,4 +178,20 @@ fn unpacking_an_archive_sets_nothing_off() {
 #[test]
 fn with_nothing_to_watch_it_ends() {
     Folder::with(&[]).judge("test --watch").assert().code(2);
+}
+
+#[test]
+fn a_save_that_mends_a_failed_build_is_seen() {
+    let watching = Watching::start(
+        &[
+            ("code/a.rs", "include!(\"../far/a.rs\");"),
+            ("far/a.rs", "broken"),
+            ("test/1.in", ""),
+            ("test/1.ans", "1"),
+        ],
+        "-s code/a.rs",
+    );
+    assert_eq!(watching.round(), "test/1 CE");
+    assert_eq!(watching.save("far/a.rs", "include!(\"missing\");"), "test/1 CE");
+    assert_eq!(watching.save("far/missing", "fn main() { print!(\"1\") }"), "test/1 AC");
 }
