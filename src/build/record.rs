@@ -241,7 +241,11 @@ impl Record {
         });
         let trees = trees.collect();
         let listed = self.listed.iter().map(|file| base.join(file)).collect();
-Inputs { files, trees, listed }
+        Inputs {
+            files,
+            trees,
+            listed,
+        }
     }
 }
 

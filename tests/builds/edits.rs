@@ -45,8 +45,16 @@ const CPP: Language = Language {
     ),
     modules: &["one/n.h", "two/n.h", "three/n.h", "src/n.h", "two/extra.h"],
     module: "#define N @",
-    variables: &[("CPLUS_INCLUDE_PATH", &["../one", "%/two:%/one"]), ("CPATH", &["%/none", "%/three"])],
-    flags: &["-O0", "-I../two", "-isystem ../three", "-iquote ../two -I../three"],
+    variables: &[
+        ("CPLUS_INCLUDE_PATH", &["../one", "%/two:%/one"]),
+        ("CPATH", &["%/none", "%/three"]),
+    ],
+    flags: &[
+        "-O0",
+        "-I../two",
+        "-isystem ../three",
+        "-iquote ../two -I../three",
+    ],
     setting: ("build", "g++ FLAGS -o {binary} {sources}"),
     fresh: ("g++ FLAGS -o $OUT/a a.cpp", "$OUT/a"),
 };
@@ -62,7 +70,10 @@ const RUST: Language = Language {
     module: "pub const N: u8 = @;",
     variables: &[("DIGIT", &["1", "2", "3"])],
     flags: &["", "--cfg fast"],
-    setting: ("build", "rustc FLAGS -C strip=debuginfo -o {binary} {source}"),
+    setting: (
+        "build",
+        "rustc FLAGS -C strip=debuginfo -o {binary} {source}",
+    ),
     fresh: ("rustc FLAGS -C strip=debuginfo -o $OUT/a a.rs", "$OUT/a"),
 };
 
@@ -77,8 +88,14 @@ const JAVA: Language = Language {
     module: "class N { static final int N = @; }",
     variables: &[("CLASSPATH", &["%/one", "%/two:%/one"])],
     flags: &["", "-sourcepath %/two:%/one"],
-    setting: ("build", "javac -J-XX:TieredStopAtLevel=1 FLAGS -d {dir} {sources}"),
-    fresh: ("javac -J-XX:TieredStopAtLevel=1 FLAGS -d $OUT Main.java", "java -cp $OUT Main"),
+    setting: (
+        "build",
+        "javac -J-XX:TieredStopAtLevel=1 FLAGS -d {dir} {sources}",
+    ),
+    fresh: (
+        "javac -J-XX:TieredStopAtLevel=1 FLAGS -d $OUT Main.java",
+        "java -cp $OUT Main",
+    ),
 };
 
 const PYTHON: Language = Language {
@@ -110,7 +127,11 @@ fn check(language: &'static Language) {
         random: Rng::with_seed(seed),
         workspace: "left",
         flags: language.flags[0],
-        values: language.variables.iter().map(|(_, values)| values[0]).collect(),
+        values: language
+            .variables
+            .iter()
+            .map(|(_, values)| values[0])
+            .collect(),
     };
     for workspace in ["right", "left"] {
         world.workspace = workspace;
@@ -121,19 +142,28 @@ fn check(language: &'static Language) {
     let mut outputs = BTreeSet::new();
     for _ in 0..language.steps {
         let expected = world.fresh();
-        world.folder.write("test/1.ans", expected.as_deref().unwrap_or("none"));
+        world
+            .folder
+            .write("test/1.ans", expected.as_deref().unwrap_or("none"));
         let verdict = expected.as_ref().map_or_else(|verdict| *verdict, |_| "AC");
         assert_eq!(world.judged(), verdict, "seed {seed}: {history:#?}");
         if expected.is_ok() {
             let before = world.builds();
             assert!(!before.is_empty());
             assert_eq!(world.judged(), verdict, "seed {seed}: {history:#?}");
-            assert_eq!(world.builds(), before, "built again; seed {seed}: {history:#?}");
+            assert_eq!(
+                world.builds(),
+                before,
+                "built again; seed {seed}: {history:#?}"
+            );
         }
         history.push(world.edit(expected.is_err()));
         outputs.insert(expected);
     }
-    assert!(outputs.len() >= 3, "the edits changed too little: {outputs:?}");
+    assert!(
+        outputs.len() >= 3,
+        "the edits changed too little: {outputs:?}"
+    );
 }
 
 impl World {
@@ -149,13 +179,15 @@ impl World {
     /// All versions of a file have one size and one time.
     fn save(&mut self, name: &str, text: &str) {
         let text = text.replace('@', &self.random.u8(1..10).to_string());
-        self.folder.write(&format!("{}/{name}", self.workspace), text);
+        self.folder
+            .write(&format!("{}/{name}", self.workspace), text);
         self.date(name, 1000);
     }
 
     fn date(&self, name: &str, seconds: u64) {
         if let Ok(file) = File::open(self.path(name)) {
-            file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds)).unwrap();
+            file.set_modified(UNIX_EPOCH + Duration::from_secs(seconds))
+                .unwrap();
         }
     }
 
@@ -202,7 +234,11 @@ impl World {
             }
             8 => {
                 let source = fs::read(self.path(language.main.0)).unwrap();
-                self.workspace = if self.workspace == "left" { "right" } else { "left" };
+                self.workspace = if self.workspace == "left" {
+                    "right"
+                } else {
+                    "left"
+                };
                 fs::write(self.path(language.main.0), source).unwrap();
                 "copy the source to the other workspace"
             }
@@ -228,7 +264,9 @@ impl World {
         let out = tempfile::tempdir().unwrap();
         let run = |script, verdict| {
             let mut shell = self.command("sh");
-            shell.args(["-c", &self.filled(script)]).env("OUT", out.path());
+            shell
+                .args(["-c", &self.filled(script)])
+                .env("OUT", out.path());
             let output = shell.current_dir(self.path("src")).output().unwrap();
             let printed = String::from_utf8(output.stdout).unwrap();
             output.status.success().then_some(printed).ok_or(verdict)
@@ -239,7 +277,11 @@ impl World {
 
     fn judged(&self) -> String {
         let Language { name, setting, .. } = self.language;
-        let settings = format!("[languages.{name}]\n{} = '{}'", setting.0, self.filled(setting.1));
+        let settings = format!(
+            "[languages.{name}]\n{} = '{}'",
+            setting.0,
+            self.filled(setting.1)
+        );
         self.folder.write("judge.toml", settings);
         let mut judge = self.command(JUDGE);
         judge.args(["test", "--format=json", "-t", "20", "-d", "test", "-s"]);

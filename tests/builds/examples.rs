@@ -23,7 +23,8 @@ pub const ALL: &[(&str, &str, fn())] = tests![
     "sh" a_compiler_that_lists_nothing_is_rerun_for_its_neighbours,
 ];
 
-const PRINTS_N: &str = "#include <stdio.h>\n#include \"n.h\"\nint main(void) { printf(\"%d\", N); }";
+const PRINTS_N: &str =
+    "#include <stdio.h>\n#include \"n.h\"\nint main(void) { printf(\"%d\", N); }";
 
 /// A case that wants 3, and a C program that is built by `compiler`.
 fn with_c(compiler: &str) -> Folder {
@@ -45,7 +46,12 @@ fn what_a_command_names_is_followed() {
         shell.args(["-c", "cd lib && gcc -c f.c && ar rc libf.a f.o"]);
         assert!(shell.status().unwrap().success());
     };
-    for compiler in ["gcc @flags", "./outer", "gcc lib/f.o", "gcc -Llib -Wl,-u,f -lf"] {
+    for compiler in [
+        "gcc @flags",
+        "./outer",
+        "gcc lib/f.o",
+        "gcc -Llib -Wl,-u,f -lf",
+    ] {
         let folder = with_c(compiler);
         folder.write("outer", "#!/bin/sh\nexec ./inner \"$@\"");
         for (digit, verdict) in [(3, "1 AC"), (4, "1 WA")] {
@@ -63,7 +69,10 @@ fn what_a_command_names_is_followed() {
 fn a_header_saved_during_the_build_is_taken() {
     let folder = with_c("./slow");
     folder.write("next", "#define N 4");
-    folder.write("slow", "#!/bin/sh\ngcc \"$@\" || exit\n[ ! -e next ] || mv next n.h");
+    folder.write(
+        "slow",
+        "#!/bin/sh\ngcc \"$@\" || exit\n[ ! -e next ] || mv next n.h",
+    );
     assert_eq!(folder.verdicts("-s a.c -d test"), ["1 WA"]);
 }
 

@@ -192,6 +192,12 @@ fn a_save_that_mends_a_failed_build_is_seen() {
         "-s code/a.rs",
     );
     assert_eq!(watching.round(), "test/1 CE");
-    assert_eq!(watching.save("far/a.rs", "include!(\"missing\");"), "test/1 CE");
-    assert_eq!(watching.save("far/missing", "fn main() { print!(\"1\") }"), "test/1 AC");
+    assert_eq!(
+        watching.save("far/a.rs", "include!(\"missing\");"),
+        "test/1 CE"
+    );
+    assert_eq!(
+        watching.save("far/missing", "fn main() { print!(\"1\") }"),
+        "test/1 AC"
+    );
 }
