@@ -16,7 +16,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::{self, Inputs, Program, Source, Stamp, Tree, is_noise, language, store};
+use crate::build::{
+    self, Executable, Inputs, Program, Source, Stamp, Tree, is_noise, language, store,
+};
 use crate::check::Checker;
 use crate::check::snapshot::SnapshotFile;
 use crate::judging::{Rules, Suite, Task};
@@ -99,9 +101,9 @@ impl Watch {
                 let built = format!("{:?}", program.build());
                 let read = program.inputs();
                 if let Source::Cargo { .. } = program.source {
-                    // Its path is named by its content, and its inputs are more than it depends on.
+                    // Its inputs are more than it depends on, so the binary itself decides.
                     places.extend(read.files);
-                    return hash(built);
+                    return hash((built, program.build().ok().map(Executable::digest)));
                 }
                 let mut found = input_stamps(&read.files, &read.trees);
                 found.retain(|_, stamp| stamp.is_some());

@@ -71,20 +71,20 @@ pub fn get_or_build(
         // A build that writes one of its own inputs does so each time, with the same content.
         let is_own_doing = torn.is_some_and(|before| before.holds(folder));
         let is_sound = key == current_key() && (!record.is_torn || is_own_doing);
-        let is_final = is_sound || attempts == ATTEMPTS;
-        if result.is_err() || !is_final {
+        if result.is_err() || !is_sound {
             let _ = fs::remove_dir_all(&entry);
         }
-        if !is_final {
+        if !is_sound && attempts == ATTEMPTS {
+            let cause = "its sources keep changing while it is built";
+            return Err(BuildError::Other(cause.into()));
+        }
+        if !is_sound {
             torn = Some(record);
             continue;
         }
         result?;
         // A path that is not Unicode cannot be written, and such a build is made anew each time.
-        if let (true, Ok(json)) = (
-            is_sound && !record.is_incomplete,
-            serde_json::to_vec(&record),
-        ) {
+        if let (true, Ok(json)) = (!record.is_incomplete, serde_json::to_vec(&record)) {
             files::replace(&entry.join(RECORD), &json)?;
             let names = [&*name].into_iter().chain(earlier.lines());
             let list = Vec::from_iter(names.take(BUILDS_PER_KEY)).join("\n");

@@ -210,6 +210,11 @@ impl fmt::Debug for Executable {
 }
 
 impl Executable {
+    /// Of the file that is started.
+    pub fn digest(&self) -> u64 {
+        record::content(Path::new(&self.argv[0]))
+    }
+
     /// What the program printed, with the paths of its copies turned back into the user's.
     pub fn with_real_paths(&self, text: &str) -> String {
         match &self.copies {

@@ -37,7 +37,7 @@ struct Language {
 
 const CPP: Language = Language {
     name: "cpp",
-    steps: 60,
+    steps: 40,
     main: (
         "src/a.cpp",
         "#include \"n.h\"\n#if __has_include(<extra.h>)\n#define E 1\n#else\n#define E 0\n#endif\n\

@@ -23,7 +23,7 @@ impl Watching {
     /// `PROBLEM/CASE VERDICT` for each case of the next round, or its error.
     fn round(&self) -> String {
         let printed = self.judge.until("watching for changes");
-        if printed.trim_start().starts_with("error") {
+        if printed.lines().any(|line| line.starts_with("error")) {
             return printed;
         }
         let json = &printed[printed.find('{').unwrap()..=printed.rfind('}').unwrap()];
