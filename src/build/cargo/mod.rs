@@ -56,7 +56,6 @@ pub(super) fn build(manifest: &Path, binaries: &[&str]) -> Vec<Result<Executable
 
 /// The files and folders that the last build of `binary`, or the last attempt, depended on.
 /// They need not exist.
-#[allow(dead_code, reason = "--watch is about to ask")]
 pub fn inputs(manifest: &Path, binary: &str) -> Vec<PathBuf> {
     let known = INPUTS.lock().unwrap_or_else(PoisonError::into_inner);
     match known.get(&(manifest.to_owned(), binary.to_owned())) {
