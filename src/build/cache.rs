@@ -101,15 +101,3 @@ fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {
     let output = entry.join(OUTPUT);
     (output.is_dir() && record.holds(folder)).then_some((output, record))
 }
-
-pub use super::make_rules::prerequisites;
-
-/// A name for `settings` and for the names and contents of `paths`, taken from `folder`.
-pub fn digest(settings: impl Hash, folder: &Path, paths: &[PathBuf]) -> String {
-    let content = |path| (path, record::content(&folder.join(path)));
-    name_for((settings, Vec::from_iter(paths.iter().map(content))))
-}
-
-pub fn modified(path: &Path) -> Option<std::time::SystemTime> {
-    fs::metadata(path).and_then(|file| file.modified()).ok()
-}
