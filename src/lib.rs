@@ -6,32 +6,16 @@
 #![deny(unsafe_code)]
 
 mod build;
-mod bundle;
-mod cases;
+mod cargo_test;
 mod check;
 mod cli;
-mod files;
-mod harness;
+mod commands;
+mod formats;
 mod judging;
-mod limits;
-mod linked;
-mod listen;
-mod package;
-mod plan;
-mod problem;
-#[allow(
-    unsafe_code,
-    reason = "forks, signal handlers and clone have no safe interface"
-)]
-mod process;
-mod proof;
+mod model;
+mod os;
 mod report;
-mod scaffold;
-mod stress;
-mod submit;
-mod text;
-mod watch;
-mod workspace;
+mod run;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -55,7 +39,7 @@ use std::process::ExitCode;
 /// }
 /// ```
 pub fn cargo_test(root: impl AsRef<Path>) -> ExitCode {
-    harness::run(root.as_ref())
+    cargo_test::run(root.as_ref())
 }
 
 /// The `judge` command. Not part of the library's interface.

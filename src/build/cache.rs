@@ -11,9 +11,9 @@ use anyhow::{Context, Result};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::record::{self, Inputs, Reads, Record};
-use super::system::Stamp;
 use super::{BuildError, store};
-use crate::files;
+use crate::os::files;
+use crate::os::system::Stamp;
 
 /// Changes whenever an older judge's records would be trusted wrongly.
 const FORMAT: u32 = 2;

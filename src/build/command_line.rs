@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Executable;
-use crate::text::shell_word;
+use crate::model::text::shell_word;
 
 const OPERATORS: &str = "|&;<>()\n";
 const EXPANSIONS: &str = "$`*?[~#{";

@@ -10,7 +10,7 @@ use super::recipe::Recipe;
 use super::record::{Inputs, Reads, Tree};
 use super::toolchain::{self, Command};
 use super::{BuildError, Executable, cache, compiler, site};
-use crate::{files, process};
+use crate::os::{self, files};
 
 /// With `sent_for`, it is built as a site would build a copy of that file.
 pub fn build(
@@ -48,7 +48,7 @@ pub fn build(
 }
 
 fn ready_made(path: &Path, inputs: &mut Inputs) -> Result<Executable> {
-    if process::is_temporary(path) {
+    if os::is_temporary(path) {
         return Ok(Executable::file(path));
     }
     let copies = Copies::shared()?;

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::anyhow;
 
 use super::{BuildError, Environment};
-use crate::files;
-use crate::limits::Limits;
-use crate::process::{BatchRun, Ending, Launch};
+use crate::model::{Ending, Limits};
+use crate::os::files;
+use crate::run::{BatchRun, Launch, System};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
@@ -52,7 +52,7 @@ pub fn run(argv: Vec<OsString>, folder: &Path, env: &Environment) -> Result<Outp
         folder: Some(folder),
         env: env.clone(),
     };
-    let mut run = BatchRun::start(&launch, None)?;
+    let mut run = BatchRun::start(&System, &launch, None)?;
     let mut stdout = Vec::new();
     (run.read_to_end(&mut stdout)).map_err(|error| anyhow!(error))?;
     let finished = run.finish()?;

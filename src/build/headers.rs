@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 
 use super::mentions::{self, text_of};
 use super::record::Reads;
-use super::system;
 use super::toolchain::Command;
+use crate::os::system;
 
 /// What gcc and clang tell of themselves under `-v`.
 #[derive(Default, Debug, PartialEq)]

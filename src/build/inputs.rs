@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::mentions::HEADER_EXTENSIONS;
-use super::{Inputs, Program, Source, Tree, cargo, language};
+use super::{Inputs, Tree, cargo, language};
+use crate::model::{Program, Source};
 
 static ARE_WANTED: AtomicBool = AtomicBool::new(false);
 

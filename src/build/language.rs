@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::files;
+use crate::os::files;
 
 pub const CONFIG_FILE: &str = "judge.toml";
 
@@ -140,7 +140,7 @@ pub fn own_config_places(source: &Path) -> Vec<PathBuf> {
 
 /// One that came with a download must not choose the commands that run here.
 fn own_config(source: &Path) -> Option<PathBuf> {
-    if crate::process::is_temporary(source) {
+    if crate::os::is_temporary(source) {
         return None;
     }
     let nearest = own_config_places(source)

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::DirEntry;
 
 use super::record::Reads;
-use crate::files;
-use crate::limits::MIB;
+use crate::model::MIB;
+use crate::os::files;
 
 pub const HEADER_EXTENSIONS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "tcc"];
 const LONGEST_TEXT: u64 = 8 * MIB;

@@ -15,10 +15,8 @@ mod mentions;
 mod private;
 mod recipe;
 mod record;
-pub mod satellite;
 mod site;
 pub mod store;
-mod system;
 mod toolchain;
 
 use std::ffi::OsString;
@@ -28,14 +26,13 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
-use crate::files;
-use crate::limits::{Limits, MIB};
-use crate::process::Launch;
+use crate::model::{Limits, MIB};
+use crate::os::files;
+use crate::run::Launch;
 pub use compile::language_of;
 pub use inputs::remember_inputs;
 pub use mentions::is_noise;
 pub use record::{Inputs, Tree};
-pub use system::Stamp;
 
 /// Changes to the judge's own: a variable's new value, or `None` to remove it.
 type Environment = Vec<(OsString, Option<OsString>)>;

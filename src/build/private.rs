@@ -12,9 +12,8 @@ use anyhow::{Context, Result};
 
 use super::mentions::{self, Imports, text_of};
 use super::record::{Inputs, Reads};
-use super::system;
-use crate::limits::MIB;
-use crate::{files, process};
+use crate::model::MIB;
+use crate::os::{self, files, system};
 
 /// A larger executable runs where it is.
 const LARGEST: u64 = 256 * MIB;
@@ -58,7 +57,7 @@ impl Copies {
         if let Some(copies) = shared.upgrade() {
             return Ok(copies);
         }
-        let root = process::temporary_folder()?.join(ROOT_NAME);
+        let root = os::temporary_folder()?.join(ROOT_NAME);
         let made = Mutex::default();
         let copies = Arc::new(Self { root, made });
         *shared = Arc::downgrade(&copies);

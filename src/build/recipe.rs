@@ -12,7 +12,7 @@ use super::language::{self, CONFIG_FILE, Language};
 use super::private::Copies;
 use super::record::{Inputs, Reads};
 use super::{BuildError, Environment, Executable, cache, java, toolchain};
-use crate::{files, process};
+use crate::os::{self, files};
 
 pub struct Recipe<'a> {
     language: &'a Language,
@@ -84,7 +84,7 @@ impl<'a> Recipe<'a> {
                 (language, &self.main, &compiler, is_folder),
                 toolchain::variables(&language.name, &self.env),
                 toolchain::selection(self.folder),
-                (is_tied && !process::is_temporary(self.folder)).then_some(self.folder),
+                (is_tied && !os::is_temporary(self.folder)).then_some(self.folder),
             );
             let compile = |into: &Path, reads: &mut Reads| self.compile(into, is_folder, reads);
             let result = cache::get_or_build(settings, self.folder, &self.sources, inputs, compile);
@@ -103,7 +103,7 @@ impl<'a> Recipe<'a> {
         let mut sources = Vec::from_iter(self.sources.iter().map(|file| folder.join(file)));
         let mut env = self.env.clone();
         let mut copies = None;
-        if reads_sources && !process::is_temporary(self.folder) {
+        if reads_sources && !os::is_temporary(self.folder) {
             let kept = copies.insert(Copies::shared()?);
             // Interpreters look for modules beside the file that a link leads to.
             for path in sources.iter_mut().chain([&mut main, &mut folder]) {
@@ -194,7 +194,7 @@ impl<'a> Recipe<'a> {
 
     /// Runs the build command on an empty source, with flags that make it tell of itself.
     fn ask(&self, flags: &[&str]) -> Option<Output> {
-        let scratch = tempfile::tempdir_in(process::temporary_folder().ok()?).ok()?;
+        let scratch = tempfile::tempdir_in(os::temporary_folder().ok()?).ok()?;
         let source = scratch.path().join("empty");
         let source = source.with_extension(self.main.extension().unwrap_or_default());
         fs::write(&source, "").ok()?;

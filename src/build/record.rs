@@ -14,8 +14,8 @@ use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::mentions::{is_case_file, is_noise};
-use super::system::{self, Stamp};
-use crate::limits::MIB;
+use crate::model::MIB;
+use crate::os::system::{self, Stamp};
 
 /// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
 const LONGEST_TICK: Duration = Duration::from_secs(3);

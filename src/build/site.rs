@@ -38,12 +38,12 @@ pub fn language(own: &Language) -> Language {
         _ => return own.clone(),
     };
     let is_compiler = |word: &String| {
-        let name = crate::files::name(Path::new(word));
+        let name = crate::os::files::name(Path::new(word));
         !word.contains(' ') && COMPILERS.iter().any(|known| name.contains(known))
     };
     // A script may add any flag, so the built-in command stands in for it.
     let is_script = |word: &String| {
-        let start = which::which(word).map(|tool| crate::files::read_start(&tool, 2));
+        let start = which::which(word).map(|tool| crate::os::files::read_start(&tool, 2));
         word.contains('/') && !matches!(start, Ok(Ok(start)) if start != b"#!")
     };
     let hides_flags = (own.build.first()).is_none_or(|tool| !is_compiler(tool) || is_script(tool));

@@ -13,9 +13,9 @@ use std::time::SystemTime;
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use crate::files::shown;
-use crate::limits::MIB;
-use crate::process;
+use crate::model::MIB;
+use crate::os;
+use crate::os::files::shown;
 
 pub const LARGEST: u64 = 1024 * MIB;
 /// Well below the limit, so that the next builds need not measure the cache again.
@@ -46,7 +46,7 @@ impl Run {
         }
         let run = match folder().map(Self::join) {
             Some(Ok(run)) => run,
-            _ => Self::join(process::temporary_folder()?).context("cannot keep builds")?,
+            _ => Self::join(os::temporary_folder()?).context("cannot keep builds")?,
         };
         Ok(RUN.get_or_init(|| run))
     }
@@ -178,7 +178,7 @@ fn remove_oldest(root: &Path, limit: u64, goal: u64) -> Result<Removal> {
         if before <= limit || kept <= goal {
             break;
         }
-        if in_use.contains(&crate::files::name(&path)) {
+        if in_use.contains(&crate::os::files::name(&path)) {
             continue;
         }
         // Renamed first, so that no half of an entry is ever taken for the whole.
@@ -196,7 +196,7 @@ fn remove_oldest(root: &Path, limit: u64, goal: u64) -> Result<Removal> {
 
 fn in_use(root: &Path) -> Result<HashSet<String>> {
     let mut names = HashSet::new();
-    for list in crate::files::entries(&root.join("runs"))? {
+    for list in crate::os::files::entries(&root.join("runs"))? {
         if list.extension().is_none() && open(&list.with_extension("lock"))?.try_lock().is_err() {
             names.extend(fs::read_to_string(list)?.lines().map(String::from));
         }

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::Environment;
 use super::mentions::{self, text_of};
 use super::record::{self, Reads, Tree};
-use super::{Environment, system};
-use crate::files;
+use crate::os::{files, system};
 
 // In these lists a `*` at either end stands for any text.
 const OF_ANY_TOOL: &str = "PATH HOME LD_* DYLD_* *_VERSION ASDF_* MISE_* NIX_* CONDA_PREFIX";

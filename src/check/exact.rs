@@ -3,7 +3,8 @@
 use std::io;
 
 use super::scanner::Scanner;
-use super::{Compared, Difference, Mismatch, TokenRules, common_prefix};
+use super::{Compared, Mismatch, common_prefix};
+use crate::model::{Difference, TokenRules};
 
 pub fn compare(answer: &mut Scanner, output: &mut Scanner) -> io::Result<Compared> {
     loop {

@@ -9,11 +9,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::testlib::{self, Mark};
-use crate::build::Program;
-use crate::cases::Case;
-use crate::files;
-use crate::limits::Limits;
-use crate::process::{self, Ending, Finished, Launch};
+use crate::model::{Case, Ending, Finished, Limits, Program};
+use crate::os::files;
+use crate::run::{self, Launch, System};
 
 const LONGEST_MESSAGE: u64 = 16 << 10;
 
@@ -99,11 +97,11 @@ impl External {
 
     pub fn check(&self, call: &Call) -> Result<Ruling> {
         let stdin = (self.protocol == Protocol::Icpc).then_some(call.output);
-        let (finished, _) = process::run_to_end(&self.launch(call)?, stdin)?;
+        let (finished, _) = run::run_to_end(&System, &self.launch(call)?, stdin)?;
         let mark_of_answer = || {
             let output = call.case.answer.as_deref()?;
             let launch = self.launch(&Call { output, ..*call }).ok()?;
-            self.mark(&process::run_to_end(&launch, None).ok()?.0)
+            self.mark(&run::run_to_end(&System, &launch, None).ok()?.0)
         };
         match self.mark(&finished) {
             Some(mark) => Ok(self.scored(mark, &finished, mark_of_answer)),

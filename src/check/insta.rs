@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use super::snapshot::Recording;
-use crate::files::{self, shown};
-use crate::package::yaml;
+use crate::formats::yaml;
+use crate::model::Recording;
+use crate::os::files::{self, shown};
 
 #[derive(Default, Deserialize)]
 struct SettingsFile {

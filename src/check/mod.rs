@@ -22,8 +22,9 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use crate::build::Source;
-use crate::{files, linked};
+use crate::build::cargo::loose_file;
+use crate::model::Source;
+use crate::os::files;
 use external::{External, Protocol};
 pub use scanner::Excerpt;
 use scanner::Scanner;
@@ -147,7 +148,7 @@ impl CheckerName {
                 self.text
             );
         };
-        let program = linked::program(Source::at(&folder.join(path))?)?;
+        let program = loose_file::program(Source::at(&folder.join(path))?)?;
         Ok(External {
             full_score: self.full_score,
             ..External::new(*protocol, program)

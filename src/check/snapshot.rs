@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::insta;
-use crate::files;
-use crate::limits::MIB;
-use crate::text::escape_with;
+use crate::model::MIB;
+use crate::model::text::escape_with;
+use crate::os::files;
 
 /// The most standard output that a snapshot holds.
 pub const LARGEST_OUTPUT: u64 = MIB;

@@ -9,8 +9,9 @@ use anyhow::{Context, Result, bail};
 
 use super::scanner::Scanner;
 use super::squeeze::Squeezer;
-use super::{Compared, Difference, Mismatch, common_prefix, decimal, is_space};
-use crate::text::escape_line;
+use super::{Compared, Mismatch, common_prefix, decimal, is_space};
+use crate::model::Difference;
+use crate::model::text::escape_line;
 
 /// A longer token is compared as text, in pieces of this length.
 const LONGEST_TOKEN: usize = 32 << 10;

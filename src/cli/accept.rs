@@ -5,12 +5,13 @@ use clap::Args;
 
 use super::options::Selection;
 use super::{Status, test};
-use crate::check::snapshot::{Recording, SnapshotFile};
-use crate::files;
-use crate::judging::{self, Shown, Task};
+use crate::check::snapshot::SnapshotFile;
+use crate::judging;
+use crate::model::text::{count, escape_line};
+use crate::model::{Recording, Shown, Task};
+use crate::os::files;
 use crate::report::failure::{self, Hints};
 use crate::report::print;
-use crate::text::{count, escape_line};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge accept flowfree/invalid")]

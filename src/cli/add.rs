@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::Status;
 use super::options::named_problem;
-use crate::files::{self, shown};
-use crate::limits::{MIB, Size};
+use crate::commands::scaffold::case::Place;
+use crate::model::text::shell_word;
+use crate::model::{Contents, MIB, Size};
+use crate::os::files::{self, shown};
 use crate::report;
-use crate::scaffold::case::{Contents, Place};
-use crate::text::shell_word;
 
 const LARGEST_FILE: u64 = 256 * MIB;
 

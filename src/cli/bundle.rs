@@ -9,13 +9,13 @@ use clap::Args;
 
 use super::options::{Jobs, named_problem};
 use super::{Status, test};
-use crate::build::{Program, Source};
-use crate::bundle::{self, Compiler, Linking, Options, Provided};
-use crate::plan::Plan;
-use crate::problem::Problem;
-use crate::proof;
+use crate::commands::bundle::check;
+use crate::commands::bundle::rust::{self, Compiler, Linking, Options, Provided};
+use crate::commands::select::Plan;
+use crate::formats::problem_toml::Problem;
+use crate::model::text::{count, escape, escape_line};
+use crate::model::{Program, Source};
 use crate::report::{self, Progress, print_aside, style};
-use crate::text::{count, escape, escape_line};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -62,7 +62,7 @@ pub(super) struct BundleFlags {
 impl Bundle {
     pub(super) fn run(self) -> Result<Status> {
         match &self.output {
-            Some(path) => bundle::check_replaceable(path)?,
+            Some(path) => rust::check_replaceable(path)?,
             None => ensure!(
                 !self.binary || !io::stdout().is_terminal(),
                 "name a file for the executable with -o"
@@ -77,7 +77,7 @@ impl Bundle {
         let bundle = self.flags.bundle(&problem, self.max_bytes, linking)?;
         let (status, executable) = match self.flags.compile(&bundle, None, linking)? {
             Some(executable) => {
-                let plan = proof::plan(&problem, &bundled(&executable)?)?;
+                let plan = check::plan(&problem, &bundled(&executable)?)?;
                 (prove(&plan, self.flags.jobs.get())?, executable)
             }
             None => (Status::Failed, PathBuf::new()),
@@ -93,8 +93,8 @@ impl Bundle {
         };
         match &self.output {
             Some(path) => {
-                bundle::write(path, &bytes, linking)?;
-                let name = escape_line(crate::files::shown(path).as_bytes());
+                rust::write(path, &bytes, linking)?;
+                let name = escape_line(crate::os::files::shown(path).as_bytes());
                 print_aside(&format!("wrote {name}, {}\n", count(bytes.len(), "byte")));
             }
             None => io::stdout()
@@ -111,7 +111,7 @@ impl BundleFlags {
         problem: &Problem,
         max_bytes: usize,
         linking: Linking,
-    ) -> Result<bundle::Bundle> {
+    ) -> Result<rust::Bundle> {
         let start = Instant::now();
         let (provided, max_bytes) = match linking {
             Linking::Static => (Provided::All, usize::MAX),
@@ -122,7 +122,7 @@ impl BundleFlags {
             all_modules: self.all_modules,
             max_bytes,
         };
-        let bundle = bundle::Bundle::of(&problem.name, &problem.solution()?, &options)?;
+        let bundle = rust::Bundle::of(&problem.name, &problem.solution()?, &options)?;
         let (size, time) = (bundle.text.len(), style::time(start.elapsed()));
         let modules = match bundle.modules.join(", ") {
             none if none.is_empty() => none,
@@ -145,7 +145,7 @@ impl BundleFlags {
     /// The bundle's executable, if it compiles. The compiler's messages are shown.
     pub fn compile(
         &self,
-        bundle: &bundle::Bundle,
+        bundle: &rust::Bundle,
         judges_edition: Option<&str>,
         linking: Linking,
     ) -> Result<Option<PathBuf>> {

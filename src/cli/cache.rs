@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 
 use super::Status;
 use crate::build::store;
-use crate::limits::MIB;
+use crate::model::MIB;
 
 #[derive(Args)]
 #[command(after_help = "\

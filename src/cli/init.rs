@@ -4,10 +4,10 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueHint};
 
 use super::Status;
-use crate::files::shown;
+use crate::commands::scaffold::origin::Origin;
+use crate::commands::scaffold::workspace;
+use crate::os::files::shown;
 use crate::report;
-use crate::scaffold::origin::Origin;
-use crate::scaffold::workspace;
 
 #[derive(Args)]
 #[command(after_help = "\

@@ -2,9 +2,9 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Status;
-use crate::limits::{Size, Time};
+use crate::formats::workspace::Workspace;
+use crate::model::{Size, Time};
 use crate::report;
-use crate::workspace::Workspace;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge list")]

@@ -5,11 +5,11 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::Status;
-use crate::files::{self, shown};
-use crate::listen::{self, Imported, Server};
+use crate::commands::listen::{self, Imported, Server};
+use crate::formats::workspace::Workspace;
+use crate::model::text::count;
+use crate::os::files::{self, shown};
 use crate::report;
-use crate::text::count;
-use crate::workspace::Workspace;
 
 /// How long `--once` waits for the next problem of a contest.
 const PATIENCE: Duration = Duration::from_secs(30);

@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::judging::Verdict;
-use crate::process::Session;
+use crate::model::Verdict;
+use crate::os::Session;
 use crate::report;
 
 #[derive(Parser)]

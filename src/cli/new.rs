@@ -2,10 +2,10 @@ use anyhow::Result;
 use clap::Args;
 
 use super::Status;
-use crate::files::shown;
+use crate::commands::scaffold::problem::Maker;
+use crate::formats::workspace::Workspace;
+use crate::os::files::shown;
 use crate::report;
-use crate::scaffold::problem::Maker;
-use crate::workspace::Workspace;
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge new two-sum")]

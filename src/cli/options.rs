@@ -6,15 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 
-use crate::build::Source;
 use crate::check::CheckerName;
-use crate::judging;
-use crate::limits::{Size, Time};
-use crate::plan::{Overrides, Request};
-use crate::problem::Problem;
-use crate::report;
-use crate::text::shell_word;
-use crate::workspace::Workspace;
+use crate::commands::select::Request;
+use crate::formats::problem_toml::Problem;
+use crate::formats::workspace::Workspace;
+use crate::model::text::shell_word;
+use crate::model::{Overrides, Size, Source, Time};
+use crate::{judging, report};
 
 #[derive(Args)]
 pub struct Jobs {
@@ -152,5 +150,5 @@ pub fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
 
 /// The problem called `name`, which may be its folder as the shell completes it.
 pub fn named_problem(name: &str) -> Result<Problem> {
-    Workspace::find()?.problem(&crate::plan::tidy(name))
+    Workspace::find()?.problem(&crate::commands::select::tidy(name))
 }

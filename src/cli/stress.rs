@@ -7,15 +7,15 @@ use clap::{Args, ValueHint};
 
 use super::Status;
 use super::options::{Jobs, RuleFlags, SolutionFlags, named_problem, typed};
-use crate::cases::Case;
-use crate::plan::USUAL_CASES;
-use crate::problem::Helpers;
+use crate::commands::select::USUAL_CASES;
+use crate::commands::stress::setup::Setup;
+use crate::commands::stress::{Finding, Schedule, Stress};
+use crate::formats::problem_toml::Helpers;
+use crate::model::Case;
+use crate::model::text::count;
 use crate::report::failure::{self, Hints};
 use crate::report::style::{BAD, GOOD};
 use crate::report::{Progress, print, warn};
-use crate::stress::setup::Setup;
-use crate::stress::{Finding, Schedule, Stress};
-use crate::text::count;
 
 #[derive(Args)]
 #[command(after_help = "\

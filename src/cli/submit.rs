@@ -4,17 +4,16 @@ use clap::{Args, ValueEnum};
 use super::Status;
 use super::bundle::{BundleFlags, bundled, prove};
 use super::options::named_problem;
-use crate::build::Source;
-use crate::bundle::{self, Linking};
-use crate::limits::Time;
-use crate::problem::Problem;
-use crate::proof;
+use crate::commands::bundle::check;
+use crate::commands::bundle::rust::{self, Linking};
+use crate::commands::submit::domjudge::Domjudge;
+use crate::commands::submit::kattis::Kattis;
+use crate::commands::submit::{self, Address, Destination, File, Ruling, Site};
+use crate::formats::problem_toml::Problem;
+use crate::model::text::{count, escape_line};
+use crate::model::{Source, Time};
 use crate::report::style::{BAD, GOOD, NOTICE};
 use crate::report::{self, print, print_aside};
-use crate::submit::domjudge::Domjudge;
-use crate::submit::kattis::Kattis;
-use crate::submit::{self, Address, Destination, File, Ruling, Site};
-use crate::text::{count, escape_line};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -95,7 +94,7 @@ impl Submit {
         if !self.yes {
             confirm()?;
         }
-        if !bundle::is_rust(&solution) && file.is_outdated(&solution) {
+        if !rust::is_rust(&solution) && file.is_outdated(&solution) {
             report::warn("the file has changed since it was tested; what was tested is sent");
         }
         let receipt = site.send(&destination, &file)?;
@@ -122,14 +121,14 @@ impl Submit {
         solution: &Source,
         site: &dyn Site,
     ) -> Result<(File, Status)> {
-        let judge = |program| match proof::plan(problem, &program) {
+        let judge = |program| match check::plan(problem, &program) {
             Ok(plan) => prove(&plan, self.flags.jobs.get()),
             Err(error) => {
                 report::error(&error);
                 Ok(Status::Error)
             }
         };
-        if !bundle::is_rust(solution) {
+        if !rust::is_rust(solution) {
             let file = File::of_source(solution)?;
             print_aside("judging the file alone, without your search paths and macros\n");
             let alone = file.alone(solution)?;

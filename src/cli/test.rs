@@ -5,11 +5,12 @@ use clap::Args;
 
 use super::Status;
 use super::options::Selection;
-use crate::judging::{self, Suite};
-use crate::plan::Request;
+use crate::commands::select::Request;
+use crate::commands::watch::changes::Watch;
+use crate::judging;
+use crate::model::Suite;
 use crate::report::style::FAINT;
 use crate::report::{self, Format, Progress, Reporter};
-use crate::watch::Watch;
 
 #[derive(Args)]
 #[command(after_help = "\

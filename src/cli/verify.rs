@@ -5,10 +5,10 @@ use clap::Args;
 
 use super::Status;
 use super::options::Jobs;
-use crate::files;
-use crate::judging::Verdict;
-use crate::limits::Time;
-use crate::package::{Package, verify};
+use crate::formats::archive;
+use crate::formats::icpc::{Package, verify};
+use crate::model::{Time, Verdict};
+use crate::os::files;
 use crate::report::{Format, Progress, verification};
 
 #[derive(Args)]
@@ -33,7 +33,7 @@ impl Verify {
     }
 
     fn verify(&self) -> Result<Status> {
-        let root = files::folder_or_archive(&self.package)?;
+        let root = archive::folder_or_archive(&self.package)?;
         let package = Package::load(&root)?;
         let progress = Progress::spinner("reading");
         let time = self.time_limit.map(|time| time.0);

@@ -6,11 +6,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Outcome, Shown, Task, Verdict};
 use crate::check::external::Call;
-use crate::check::{Checker, Comparison};
-use crate::files;
-use crate::process::{BatchRun, Launch, Scratch};
+use crate::model::{Checker, Comparison, Outcome, Shown, Task, Verdict};
+use crate::os::{Scratch, files};
+use crate::run::{BatchRun, Launch, System};
 
 const SHOWN_OUTPUT: u64 = 4 << 10;
 
@@ -20,7 +19,7 @@ pub fn judge(
     output: &mut Scratch,
     feedback: &mut Scratch,
 ) -> Result<Outcome> {
-    let mut run = BatchRun::start(launch, Some(&task.case.input))?;
+    let mut run = BatchRun::start(&System, launch, Some(&task.case.input))?;
     let (finished, outcome);
     if let Checker::Builtin(comparison) =
         *task.rules.checker.as_ref().unwrap_or(&Checker::default())

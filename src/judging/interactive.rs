@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::{Outcome, Shown, Task, Verdict, batch};
-use crate::check::external::{Call, External, Protocol, Ruling};
-use crate::check::{Checker, Comparison, TokenRules};
-use crate::files;
-use crate::limits::{Limits, Time};
-use crate::process::{self, Dialogue, Ending, Finished, Launch, Limit, Scratch};
+use super::batch;
+use crate::check::external::Call;
+use crate::model::{
+    Checker, Comparison, Ending, External, Finished, Limit, Limits, Outcome, Protocol, Ruling,
+    Shown, Task, Time, TokenRules, Verdict,
+};
+use crate::os::{Scratch, files};
+use crate::run::{self, Dialogue, Launch, System};
 
 pub fn judge(
     launch: &Launch,
@@ -47,7 +49,7 @@ pub fn judge(
     }
     let ruling = |finished: &Finished| interactor.ruling("interactor", finished, call.feedback);
     let accepts = |finished: &Finished| ruling(finished).is_ok_and(|ruling| ruling.accepted);
-    let dialogue = process::converse(launch, &partner, accepts)?;
+    let dialogue = run::converse(&System, launch, &partner, accepts)?;
     let mut outcome = decide(
         &dialogue,
         ruling(&dialogue.interactor),

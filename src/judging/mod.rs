@@ -2,7 +2,6 @@
 
 mod batch;
 mod interactive;
-mod outcome;
 mod parallel;
 mod snapshot;
 mod unanswered;
@@ -14,15 +13,11 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use crate::build::{self, BuildError, Executable, Program};
-use crate::cases::Case;
-use crate::check::Checker;
-use crate::check::external::External;
-use crate::check::snapshot::Recording;
-use crate::files;
-use crate::limits::Limits;
-use crate::process::{self, Capture, Finished, Launch, Scratch};
-pub use outcome::{Evidence, Outcome, Shown, Verdict};
+use crate::build::{self, BuildError, Executable};
+use crate::model::{Capture, Case, Checker, External, Finished, Limits, Program, Recording};
+use crate::model::{Evidence, Outcome, Verdict};
+use crate::os::{Scratch, files};
+use crate::run::{self, Launch, System};
 pub use parallel::{default_jobs, in_order};
 
 /// How a case is run and checked.
@@ -206,7 +201,7 @@ impl Worker {
     ) -> Result<(Finished, Capture)> {
         files::ensure_ordinary(input)?;
         let folder = furnish(&mut self.working_directory, files)?;
-        process::run_to_end(&Launch { folder, ..launch }, Some(input))
+        run::run_to_end(&System, &Launch { folder, ..launch }, Some(input))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use super::Worker;
-use crate::process;
+use crate::os;
 
 pub fn default_jobs() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
@@ -31,7 +31,7 @@ pub fn in_order<Item, Output: Send, Stop: Send>(
 ) -> Option<Stop> {
     let items = items.into_iter().enumerate();
     let wanted = jobs.min(items.size_hint().1.unwrap_or(jobs));
-    let threads = process::possible_jobs(wanted);
+    let threads = os::possible_jobs(wanted);
     let queue = Mutex::new(Queue {
         items,
         early: BTreeMap::new(),

@@ -4,16 +4,14 @@ use std::io::Read;
 
 use anyhow::{Result, ensure};
 
-use super::{Outcome, Shown, Verdict};
-use crate::cases::Case;
-use crate::check::snapshot::{self, LARGEST_OUTPUT, Recording, SnapshotFile};
-use crate::limits::Size;
-use crate::process::{BatchRun, Ending, Launch};
+use crate::check::snapshot::{self, LARGEST_OUTPUT, SnapshotFile};
+use crate::model::{Case, Ending, Outcome, Recording, Shown, Size, Verdict};
+use crate::run::{BatchRun, Launch, System};
 
 pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outcome> {
     let file = SnapshotFile::beside(&case.input);
     let recording = recording.for_file(&file)?;
-    let mut run = BatchRun::start(launch, Some(&case.input))?;
+    let mut run = BatchRun::start(&System, launch, Some(&case.input))?;
     let mut stdout = Vec::new();
     run.by_ref()
         .take(LARGEST_OUTPUT + 1)

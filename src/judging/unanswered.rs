@@ -5,9 +5,11 @@ use std::io;
 
 use anyhow::{Context, Result};
 
-use super::{Outcome, Task, Verdict, batch, snapshot};
-use crate::check::snapshot::{Recording, SnapshotFile};
-use crate::process::{BatchRun, Ending, Launch, Scratch};
+use super::{batch, snapshot};
+use crate::check::snapshot::SnapshotFile;
+use crate::model::{Ending, Outcome, Recording, Task, Verdict};
+use crate::os::Scratch;
+use crate::run::{BatchRun, Launch, System};
 
 /// With no snapshot the checker alone decides. With one, the run has to satisfy both.
 pub fn judge(
@@ -31,7 +33,7 @@ pub fn judge(
         return Ok(compared);
     }
     let path = output.empty()?.join("output");
-    let mut run = BatchRun::start(launch, Some(&task.case.input))?;
+    let mut run = BatchRun::start(&System, launch, Some(&task.case.input))?;
     io::copy(&mut run, &mut File::create(&path)?).context("cannot store the output")?;
     // A recorded refusal of bad input is no output to check.
     if run.finish()?.ending != Ending::Exited(0) {

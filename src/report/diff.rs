@@ -5,8 +5,8 @@ use std::fmt::Write;
 use similar::{Algorithm, ChangeTag, capture_diff_slices_deadline, group_diff_ops};
 
 use super::style::{EXPECTED, FAINT, FOUND};
-use crate::check::{Difference, Excerpt};
-use crate::text::escape_with;
+use crate::model::text::escape_with;
+use crate::model::{Difference, Excerpt};
 
 const MOST_ROWS: usize = 24;
 const WIDTH: usize = 100;

@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use crate::cases::Case;
-use crate::files;
-use crate::judging::{Outcome, Verdict};
-use crate::text::is_utf16;
+use crate::model::text::is_utf16;
+use crate::model::{Case, Outcome, Verdict};
+use crate::os::files;
 
 /// Enough to hold the end of a long first line.
 const EXAMINED_BYTES: u64 = 64 << 10;

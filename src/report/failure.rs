@@ -4,11 +4,9 @@ use std::fmt::Write;
 
 use super::style::{self, EXPECTED, FAINT, FOUND, STRONG};
 use super::{diff, encoding};
-use crate::cases::Case;
-use crate::files;
-use crate::judging::{Outcome, Shown, Verdict};
-use crate::process::{Speaker, Transcript};
-use crate::text::{escape, escape_line, shell_word};
+use crate::model::text::{escape, escape_line, shell_word};
+use crate::model::{Case, Outcome, Shown, Speaker, Transcript, Verdict};
+use crate::os::files;
 
 const SHOWN_LINES: usize = 12;
 const SHOWN_BYTES: usize = 8 << 10;

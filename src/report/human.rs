@@ -10,9 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::failure::{self, Hints};
 use super::style::{self, BAD, FAINT, GOOD};
 use super::{Reporter, print};
-use crate::check::external::Score;
-use crate::judging::{Outcome, Suite, Task, Verdict};
-use crate::text::{count, escape_line};
+use crate::model::text::{count, escape_line};
+use crate::model::{Outcome, Score, Suite, Task, Verdict};
 
 /// Further failures of a problem get one line each.
 const DETAILED_FAILURES: usize = 5;

@@ -5,8 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::{Reporter, encoding, print};
-use crate::check::external::Score;
-use crate::judging::{Outcome, Shown, Suite, Task, Verdict};
+use crate::model::{Outcome, Score, Shown, Suite, Task, Verdict};
 
 const LONGEST_STDERR: usize = 4 << 10;
 

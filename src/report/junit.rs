@@ -7,8 +7,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::failure::{self, Hints};
 use super::{Reporter, print, style};
-use crate::judging::{Outcome, Suite, Task, Verdict};
-use crate::text::{escape, escape_line};
+use crate::model::text::{escape, escape_line};
+use crate::model::{Outcome, Suite, Task, Verdict};
 
 /// One `<testcase>`.
 pub struct Test {

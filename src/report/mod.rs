@@ -12,8 +12,7 @@ pub mod verification;
 
 use std::io::{self, Write};
 
-use crate::judging::{Outcome, Suite, Task};
-use crate::text;
+use crate::model::{Outcome, Suite, Task, text};
 pub use human::Progress;
 pub use output::{note_write, output_failed, print, print_aside};
 

@@ -8,10 +8,8 @@ use serde::Serialize;
 use super::junit::{self, Fault, Test};
 use super::style::{self, BAD, GOOD, STRONG};
 use super::{Format, failure, json, print, table, warn};
-use crate::judging::Verdict;
-use crate::limits::Time;
-use crate::package::verify::{Judged, Verification};
-use crate::text::{count, escape, escape_line};
+use crate::model::text::{count, escape, escape_line};
+use crate::model::{Judged, Time, Verdict, Verification};
 
 pub fn show(found: &Verification, package: &str, format: Format) {
     found.warnings.iter().for_each(|warning| warn(warning));
@@ -40,8 +38,8 @@ pub fn not_started(format: Format, error: &anyhow::Error) {
 }
 
 fn details(judged: &Judged) -> String {
-    let culprit = judged.culprit.as_ref();
-    let text = culprit.map(|(case, outcome)| {
+    let deciding_case = judged.deciding_case.as_ref();
+    let text = deciding_case.map(|(case, outcome)| {
         failure::headline(&case.name, outcome) + &failure::evidence(case, outcome)
     });
     text.unwrap_or_default()
@@ -50,14 +48,14 @@ fn details(judged: &Judged) -> String {
 fn human(found: &Verification) -> String {
     let mut text = String::new();
     for judged in &found.submissions {
-        if let Some(surprise) = &judged.surprise {
-            let (name, surprise) = (
+        if let Some(unexpected) = &judged.unexpected {
+            let (name, unexpected) = (
                 escape_line(judged.name.as_bytes()),
-                escape(surprise.as_bytes()),
+                escape(unexpected.as_bytes()),
             );
             let _ = writeln!(
                 text,
-                "{STRONG}{name}{STRONG:#}: {surprise}\n{}",
+                "{STRONG}{name}{STRONG:#}: {unexpected}\n{}",
                 details(judged)
             );
         }
@@ -68,7 +66,7 @@ fn human(found: &Verification) -> String {
             .group_scores
             .iter()
             .map(|(_, score)| score.to_string());
-        let note = match (judged.score, &judged.culprit) {
+        let note = match (judged.score, &judged.deciding_case) {
             (Some(score), _) if judged.group_scores.is_empty() => format!("score {score}"),
             (Some(score), _) => format!(
                 "score {score} (groups {})",
@@ -86,7 +84,7 @@ fn human(found: &Verification) -> String {
             },
             judged.verdict.to_string(),
             style::time(judged.slowest),
-            if judged.surprise.is_some() {
+            if judged.unexpected.is_some() {
                 "UNEXPECTED"
             } else {
                 "ok"
@@ -112,13 +110,13 @@ fn human(found: &Verification) -> String {
             escape(error.trim_end().as_bytes())
         );
     }
-    let surprises = found
+    let unexpected = found
         .submissions
         .iter()
-        .filter(|judged| judged.surprise.is_some())
+        .filter(|judged| judged.unexpected.is_some())
         .count();
     let judged = count(found.submissions.len(), "submission");
-    let _ = match surprises {
+    let _ = match unexpected {
         _ if found.passed() => write!(text, "{GOOD}ok{GOOD:#}: {judged} as expected"),
         0 => write!(
             text,
@@ -127,7 +125,7 @@ fn human(found: &Verification) -> String {
         ),
         _ => write!(
             text,
-            "{BAD}FAILED{BAD:#}: {surprises} of {judged} not as expected"
+            "{BAD}FAILED{BAD:#}: {unexpected} of {judged} not as expected"
         ),
     };
     if !found.skipped.is_empty() {
@@ -174,10 +172,13 @@ fn document(found: &Verification) -> Document<'_> {
     let submissions = found.submissions.iter().map(|judged| SubmissionEntry {
         name: &judged.name,
         verdict: judged.verdict,
-        as_expected: judged.surprise.is_none(),
+        as_expected: judged.unexpected.is_none(),
         cpu_ms: json::millis(judged.slowest),
-        message: judged.surprise.as_deref().unwrap_or_default(),
-        case: judged.culprit.as_ref().map(|(case, _)| case.name.as_str()),
+        message: judged.unexpected.as_deref().unwrap_or_default(),
+        case: judged
+            .deciding_case
+            .as_ref()
+            .map(|(case, _)| case.name.as_str()),
         score: judged.score,
         group_scores: judged.group_scores.iter().cloned().collect(),
     });
@@ -211,9 +212,9 @@ fn tests(found: &Verification, package: &str) -> Vec<Test> {
     };
     let submissions = found.submissions.iter().map(|judged| {
         let fault = judged
-            .surprise
+            .unexpected
             .as_ref()
-            .map(|surprise| failure(judged.verdict.code(), surprise, details(judged)));
+            .map(|unexpected| failure(judged.verdict.code(), unexpected, details(judged)));
         test(&judged.name, judged.slowest.as_secs_f64(), fault)
     });
     let skipped = found

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Message, Metadata};
 
 use super::{folder, settings};
-use crate::files::{self, shown};
-use crate::limits::{Limits, MIB};
-use crate::process::{BatchRun, Ending, Finished, Launch};
+use crate::model::{Ending, Finished, Limits, MIB};
+use crate::os::files::{self, shown};
+use crate::run::{BatchRun, Launch, System};
 
 /// A first build downloads and compiles every dependency, many at a time.
 const TIME: Duration = Duration::from_secs(600);
@@ -104,7 +104,7 @@ fn run(launch: &Launch) -> Result<(Finished, Vec<u8>)> {
     if let Some(Ok(downloads)) = downloads {
         let _ = folder::wait_for(&downloads, "another cargo, which holds the package cache");
     }
-    let mut run = BatchRun::start(launch, None)?;
+    let mut run = BatchRun::start(&System, launch, None)?;
     let mut stdout = Vec::new();
     run.read_to_end(&mut stdout)?;
     let finished = run.finish()?;

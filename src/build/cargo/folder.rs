@@ -12,8 +12,9 @@ use anyhow::{Context, Result};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::settings::Settings;
-use crate::files::{self, shown};
-use crate::{process, report};
+use crate::os::files::{self, shown};
+use crate::os::{self};
+use crate::report;
 
 /// A wait as short as another run's check for changes is not worth a word.
 const SILENT_WAIT: Duration = Duration::from_millis(500);
@@ -67,7 +68,7 @@ impl Folder {
         let copies = match COPIES.get() {
             Some(copies) => copies,
             None => {
-                let folder = process::temporary_folder()?;
+                let folder = os::temporary_folder()?;
                 COPIES.get_or_init(|| folder)
             }
         };

@@ -8,6 +8,8 @@
 mod call;
 mod failure;
 mod folder;
+pub mod loose_file;
+pub mod outer_package;
 mod records;
 mod settings;
 mod units;

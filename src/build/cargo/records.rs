@@ -12,8 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::units::{DepInfos, Unit};
-use crate::files;
-use crate::limits::MIB;
+use crate::model::MIB;
+use crate::os::files;
 
 /// A larger file is no source, and is known by its size and times.
 const LARGEST_READ: u64 = MIB;

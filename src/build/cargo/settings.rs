@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{call, records};
-use crate::build::satellite;
+use super::{call, outer_package, records};
 
 pub struct Settings {
     /// The workspace's folder.
@@ -36,7 +35,7 @@ impl Settings {
             lines.any(|line| line.trim_start().starts_with("[workspace"))
         };
         // Satellites share their workspace's folder, and so its compiled dependencies.
-        let root = satellite::workspace_of(package)
+        let root = outer_package::workspace_of(package)
             .or_else(|| package.ancestors().find(is_workspace))
             .unwrap_or(package);
         let folders = package.ancestors().map(|folder| folder.join(".cargo"));

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use cargo_metadata::{Artifact, Message, PackageId, Target};
 use walkdir::WalkDir;
 
-use crate::files::{self, shown};
+use crate::os::files::{self, shown};
 
 /// One run of the compiler, or of a build script.
 pub struct Unit<'a> {

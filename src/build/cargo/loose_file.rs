@@ -1,0 +1,114 @@
+//! Loose Rust programs that use the workspace's library or crates, which bare `rustc` cannot find.
+//!
+//! A second attempt, a brute force or a checker often starts as a copy of the solution. Such a
+//! program becomes the binary of a package of its own under `target/`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::outer_package::{self, Satellite};
+use crate::formats::workspace::Workspace;
+use crate::model::{Program, Source};
+use crate::os::files::{self, shown};
+use crate::os::{self};
+
+pub fn program(source: Source) -> Result<Arc<Program>> {
+    if let Source::Path { path, language, .. } = &source
+        && language.as_deref().is_none_or(|name| name == "rust")
+        && let Some(linked) = with_crates(path)?
+    {
+        return Ok(Program::labelled(linked, shown(path)));
+    }
+    Ok(Program::new(source))
+}
+
+fn with_crates(program: &Path) -> Result<Option<Source>> {
+    // What came out of an archive was written for no workspace.
+    let Some(main) = main_of(program).filter(|main| !os::is_temporary(main)) else {
+        return Ok(None);
+    };
+    let mut text = String::new();
+    let sources = match program.is_dir() {
+        true => files::below(program)?,
+        false => vec![main.clone()],
+    };
+    for file in sources.iter().filter(|file| is_rust(file)) {
+        // The compiler has the better message for a file that cannot be read.
+        text += &fs::read_to_string(file).unwrap_or_default();
+    }
+    let around = main.ancestors().find(|folder| is_workspace(folder));
+    let current = Workspace::find().ok().map(|workspace| workspace.root);
+    for root in around.into_iter().chain(current.as_deref()) {
+        let host = host_in(root);
+        if !uses_crates_of(&text, &host)? {
+            continue;
+        }
+        let binary = format!("helper-{:x}", xxh3_64(main.as_os_str().as_encoded_bytes()));
+        let satellite = Satellite {
+            root,
+            host: &host,
+            shares_dependencies: true,
+        };
+        let manifest = satellite.keep(&binary, &main)?;
+        return Ok(Some(Source::Cargo { manifest, binary }));
+    }
+    Ok(None)
+}
+
+/// A Rust file itself, or the `main.rs` of a folder that has no scripts to build it.
+fn main_of(program: &Path) -> Option<PathBuf> {
+    let has = |name| program.join(name).is_file();
+    if program.is_dir() {
+        return (has("main.rs") && !has("build") && !has("run")).then(|| program.join("main.rs"));
+    }
+    is_rust(program).then(|| program.to_owned())
+}
+
+fn is_rust(file: &Path) -> bool {
+    file.extension().is_some_and(|extension| extension == "rs") && file.is_file()
+}
+
+fn is_workspace(folder: &Path) -> bool {
+    let has = |name| folder.join(name).exists();
+    has("problems/Cargo.toml") || (has("cases") && has("Cargo.toml"))
+}
+
+/// The manifest of a workspace's solutions, which in an ordinary Rust project is the root's.
+fn host_in(root: &Path) -> PathBuf {
+    let of_problems = root.join("problems").join("Cargo.toml");
+    match of_problems.is_file() {
+        true => of_problems,
+        false => root.join("Cargo.toml"),
+    }
+}
+
+/// Whether code names the library of the package `host`, or one of its dependencies.
+fn uses_crates_of(code: &str, host: &Path) -> Result<bool> {
+    let own = outer_package::read(host)?;
+    let name = |table| own.get(table)?.get("name")?.as_str();
+    let Some(library) = name("lib").or(name("package")) else {
+        return Ok(false);
+    };
+    let is_used = |name: &str| {
+        let name = name.replace('-', "_");
+        let says = |before: &str, after: &str| {
+            let phrase = format!("{before}{name}{after}");
+            let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+            let mut places = code.match_indices(&phrase);
+            places.any(|(place, _)| !code[..place].ends_with(is_in_word))
+        };
+        let is_named = says("", "::") || says("crate ", "") || says("use ", " as ");
+        // A bundle has its own copy.
+        is_named && !says("mod ", " {")
+    };
+    let dependencies = outer_package::table(&own, "dependencies");
+    // Code calls ac-library-rs, for one, `ac_library`.
+    let crates = dependencies
+        .keys()
+        .flat_map(|name| [name, name.trim_end_matches("-rs")]);
+    Ok(crates.chain([library]).any(is_used))
+}

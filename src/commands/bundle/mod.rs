@@ -1,0 +1,4 @@
+//! A solution as one file.
+
+pub mod check;
+pub mod rust;

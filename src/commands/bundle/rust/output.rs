@@ -1,0 +1,79 @@
+//! Writes a bundle to a file, never over anything of the user's.
+
+use std::fs::{self, Permissions};
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Linking;
+use crate::model::text::escape_line;
+use crate::os::files::{self, shown};
+
+/// What a source bundle starts with.
+const HEADING: &str = "// Made by `judge bundle` from the sources of";
+/// What a bundled executable ends with. The loader does not read it.
+pub const TRAILER: &[u8] = b"\nMade by `judge bundle --binary`\n";
+
+/// The source under a line that marks it as a bundle, and tells later whether it was edited.
+pub fn headed(name: &str, source: &str) -> String {
+    let (name, rest) = (escape_line(name.as_bytes()), format!("\n{source}"));
+    format!("{HEADING} {name} {}\n{rest}", checksum(rest.as_bytes()))
+}
+
+fn checksum(bytes: &[u8]) -> String {
+    format!("({:08x})", xxh3_64(bytes) >> 32)
+}
+
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    if path.symlink_metadata().is_err() {
+        return Ok(());
+    }
+    match objection(path)? {
+        Some(cause) => bail!("{} {cause}; remove it or name another file", shown(path)),
+        None => Ok(()),
+    }
+}
+
+fn objection(path: &Path) -> Result<Option<&'static str>> {
+    let foreign = Some("exists and is not an earlier bundle");
+    if !path.is_file() {
+        return Ok(foreign);
+    }
+    let start = files::read_start(path, HEADING.len() as u64)?;
+    // The shell leaves an empty file where a bundle sent with `>` has failed.
+    if start.is_empty() || has_trailer(path)? {
+        return Ok(None);
+    }
+    if start != HEADING.as_bytes() {
+        return Ok(foreign);
+    }
+    let bytes = files::read_start(path, u64::MAX)?;
+    let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
+    let (heading, rest) = (parts.next().unwrap_or(&[]), parts.next().unwrap_or(&[]));
+    let is_edited = !heading.ends_with(checksum(rest).as_bytes());
+    Ok(is_edited.then_some("is a bundle that has been edited"))
+}
+
+fn has_trailer(path: &Path) -> Result<bool> {
+    let (mut file, mut end) = (files::open(path)?, [0; TRAILER.len()]);
+    let read = file
+        .seek(SeekFrom::End(-(end.len() as i64)))
+        .and_then(|_| file.read_exact(&mut end));
+    Ok(read.is_ok() && end == TRAILER)
+}
+
+/// `Linking::Static` is for an executable.
+pub fn write(path: &Path, bytes: &[u8], linking: Linking) -> Result<()> {
+    check_replaceable(path)?;
+    files::replace(path, bytes)?;
+    if linking == Linking::Static {
+        let mode = fs::metadata(path)?.permissions().mode();
+        let runnable = Permissions::from_mode(mode | (mode & 0o444) >> 2);
+        fs::set_permissions(path, runnable)
+            .with_context(|| format!("cannot write {}", shown(path)))?;
+    }
+    Ok(())
+}

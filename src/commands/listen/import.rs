@@ -1,0 +1,198 @@
+//! From a message to a problem and its samples.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::message::{Message, Sample};
+use crate::commands::scaffold::case::Place;
+use crate::commands::scaffold::name;
+use crate::commands::scaffold::problem::Maker;
+use crate::formats::problem_toml::{Problem, SETTINGS_FILE};
+use crate::formats::workspace::Workspace;
+use crate::model::{Contents, Size, Time};
+use crate::os::files::{self, shown};
+
+pub struct Imported {
+    pub folder: PathBuf,
+    /// False if an earlier import made it; then only missing samples were added.
+    pub is_new: bool,
+    pub samples_added: usize,
+    pub warnings: Vec<String>,
+}
+
+pub fn import(workspace: &Workspace, message: &Message) -> Result<Imported> {
+    let maker = Maker::new(workspace)?;
+    let mut warnings = Vec::new();
+    let earlier = earlier_import(workspace, message, &mut warnings)?;
+    let is_new = earlier.is_none();
+    let folder = match earlier {
+        Some(folder) => folder,
+        None => {
+            let name = maker.unused_name(&name::from_title(&message.name))?;
+            maker.create(&name, &settings(message, &mut warnings))?
+        }
+    };
+    let streams = message.input.iter().chain(&message.output);
+    for file in streams.filter_map(|stream| stream.file_name.as_ref().or(stream.pattern.as_ref())) {
+        warnings.push(format!(
+            "its judge uses the file {file}; here, cases go through standard input and output"
+        ));
+    }
+    let cases = workspace.cases_folder().join(files::name(&folder));
+    let samples_added = if message.interactive == Some(true) {
+        warnings.push(format!(
+            "it is interactive, so its samples are no cases; in its problem.toml put \
+             `interactor = \"icpc:PATH\"` or `\"testlib:PATH\"` in place of `checker`, and save \
+             what the interactor reads as {}",
+            shown(&cases.join("1.in"))
+        ));
+        0
+    } else {
+        add_samples(&cases, message, &mut warnings)?
+    };
+    Ok(Imported {
+        folder,
+        is_new,
+        samples_added,
+        warnings,
+    })
+}
+
+/// The address alone does not tell: some judges have a whole contest on one page. Nor does the
+/// title alone, so without an address the samples must agree too.
+fn earlier_import(
+    workspace: &Workspace,
+    message: &Message,
+    warnings: &mut Vec<String>,
+) -> Result<Option<PathBuf>> {
+    let (stem, mut doubt, mut same_title) = (name::from_title(&message.name), None, None);
+    let is_namesake = |name: &str| {
+        let numbered = name.trim_end_matches(|mark: char| mark.is_ascii_digit());
+        name == stem || numbered.strip_suffix('-') == Some(&stem)
+    };
+    let mut folders = files::entries(&workspace.problems_folder())?;
+    folders.retain(|folder| folder.join(SETTINGS_FILE).is_file());
+    for folder in folders {
+        let (title, url) = match Problem::title_and_url(&folder) {
+            Ok((title, url)) => (title, url.unwrap_or_default()),
+            Err(error) => {
+                // It may be this problem, of which a twin would hide the user's work.
+                if is_namesake(&files::name(&folder)) {
+                    doubt = Some(error);
+                }
+                continue;
+            }
+        };
+        if url != message.url || title.as_ref().is_some_and(|title| *title != message.name) {
+            continue;
+        }
+        if !url.is_empty() {
+            return Ok(Some(folder));
+        }
+        if title.is_some() {
+            let cases = workspace.cases_folder().join(files::name(&folder));
+            if has_same_samples(&cases, message) {
+                return Ok(Some(folder));
+            }
+            same_title = Some(folder);
+        }
+    }
+    warnings.extend(same_title.map(|folder| {
+        format!(
+            "{} has the same title, but neither a url nor its samples show it to be this problem",
+            shown(&folder)
+        )
+    }));
+    doubt.map_or(Ok(None), Err)
+}
+
+/// One sample is there as it came, and none has another input. The user may have deleted the
+/// rest, or mended their answers.
+fn has_same_samples(cases: &Path, message: &Message) -> bool {
+    let states = (1..)
+        .zip(&message.tests)
+        .map(|(number, sample)| stored(cases, number, sample));
+    let states: Vec<Stored> = states.collect();
+    states.contains(&Stored::Same) && !states.contains(&Stored::OtherInput)
+}
+
+#[derive(PartialEq)]
+enum Stored {
+    Missing,
+    Same,
+    OtherAnswer,
+    OtherInput,
+}
+
+fn stored(cases: &Path, number: usize, sample: &Sample) -> Stored {
+    let agrees = |extension: &str, text: &str| {
+        let path = cases.join(format!("sample/{number}.{extension}"));
+        let start = files::read_start(&path, text.len() as u64 + 1).ok()?;
+        Some(start == text.as_bytes())
+    };
+    // Where the page gave no answer, any that the user has written agrees with it.
+    let has_answer = || {
+        sample
+            .answer()
+            .is_none_or(|answer| agrees("ans", answer) == Some(true))
+    };
+    match agrees("in", &sample.input) {
+        None => Stored::Missing,
+        Some(false) => Stored::OtherInput,
+        Some(true) if has_answer() => Stored::Same,
+        Some(true) => Stored::OtherAnswer,
+    }
+}
+
+fn settings(message: &Message, warnings: &mut Vec<String>) -> Vec<(&'static str, String)> {
+    let time = message.time_limit.map(|millis| {
+        let time = format!("{millis}ms").parse::<Time>();
+        ("time_limit", time.map(|time| time.to_string()))
+    });
+    let memory = message.memory_limit.map(|megabytes| {
+        let size = format!("{megabytes}M").parse::<Size>();
+        ("memory_limit", size.map(|size| size.to_string()))
+    });
+    let mut settings = vec![("title", message.name.clone())];
+    if !message.url.is_empty() {
+        settings.push(("url", message.url.clone()));
+    }
+    for (key, limit) in time.into_iter().chain(memory) {
+        match limit {
+            Ok(limit) => settings.push((key, limit.replace(' ', ""))),
+            Err(cause) => warnings.push(format!("{cause}, so {key} is the template's")),
+        }
+    }
+    settings
+}
+
+fn add_samples(cases: &Path, message: &Message, warnings: &mut Vec<String>) -> Result<usize> {
+    let mut added = 0;
+    for (number, sample) in (1..).zip(&message.tests) {
+        let contents = Contents {
+            input: sample.input.clone().into(),
+            answer: sample.answer().map(Vec::from),
+        };
+        let place = Place::named(cases, &format!("sample/{number}"))?;
+        match place.occupant()? {
+            None => {
+                place.save(&contents)?;
+                added += 1;
+                if contents.answer.is_none() {
+                    warnings.push(format!(
+                        "sample {number} came with no output, so it has no answer; save one as {}, \
+                         empty if nothing is to be printed",
+                        shown(&cases.join(format!("sample/{number}.ans")))
+                    ));
+                }
+            }
+            Some(_) if stored(cases, number, sample) == Stored::Same => {}
+            Some(path) => warnings.push(format!(
+                "{} differs from the page's sample, and is kept",
+                shown(&path.with_extension(""))
+            )),
+        }
+    }
+    Ok(added)
+}

@@ -1,0 +1,81 @@
+//! Filters: `PROBLEM/GROUP/CASE`, or a path that stands for one.
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use crate::formats::workspace::Workspace;
+use crate::model::{Suite, is_under};
+
+/// Lets a filter be a path as the shell completes it: a case's file or folder, or anything in a
+/// problem's folder, which stands for the problem.
+pub fn tidy(filter: &str) -> String {
+    let path = Path::new(filter);
+    let in_workspace = || {
+        let workspace = Workspace::find().ok()?;
+        let problem = || {
+            Some(
+                name_below(&workspace.problems_folder(), path)?
+                    .split('/')
+                    .next()?
+                    .to_owned(),
+            )
+        };
+        name_below(&workspace.cases_folder(), path).or_else(problem)
+    };
+    let named = path
+        .exists()
+        .then(in_workspace)
+        .flatten()
+        .filter(|name| !name.is_empty());
+    named.unwrap_or_else(|| {
+        filter
+            .trim_start_matches("./")
+            .trim_end_matches('/')
+            .to_owned()
+    })
+}
+
+/// The path from `folder` to a folder inside it, or to a file less its extension.
+pub fn name_below(folder: &Path, path: &Path) -> Option<String> {
+    // A case may be a link, and is named after the link.
+    let real = match path.is_file() {
+        true => std::path::absolute(path)
+            .ok()?
+            .parent()?
+            .canonicalize()
+            .ok()?
+            .join(path.file_stem()?),
+        false => path.canonicalize().ok()?,
+    };
+    Some(
+        real.strip_prefix(folder.canonicalize().ok()?)
+            .ok()?
+            .to_string_lossy()
+            .into_owned(),
+    )
+}
+
+pub fn select(suites: &mut [Suite], filters: &[&str]) -> Result<()> {
+    if filters.is_empty() {
+        return Ok(());
+    }
+    let mut unmatched = filters.to_vec();
+    for suite in suites {
+        unmatched.retain(|filter| *filter != suite.problem);
+        let mut is_selected = |case: &str| {
+            let full_name = format!("{}/{case}", suite.problem);
+            let matches = |filter: &&str| {
+                is_under(&full_name, filter) || (suite.stands_alone && is_under(case, filter))
+            };
+            unmatched.retain(|filter| !matches(filter));
+            filters.iter().any(matches)
+        };
+        suite.tasks.retain(|task| is_selected(&task.case.name));
+        suite.left_out.retain(|case| is_selected(case));
+    }
+    match unmatched.first() {
+        Some(filter) => bail!("no case matches `{filter}`"),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,76 @@
+//! The limits, checker and interactor in Polygon's `problem.xml`.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use crate::model::{Checker, External, Limits, Program, Protocol, Rules, Source};
+use crate::os::files::{self, shown};
+
+#[derive(Deserialize)]
+struct ProblemFile {
+    judging: Judging,
+    #[serde(default)]
+    assets: Assets,
+}
+
+#[derive(Deserialize)]
+struct Judging {
+    testset: Vec<TestSet>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+struct TestSet {
+    #[serde(rename = "@name")]
+    name: String,
+    /// Milliseconds.
+    time_limit: u64,
+    /// Bytes.
+    memory_limit: u64,
+}
+
+#[derive(Default, Deserialize)]
+struct Assets {
+    checker: Option<Asset>,
+    interactor: Option<Asset>,
+}
+
+#[derive(Deserialize)]
+struct Asset {
+    source: SourceFile,
+}
+
+#[derive(Deserialize)]
+struct SourceFile {
+    #[serde(rename = "@path")]
+    path: String,
+}
+
+pub fn rules(settings: &Path) -> Result<Rules> {
+    let file: ProblemFile = quick_xml::de::from_str(&files::read_text(settings)?)?;
+    let mut sets = file.judging.testset.iter();
+    let tests = sets.find(|set| set.name == "tests");
+    let tests = tests.context("it has no testset named `tests`")?;
+    let time = format!("{}ms", tests.time_limit).parse();
+    let memory = format!("{}K", tests.memory_limit / 1024).parse();
+    let limits = Limits::default().with(
+        Some(time.map_err(|cause: String| anyhow!(cause))?),
+        Some(memory.map_err(|cause: String| anyhow!(cause))?),
+        None,
+    );
+    let tool = |asset: Asset| -> Result<External> {
+        let path = settings.with_file_name(asset.source.path);
+        ensure!(path.is_file(), "there is no file {}", shown(&path));
+        let program = Program::new(Source::at(&path)?);
+        Ok(External::new(Protocol::Testlib, program))
+    };
+    let checker = file.assets.checker.map(tool).transpose()?;
+    Ok(Rules {
+        limits,
+        checker: checker.map(|checker| Checker::External(vec![checker])),
+        interactor: file.assets.interactor.map(tool).transpose()?,
+        ..Rules::default()
+    })
+}

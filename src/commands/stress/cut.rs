@@ -1,0 +1,214 @@
+//! Shrinks a failing input by cutting lines and tokens, in ever smaller pieces.
+//!
+//! Nothing here knows the input's format, so it guesses freely and the validator decides. Most
+//! formats count what follows, which is why each cut is also tried with an earlier number lowered.
+
+use std::ops::{ControlFlow, Range};
+
+use anyhow::Result;
+
+use super::round::Attempt;
+use super::{Finding, Referee};
+use crate::judging::{self, Worker};
+use crate::model::Verdict;
+
+/// How many cuts are tried in all.
+const BUDGET: usize = 5000;
+/// How many a run counts for while a TLE is cut: even one that passes may take the whole limit.
+const COST_OF_A_SLOW_RUN: usize = 50;
+/// How many of the input's first tokens may be counts.
+const HEADER_TOKENS: usize = 4;
+/// From this length down, pieces of every length are tried.
+const LINES_OF_AN_ITEM: usize = 4;
+
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace)
+        .filter(|token| !token.is_empty())
+}
+
+pub fn minimise(
+    referee: &Referee,
+    jobs: usize,
+    best: &mut Finding,
+    mut say: impl FnMut(&str),
+    mut keep: impl FnMut(&Finding) -> Result<()>,
+) -> Result<()> {
+    let (mut budget, mut length) = (BUDGET, best.tokens());
+    let mut bulk_before_pass = best.bulk();
+    while length > 0 && budget > 0 {
+        say(&format!("cutting: {} tokens are left", best.tokens()));
+        let grid = Grid::new(&best.contents.input);
+        let play =
+            |worker: &mut Worker, cut: Cut| referee.play_cut(worker, best.round, &grid.after(&cut));
+        let cuts = grid.cuts(length);
+        let is_slow = best.outcome.verdict == Verdict::TimeLimit;
+        let take = |played: Result<Attempt>| {
+            let is_dear = is_slow && played.as_ref().is_ok_and(|attempt| attempt.is_valid);
+            budget = budget.saturating_sub(if is_dear { COST_OF_A_SLOW_RUN } else { 1 });
+            match played.map(|attempt| attempt.found) {
+                Ok(None) if budget > 0 => ControlFlow::Continue(()),
+                end => ControlFlow::Break(end),
+            }
+        };
+        match judging::in_order(cuts, jobs, play, take)
+            .transpose()?
+            .flatten()
+        {
+            Some(smaller) => {
+                *best = smaller;
+                keep(best)?;
+            }
+            None if length > LINES_OF_AN_ITEM => length = (length / 2).max(LINES_OF_AN_ITEM),
+            None if length > 1 => length -= 1,
+            // One cut can make another possible.
+            None if best.bulk() < bulk_before_pass => {
+                (length, bulk_before_pass) = (best.tokens(), best.bulk());
+            }
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+/// A line and a token of it.
+type Position = (usize, usize);
+
+#[derive(Clone)]
+enum Piece {
+    Lines(Range<usize>),
+    Tokens {
+        line: usize,
+        columns: Range<usize>,
+    },
+    /// The same tokens of every line from `line` on that is as wide, as in a matrix.
+    Columns {
+        line: usize,
+        columns: Range<usize>,
+    },
+}
+
+struct Cut {
+    piece: Piece,
+    /// The position of a count, and its new value.
+    count: Option<(Position, usize)>,
+}
+
+struct Grid<'a>(Vec<Vec<&'a [u8]>>);
+
+impl<'a> Grid<'a> {
+    fn new(text: &'a [u8]) -> Self {
+        let lines = text.split_inclusive(|&byte| byte == b'\n');
+        Self(lines.map(|line| tokens(line).collect()).collect())
+    }
+
+    /// Cuts of `length` lines or tokens. Pieces are counted from the end, as headers come first.
+    fn cuts(&self, length: usize) -> impl Iterator<Item = Cut> + Send {
+        let spans = move |total: usize| {
+            let ends = (length..=total).rev().step_by(length);
+            ends.map(move |end| end - length..end)
+        };
+        let of_line = move |line: usize| {
+            let width = self.0[line].len();
+            let starts_block = self.0.get(line + 1).is_some_and(|next| next.len() == width);
+            spans(width).flat_map(move |columns| {
+                let block = Piece::Columns {
+                    line,
+                    columns: columns.clone(),
+                };
+                [Piece::Tokens { line, columns }]
+                    .into_iter()
+                    .chain(starts_block.then_some(block))
+            })
+        };
+        let pieces =
+            (spans(self.0.len()).map(Piece::Lines)).chain((0..self.0.len()).flat_map(of_line));
+        pieces.flat_map(move |piece| {
+            let counts = self.counts(&piece, length).into_iter().map(Some);
+            counts.chain([None]).map(move |count| Cut {
+                piece: piece.clone(),
+                count,
+            })
+        })
+    }
+
+    /// The numbers that may count `piece`, lowered: the input's first ones, and the first of the
+    /// piece's line and of the line before.
+    fn counts(&self, piece: &Piece, length: usize) -> Vec<(Position, usize)> {
+        let start = match piece {
+            Piece::Lines(lines) => (lines.start, 0),
+            Piece::Tokens { line, columns } | Piece::Columns { line, columns } => {
+                (*line, columns.start)
+            }
+        };
+        let all = (self.0.iter().enumerate())
+            .flat_map(|(line, tokens)| (0..tokens.len()).map(move |column| (line, column)));
+        let near = [(start.0.saturating_sub(1), 0), (start.0, 0)];
+        let mut positions: Vec<Position> = all.take(HEADER_TOKENS).chain(near).collect();
+        positions.retain(|&position| position < start);
+        positions.sort_unstable();
+        positions.dedup();
+        // A few lines may be one item, such as one of several tests in a file.
+        let is_one_item =
+            matches!(piece, Piece::Lines(_)) && (2..=LINES_OF_AN_ITEM).contains(&length);
+        let steps = [length].into_iter().chain(is_one_item.then_some(1));
+        let lowered = |((line, column), step): (Position, usize)| {
+            let number: usize = str::from_utf8(self.0[line].get(column)?)
+                .ok()?
+                .parse()
+                .ok()?;
+            Some(((line, column), number.checked_sub(step)?))
+        };
+        let guesses =
+            steps.flat_map(|step| positions.iter().map(move |&position| (position, step)));
+        guesses.filter_map(lowered).collect()
+    }
+
+    fn after(&self, cut: &Cut) -> Vec<u8> {
+        let count = cut
+            .count
+            .map(|(position, value)| (position, value.to_string()));
+        let mut text = Vec::new();
+        for (index, tokens) in self.0.iter().enumerate() {
+            let gone = match &cut.piece {
+                Piece::Lines(lines) if lines.contains(&index) => continue,
+                Piece::Tokens { line, columns } if index == *line => columns.clone(),
+                Piece::Columns { line, columns }
+                    if index >= *line && tokens.len() == self.0[*line].len() =>
+                {
+                    columns.clone()
+                }
+                _ => 0..0,
+            };
+            let kept = (0..gone.start).chain(gone.end..tokens.len());
+            let token = |column: usize| match &count {
+                Some((position, value)) if *position == (index, column) => value.as_bytes(),
+                _ => tokens[column],
+            };
+            text.extend(kept.map(token).collect::<Vec<_>>().join(&b' '));
+            text.push(b'\n');
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn offers_the_cuts_that_common_formats_allow() {
+        for (input, length, wanted) in [
+            ("4\n5 6 7 8\n", 2, "2\n5 6\n"),
+            ("3 5 6 7\n", 1, "2 5 7\n"),
+            ("9 3\n1 2\n2 3\n3 4\n", 1, "9 2\n1 2\n3 4\n"),
+            ("3\n1 2 3\n4 5 6\n", 1, "2\n1 3\n4 6\n"),
+            ("2\n3\n7 7 7\n2\n8 9\n", 1, "2\n3\n7 7 7\n1\n9\n"),
+            ("2\n1\n7\n1\n8\n", 2, "1\n1\n8\n"),
+            ("a\nb\nc", 1, "a\nc\n"),
+        ] {
+            let grid = Grid::new(input.as_bytes());
+            let mut results = grid.cuts(length).map(|cut| grid.after(&cut));
+            assert!(results.any(|text| text == wanted.as_bytes()), "{input:?}");
+        }
+    }
+}

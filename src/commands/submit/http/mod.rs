@@ -1,0 +1,191 @@
+//! Requests to one site. Credentials go nowhere else, and never into a message.
+//!
+//! No request is repeated here, and no redirect is followed.
+
+mod origin;
+mod proxy;
+mod reply;
+mod tls;
+mod trust;
+
+use std::io;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use ureq::http::{Response, header};
+use ureq::unversioned::multipart::{Form, Part};
+use ureq::unversioned::resolver::DefaultResolver;
+use ureq::unversioned::transport::{
+    ConnectProxyConnector, Connector, SocksConnector, TcpConnector,
+};
+use ureq::{Agent, Body, RequestBuilder};
+
+use crate::model::text::escape;
+pub use origin::Origin;
+pub use reply::{Passing, Reply};
+use tls::{FailedHandshake, TlsConnector};
+
+const TIMEOUT: Duration = Duration::from_secs(60);
+const LONGEST_QUOTE: usize = 4000;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+pub struct Client {
+    agent: Agent,
+    origin: Origin,
+    authorization: Option<String>,
+    secrets: Vec<String>,
+}
+
+impl Client {
+    pub fn new(origin: Origin, user_agent: &'static str) -> Result<Self> {
+        if !origin.is_encrypted && !origin.is_loopback() {
+            crate::report::warn(&format!("{} is reached without encryption", origin.host));
+        }
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            // The site may have closed a connection by the time the user has confirmed.
+            .max_idle_connections(0)
+            .user_agent(user_agent)
+            .proxy(proxy::to(&origin)?);
+        let connector = SocksConnector::default()
+            .chain(ConnectProxyConnector::default())
+            .chain(TcpConnector::default())
+            .chain(TlsConnector(trust::configuration()?));
+        Ok(Self {
+            agent: Agent::with_parts(config.build(), connector, DefaultResolver::default()),
+            origin,
+            authorization: None,
+            secrets: Vec::new(),
+        })
+    }
+
+    /// Keeps `secret` out of all that is quoted from the site.
+    pub fn conceal(&mut self, secret: &str) {
+        if !secret.is_empty() && !self.secrets.iter().any(|known| known == secret) {
+            self.secrets.extend([secret.to_owned(), encoded(secret)]);
+        }
+    }
+
+    pub fn authorize(&mut self, user: &str, password: &str) {
+        let credentials = BASE64_STANDARD.encode(format!("{user}:{password}"));
+        self.conceal(&credentials);
+        self.conceal(password);
+        self.authorization = Some(format!("Basic {credentials}"));
+    }
+
+    /// Text from the site, fit for a terminal or a log.
+    pub fn quote(&self, text: &str) -> String {
+        let hide = |text: String, secret: &String| text.replace(secret, "[hidden]");
+        let text = self.secrets.iter().fold(text.trim().to_owned(), hide);
+        escape(
+            text.chars()
+                .take(LONGEST_QUOTE)
+                .collect::<String>()
+                .as_bytes(),
+        )
+    }
+
+    pub fn get(&mut self, url: &str, deadline: Option<Instant>) -> Result<Reply> {
+        let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let timeout = left
+            .unwrap_or(TIMEOUT)
+            .clamp(Duration::from_secs(1), TIMEOUT);
+        let response = self.addressed(self.agent.get(url), url, timeout)?.call();
+        self.receive(response)
+    }
+
+    pub fn post_form(&mut self, url: &str, fields: &[(&str, &str)]) -> Result<Reply> {
+        let response = self
+            .addressed(self.agent.post(url), url, TIMEOUT)?
+            .send_form(fields.iter().copied());
+        self.receive(response)
+    }
+
+    pub fn post_file(
+        &mut self,
+        url: &str,
+        fields: &[(&str, &str)],
+        field: &str,
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Reply> {
+        let part = Part::bytes(bytes)
+            .file_name(name)
+            .mime_str("application/octet-stream")?;
+        let form = fields
+            .iter()
+            .fold(Form::new(), |form, (name, value)| form.text(name, value));
+        let response = self
+            .addressed(self.agent.post(url), url, TIMEOUT)?
+            .send(form.part(field, part));
+        self.receive(response)
+    }
+
+    fn addressed<B>(
+        &self,
+        mut request: RequestBuilder<B>,
+        url: &str,
+        timeout: Duration,
+    ) -> Result<RequestBuilder<B>> {
+        ensure!(
+            Origin::of(url)? == self.origin,
+            "credentials go only to {}",
+            self.origin.host
+        );
+        if let Some(authorization) = &self.authorization {
+            request = request.header(header::AUTHORIZATION, authorization);
+        }
+        Ok(request.config().timeout_global(Some(timeout)).build())
+    }
+
+    fn receive(&mut self, response: Result<Response<Body>, ureq::Error>) -> Result<Reply> {
+        let read =
+            response.and_then(|mut response| Ok((response.body_mut().read_to_vec()?, response)));
+        let (body, response) = read.map_err(|error| self.no_answer(&error))?;
+        let jar = self.agent.cookie_jar_lock();
+        let values: Vec<String> = jar.iter().map(|cookie| cookie.value().to_owned()).collect();
+        jar.release();
+        // A short value is a setting, and hiding it would garble messages.
+        for value in values.iter().filter(|value| value.len() >= 8) {
+            self.conceal(value);
+        }
+        Ok(Reply {
+            status: response.status().as_u16(),
+            body: String::from_utf8_lossy(&body).into_owned(),
+        })
+    }
+
+    fn no_answer(&self, error: &ureq::Error) -> Passing {
+        use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Other, Timeout};
+        let (cause, is_unsent) = match error {
+            Other(cause) => (cause.to_string(), cause.is::<FailedHandshake>()),
+            Io(cause) => (
+                cause.to_string(),
+                cause.kind() == io::ErrorKind::ConnectionRefused,
+            ),
+            HostNotFound | ConnectionFailed | ConnectProxyFailed(_) => (error.to_string(), true),
+            Timeout(_) => ("it timed out".to_owned(), false),
+            _ => (error.to_string(), false),
+        };
+        let route = match self.agent.config().proxy() {
+            Some(proxy) => format!(" through the proxy {}:{}", proxy.host(), proxy.port()),
+            None => String::new(),
+        };
+        Passing {
+            message: format!(
+                "no answer from {}{route}: {}",
+                self.origin.host,
+                self.quote(&cause)
+            ),
+            may_have_arrived: !is_unsent,
+        }
+    }
+}
+
+/// Text as one part of an adaddressed.
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}

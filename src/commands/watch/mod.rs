@@ -1,0 +1,3 @@
+//! `judge test --watch`.
+
+pub mod changes;

@@ -1,0 +1,252 @@
+//! `problem.yaml`, and the side files that state a time limit.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+
+use super::data::Settings;
+use crate::formats::yaml::{self, OtherKeys, Scalar, Words};
+use crate::model::{Limits, MIB, Size, Time};
+use crate::os::files::{self, shown};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Version {
+    Legacy,
+    /// Laid out as 2025-09, but with the legacy format's groups and grading.
+    Draft,
+    Current,
+}
+
+pub struct Metadata {
+    pub version: Version,
+    pub is_scoring: bool,
+    pub is_interactive: bool,
+    /// What a legacy package says; in later ones the validator's folder decides.
+    pub has_custom_validator: bool,
+    pub has_custom_scores: bool,
+    pub lower_is_better: bool,
+    pub validator_flags: Vec<String>,
+    pub time_limit: Option<Duration>,
+    /// The limit is from a side file of a legacy package, whose format derives its own.
+    pub time_limit_is_a_hint: bool,
+    /// What old packages set in `problem.yaml` for all groups.
+    pub group_defaults: Settings,
+    /// Memory and output.
+    pub limits: Limits,
+    pub validation_time: Duration,
+    /// The time limit is at least this many times the slowest run that has to pass it.
+    pub lower_margin: f64,
+    /// A run that has to be too slow needs this many times the limit.
+    pub upper_margin: f64,
+    pub time_resolution: Duration,
+    /// Each `{{name}}` and its value.
+    constants: Vec<(String, String)>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ProblemFile {
+    problem_format_version: Option<String>,
+    r#type: Option<Words>,
+    validation: Option<Words>,
+    validator_flags: Option<Words>,
+    limits: Option<LimitsFile>,
+    #[serde(alias = "grading")]
+    scoring: Option<ScoringFile>,
+    constants: Option<BTreeMap<String, Constant>>,
+    #[serde(flatten)]
+    other: OtherKeys,
+}
+
+#[derive(Default, Deserialize)]
+struct LimitsFile {
+    time_limit: Option<Time>,
+    time_resolution: Option<Time>,
+    memory: Option<Size>,
+    output: Option<Size>,
+    validation_time: Option<Time>,
+    time_multiplier: Option<f64>,
+    time_safety_margin: Option<f64>,
+    time_multipliers: Option<Multipliers>,
+    #[serde(flatten)]
+    other: OtherKeys,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Multipliers {
+    ac_to_time_limit: Option<f64>,
+    time_limit_to_tle: Option<f64>,
+}
+
+#[derive(Default, Deserialize)]
+struct ScoringFile {
+    objective: Option<String>,
+    #[serde(flatten)]
+    groups: Settings,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a value, or a map of its variants")]
+enum Constant {
+    Value(Scalar),
+    Variants(BTreeMap<String, Scalar>),
+}
+
+impl Metadata {
+    pub fn read(root: &Path, warnings: &mut Vec<String>) -> Result<Self> {
+        let path = root.join("problem.yaml");
+        let file: ProblemFile = yaml::read(&path, |text| text)?;
+        let limits = file.limits.unwrap_or_default();
+        let harmless = "name uuid version author credits source source_url license rights_owner \
+                        keywords embargo_until languages allow_file_writing libraries";
+        yaml::warn_of_unknown(&path, &file.other, harmless, warnings);
+        let harmless = "code compilation_time compilation_memory validation_memory \
+                        validation_output validation_passes";
+        yaml::warn_of_unknown(&path, &limits.other, harmless, warnings);
+
+        let version = match file.problem_format_version.as_deref() {
+            None | Some("legacy" | "legacy-icpc") => Version::Legacy,
+            Some("2023-07-draft" | "2023-07") => Version::Draft,
+            Some("2025-09" | "2025-09-draft") => Version::Current,
+            Some(other) => bail!(
+                "{}: the format version `{other}` is not supported",
+                shown(&path)
+            ),
+        };
+        let kinds = [yaml::words(&file.r#type), yaml::words(&file.validation)].concat();
+        for kind in &kinds {
+            match kind.as_str() {
+                "pass-fail" | "scoring" | "interactive" | "default" | "custom" | "score" => {}
+                "multi-pass" | "submit-answer" => {
+                    bail!("{}: {kind} problems are not supported", shown(&path))
+                }
+                _ => bail!(
+                    "{}: `{kind}` is no problem type or kind of validation",
+                    shown(&path)
+                ),
+            }
+        }
+        let has_static_validator = root.join("static_validator").exists();
+        ensure!(
+            !has_static_validator,
+            "{}: static validators are not supported",
+            shown(root)
+        );
+
+        let is = |kind: &str| kinds.iter().any(|found| found == kind);
+        let is_legacy = version == Version::Legacy;
+        let multipliers = limits.time_multipliers.unwrap_or_default();
+        let (lower_margin, upper_margin) = if is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
+        let lower_margin = multipliers
+            .ac_to_time_limit
+            .or(limits.time_multiplier)
+            .unwrap_or(lower_margin);
+        let upper_margin = multipliers
+            .time_limit_to_tle
+            .or(limits.time_safety_margin)
+            .unwrap_or(upper_margin);
+        let is_sane = |margin| (1.0..=1000.0).contains(&margin);
+        ensure!(
+            is_sane(lower_margin) && is_sane(upper_margin),
+            "{}: a time multiplier is not between 1 and 1000",
+            shown(&path)
+        );
+        let scoring = file.scoring.unwrap_or_default();
+        let defaults = Limits {
+            memory: if is_legacy { 1024 } else { 2048 } * MIB,
+            output: 8 * MIB,
+            ..Limits::default()
+        };
+        Ok(Self {
+            version,
+            is_scoring: is("scoring"),
+            is_interactive: is("interactive"),
+            has_custom_validator: is("custom"),
+            has_custom_scores: is("score"),
+            lower_is_better: scoring.objective.as_deref() == Some("min"),
+            group_defaults: scoring.groups,
+            time_limit_is_a_hint: is_legacy && limits.time_limit.is_none(),
+            validator_flags: yaml::words(&file.validator_flags),
+            time_limit: match limits.time_limit {
+                Some(time) => Some(time.0),
+                None => side_file_time_limit(root)?,
+            },
+            limits: defaults.with(None, limits.memory, limits.output),
+            validation_time: limits
+                .validation_time
+                .map_or(Duration::from_secs(60), |time| time.0),
+            lower_margin,
+            upper_margin,
+            time_resolution: limits
+                .time_resolution
+                .map_or(Duration::from_secs(1), |time| time.0),
+            constants: sequences(file.constants.unwrap_or_default()),
+        })
+    }
+
+    pub fn has_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
+    pub fn with_constants(&self, text: String) -> String {
+        let constants = self.constants.iter();
+        constants.fold(text, |text, (sequence, value)| {
+            text.replace(sequence, value)
+        })
+    }
+}
+
+fn sequences(constants: BTreeMap<String, Constant>) -> Vec<(String, String)> {
+    let mut sequences = Vec::new();
+    for (name, constant) in constants {
+        let variants = match constant {
+            Constant::Value(value) => BTreeMap::from([("value".to_owned(), value)]),
+            Constant::Variants(variants) => variants,
+        };
+        sequences.extend(
+            variants
+                .get("value")
+                .map(|value| (format!("{{{{{name}}}}}"), value.text())),
+        );
+        for (variant, value) in variants {
+            sequences.push((format!("{{{{{name}.{variant}}}}}"), value.text()));
+        }
+    }
+    sequences
+}
+
+/// DOMjudge's `domjudge-problem.ini`, or else `.timelimit`.
+fn side_file_time_limit(root: &Path) -> Result<Option<Duration>> {
+    for (name, key) in [
+        ("domjudge-problem.ini", Some("timelimit")),
+        (".timelimit", None),
+    ] {
+        let path = root.join(name);
+        if !path.is_file() {
+            continue;
+        }
+        for (index, line) in files::read_text(&path)?.lines().enumerate() {
+            let value = match (key, line.split_once('=')) {
+                (None, _) if !line.trim().is_empty() => line,
+                (Some(key), Some((found, value))) if found.trim() == key => value,
+                _ => continue,
+            };
+            let value = value
+                .split(';')
+                .next()
+                .unwrap_or(value)
+                .trim()
+                .trim_matches(['"', '\'']);
+            let time = value.parse::<Time>().map_err(|cause| anyhow!(cause));
+            return Ok(Some(
+                time.with_context(|| format!("{}:{}", shown(&path), index + 1))?
+                    .0,
+            ));
+        }
+    }
+    Ok(None)
+}

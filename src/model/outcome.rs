@@ -1,0 +1,167 @@
+//! What judging a case gives: data, of which the reports are views.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+
+use super::{
+    Capture, Difference, Ending, Finished, Limit, Limits, Ruling, Score, Size, Time, Transcript,
+    Usage,
+};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    #[default]
+    Accepted,
+    WrongAnswer,
+    OutputLimit,
+    TimeLimit,
+    MemoryLimit,
+    RuntimeError,
+    CompileError,
+    /// A snapshot case that has no snapshot yet.
+    New,
+    /// The checker, the interactor or the case itself is at fault.
+    JudgeError,
+}
+
+impl Verdict {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Accepted => "AC",
+            Self::WrongAnswer => "WA",
+            Self::OutputLimit => "OLE",
+            Self::TimeLimit => "TLE",
+            Self::MemoryLimit => "MLE",
+            Self::RuntimeError => "RE",
+            Self::CompileError => "CE",
+            Self::New => "NEW",
+            Self::JudgeError => "JE",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.code())
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.code())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub message: String,
+    pub usage: Usage,
+    pub score: Option<Score>,
+    /// The largest error among numbers, under a checker with a tolerance.
+    pub largest_error: Option<f64>,
+    pub evidence: Evidence,
+}
+
+/// What a person needs to see of a case.
+#[derive(Clone, Debug, Default)]
+pub enum Shown {
+    #[default]
+    Nothing,
+    Difference(Difference),
+    /// The start of the output, where there is no one right answer to hold it against.
+    Output(Vec<u8>),
+    Transcript(Transcript),
+    /// A snapshot's recorded and current text.
+    Snapshot {
+        old: Option<String>,
+        new: String,
+        /// Whether `judge accept` would record it.
+        is_acceptable: bool,
+    },
+    CompilerMessage(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Evidence {
+    pub shown: Shown,
+    pub stderr: Capture,
+}
+
+impl Outcome {
+    pub fn passed(&self) -> bool {
+        self.verdict == Verdict::Accepted
+    }
+
+    /// A CE whose cause came with an earlier case.
+    pub fn is_repeat(&self) -> bool {
+        self.verdict == Verdict::CompileError && matches!(self.evidence.shown, Shown::Nothing)
+    }
+
+    pub fn new(verdict: Verdict, message: impl Into<String>) -> Self {
+        Self {
+            verdict,
+            message: message.into(),
+            ..Self::default()
+        }
+    }
+
+    pub fn compile_error(message: &str) -> Self {
+        Self::new(Verdict::CompileError, "the solution does not compile")
+            .showing(Shown::CompilerMessage(message.to_owned()))
+    }
+
+    pub fn judge_error(error: anyhow::Error) -> Self {
+        Self::new(Verdict::JudgeError, format!("{error:#}"))
+    }
+
+    /// The verdict that the way a solution ended settles, whatever its output.
+    pub fn of_ending(ending: Ending, limits: Limits) -> Option<Self> {
+        let (verdict, limit) = match ending {
+            Ending::Exited(0) => return None,
+            Ending::Exited(_) | Ending::Signalled(_) => {
+                return Some(Self::new(Verdict::RuntimeError, ending.to_string()));
+            }
+            Ending::Exceeded(Limit::Cpu) => (Verdict::TimeLimit, Time(limits.time).to_string()),
+            Ending::Exceeded(Limit::Wall) => (
+                Verdict::TimeLimit,
+                format!("{}, asleep or waiting for input", Time(limits.wall())),
+            ),
+            Ending::Exceeded(Limit::Memory) => {
+                (Verdict::MemoryLimit, Size(limits.memory).to_string())
+            }
+            Ending::Exceeded(Limit::Output) => {
+                (Verdict::OutputLimit, Size(limits.output).to_string())
+            }
+            Ending::Exceeded(Limit::Files) => {
+                (Verdict::OutputLimit, Size(limits.files()).to_string())
+            }
+        };
+        Some(Self::new(verdict, format!("{ending} of {limit}")))
+    }
+
+    pub fn of_ruling(ruling: Result<Ruling, anyhow::Error>) -> Self {
+        ruling.map_or_else(Self::judge_error, |ruling| Self {
+            score: ruling.score,
+            ..match ruling.accepted {
+                true => Self::new(Verdict::Accepted, ruling.message),
+                false if ruling.message.is_empty() => {
+                    Self::new(Verdict::WrongAnswer, "rejected, with no message")
+                }
+                false => Self::new(Verdict::WrongAnswer, ruling.message),
+            }
+        })
+    }
+
+    pub fn showing(mut self, shown: Shown) -> Self {
+        self.evidence.shown = shown;
+        self
+    }
+
+    pub fn of_run(mut self, run: Finished) -> Self {
+        self.usage = run.usage;
+        self.evidence.stderr = run.stderr;
+        self
+    }
+}

@@ -1,0 +1,70 @@
+//! The packet that asks a keeper to start a program.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::wire;
+use crate::model::MIB;
+use crate::run::Launch;
+
+/// What systems give by default. With much less, a program crashes before it reaches `main`.
+const LEAST_STACK: u64 = 8 * MIB;
+
+pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec<u8>> {
+    // Threads get stacks of this size too, and the kernel refuses to reserve more than there is.
+    let system = rustix::system::sysinfo();
+    let half_the_machine = system.totalram as u64 * u64::from(system.mem_unit) / 2;
+    let stack = launch.limits.memory.min(half_the_machine).max(LEAST_STACK);
+    // The kernel's own CPU limit is a backstop for a judge that is suspended.
+    let cpu_seconds = launch.limits.time.as_secs() + 5;
+    let has_environment = !launch.env.is_empty();
+    let header = wire::Header {
+        stack,
+        cpu_seconds,
+        arguments: launch.argv.len(),
+        has_environment,
+        core,
+    };
+    let mut request = header.to_bytes().concat();
+    let environment = match has_environment {
+        true => assignments(std::env::vars_os().collect(), &launch.env),
+        false => Vec::new(),
+    };
+    let words = launch.argv.iter().chain(&environment);
+    let words = words.map(|word| word.as_bytes());
+    for word in [folder.as_os_str().as_bytes()].into_iter().chain(words) {
+        ensure!(!word.contains(&0), "an argument holds a NUL byte");
+        request.extend_from_slice(word);
+        request.push(0);
+    }
+    let largest = wire::LARGEST_REQUEST;
+    ensure!(
+        request.len() <= largest,
+        "the command{} is longer than {largest} bytes",
+        if has_environment {
+            " with its environment"
+        } else {
+            ""
+        }
+    );
+    Ok(request)
+}
+
+/// `NAME=value` for every variable that is left after the changes.
+fn assignments(
+    mut variables: BTreeMap<OsString, OsString>,
+    changes: &[(OsString, Option<OsString>)],
+) -> Vec<OsString> {
+    for (name, value) in changes.iter().cloned() {
+        match value {
+            Some(value) => variables.insert(name, value),
+            None => variables.remove(&name),
+        };
+    }
+    let assignment = |(name, value)| OsString::from_iter([name, "=".into(), value]);
+    variables.into_iter().map(assignment).collect()
+}
