@@ -1,5 +1,4 @@
-//! Records the git repository that this build comes from, for `judge init` to depend on, and links
-//! the command so that it starts quickly.
+//! Records the git repository that this build comes from, for `judge init` to depend on.
 
 use std::path::Path;
 use std::{env, fs};
@@ -8,12 +7,6 @@ fn main() {
     let folder = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
     // By its full path, or a copy elsewhere that shares the target folder would pass for this one.
     println!("cargo::rerun-if-changed={folder}/build.rs");
-    // Relocating a position-independent executable is a tenth of the time that one case takes.
-    let is_static =
-        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|all| all.contains("crt-static"));
-    if env::var("TARGET").is_ok_and(|target| target == "x86_64-unknown-linux-gnu") && !is_static {
-        println!("cargo::rustc-link-arg-bins=-no-pie");
-    }
     if let Some((url, commit)) = git_origin(Path::new(&folder)) {
         println!("cargo::rustc-env=JUDGE_GIT_URL={url}");
         println!("cargo::rustc-env=JUDGE_GIT_COMMIT={commit}");

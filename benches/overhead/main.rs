@@ -17,7 +17,6 @@ type Section = fn(&Bench);
 fn main() {
     let sections: &[(&str, Section)] = &[
         ("tiny-many", tiny::many),
-        ("tiny-one", tiny::one),
         ("tiny-workspace", tiny::in_workspace),
         ("stress", stress::rounds),
         ("interactive", interactive::round_trips),

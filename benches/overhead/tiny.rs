@@ -55,24 +55,6 @@ pub fn many(bench: &Bench) {
     compare("Ten times the cases", 3, sizes);
 }
 
-pub fn one(bench: &Bench) {
-    bench.compile("sum", SUM);
-    write_cases(bench, "test", 1);
-    let in_bash = format!("ba{SHELL_LOOP}");
-    let contenders = [
-        bench.contender("shell loop with cmp", SHELL_LOOP),
-        bench.contender("the same in bash", &in_bash),
-        bench.contender("judge", "judge test -s sum -d test"),
-    ];
-    compare("One tiny case", 500, contenders);
-    let contenders = [bench.contender("shell loop with cmp", SHELL_LOOP)];
-    compare(
-        "One tiny case, by oj",
-        5,
-        contenders.into_iter().chain(bench.oj("-c ./sum")),
-    );
-}
-
 pub fn in_workspace(bench: &Bench) {
     let contender = |name, line| -> Contender {
         let run_at_root = move || {

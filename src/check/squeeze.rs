@@ -77,6 +77,10 @@ impl Squeezed {
     }
 }
 
+/// The same work as `squeeze_bytewise`, sixteen bytes at a time, which the compiler cannot derive.
+///
+/// It is about seven times as fast. Without it, a large output that differs from its answer only in
+/// white space would take twice as long to judge: see `large-tokens` in the benchmark.
 #[cfg(target_arch = "x86_64")]
 mod shuffled {
     use std::arch::x86_64::*;

@@ -263,7 +263,15 @@ fn web_pages_and_bad_requests_are_refused_and_the_server_lives_on() {
         (request(EXTENSION, &" ".repeat(17 << 20)), 413),
         (request(EXTENSION, &body)[..200].into(), 400),
         (request(EXTENSION, "{\"name\": 1}"), 400),
-        ("x".repeat(100_000), 400),
+        ("not HTTP\r\n\r\n".into(), 400),
+        (
+            request(
+                &format!("{EXTENSION}Transfer-Encoding: chunked\r\n"),
+                "0\r\n\r\n",
+            ),
+            411,
+        ),
+        ("x".repeat(100_000), 431),
     ] {
         assert_eq!(listener.send(&request), status, "{request:.200}");
     }

@@ -1,7 +1,6 @@
 //! `test --watch`. Each step expects exactly the next round, so one too many shows as a failure.
 
 use std::fs::File;
-use std::time::Duration;
 
 use serde_json::Value;
 
@@ -74,7 +73,7 @@ fn reruns_what_a_save_affects_and_survives_errors() {
     watching
         .folder
         .write("problems/a/notes.md", "of no account");
-    std::thread::sleep(Duration::from_millis(400));
+    // Whatever that file set off would show before this save's case, or beside it.
     assert_eq!(watching.save("cases/a/1.ans", "2"), "a/1 WA");
     assert_eq!(
         watching.save("problems/a/run", "#!/bin/sh\necho 2\n"),
@@ -162,17 +161,25 @@ fn cases_that_fail_fast_left_out_run_once_the_failure_is_mended() {
 #[test]
 fn unpacking_an_archive_sets_nothing_off() {
     let folder = Folder::with(&[("run", CAT)]);
+    let log = folder.path(".inputs");
+    let checker =
+        format!("#!/bin/sh\nls -i \"$1\" >> {log:?}\ncmp -s - \"$2\" && exit 42; exit 43\n");
+    folder.write("check", checker);
     let mut archive = zip::ZipWriter::new(File::create(folder.path("test.zip")).unwrap());
     for name in ["1.in", "1.ans"] {
         let options = zip::write::SimpleFileOptions::default();
         archive.start_file(name, options).unwrap();
     }
     archive.finish().unwrap();
-    let judge = Background::start(&folder, "test --watch --format json -s run -d test.zip");
+    let arguments = "test --watch --format json -s run -d test.zip --checker icpc:check";
+    let judge = Background::start(&folder, arguments);
     let watching = Watching { judge, folder };
     assert_eq!(watching.round(), "test/1 AC");
-    std::thread::sleep(Duration::from_millis(400));
     assert_eq!(watching.save("run", "#!/bin/sh\necho 1\n"), "test/1 WA");
+    // Had a round unpacked it again, its cases would be new files, and so due once more.
+    let inputs = watching.folder.read(".inputs");
+    let inputs: Vec<&str> = inputs.lines().collect();
+    assert_eq!(inputs, [inputs[0]; 2]);
 }
 
 #[test]

@@ -1,13 +1,22 @@
 //! One HTTP exchange, and who may have it.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpStream};
 use std::sync::Mutex;
 use std::time::Duration;
 
+use http_body_util::{BodyExt, Full};
+use hyper::body::{Bytes, Incoming};
+use hyper::header::{self, HeaderName};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+
 use crate::model::{MIB, Size};
 
-const LARGEST_HEAD: u64 = 32 << 10;
+const LARGEST_HEAD: usize = 32 << 10;
 const LARGEST_BODY: u64 = 16 * MIB;
 const LONGEST_SILENCE: Duration = Duration::from_secs(10);
 const EXTENSION_SCHEMES: [&str; 3] = [
@@ -17,94 +26,117 @@ const EXTENSION_SCHEMES: [&str; 3] = [
 ];
 
 pub struct Refusal {
-    status: &'static str,
+    status: StatusCode,
     pub reason: String,
 }
 
 impl Refusal {
-    fn new(status: &'static str, reason: impl Into<String>) -> Self {
+    fn new(status: StatusCode, reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self { status, reason }
     }
 
     fn malformed(reason: impl ToString) -> Self {
-        Self::new("400 Bad Request", reason.to_string())
+        Self::new(StatusCode::BAD_REQUEST, reason.to_string())
     }
 }
 
 /// Reads a request, answers it, and only then hands it to `take`.
-pub fn serve<T>(
-    mut stream: &TcpStream,
-    parse: impl Fn(&[u8]) -> Result<T, String>,
+///
+/// Nothing is awaited between those two, so on a runtime of one thread a sender's next request
+/// cannot overtake this one.
+pub async fn serve<T>(
+    mut stream: TcpStream,
+    parse: fn(&[u8]) -> Result<T, String>,
     take: impl FnOnce(Result<T, Refusal>),
 ) {
-    let _ = stream.set_read_timeout(Some(LONGEST_SILENCE));
-    let mut reader = BufReader::new(stream);
     // Browsers open connections that they never use.
-    if !reader.fill_buf().is_ok_and(|start| !start.is_empty()) {
+    if !matches!(
+        timeout(LONGEST_SILENCE, stream.peek(&mut [0])).await,
+        Ok(Ok(1..))
+    ) {
         return;
     }
-    let request = read_body(&mut reader).and_then(|body| parse(&body).map_err(Refusal::malformed));
-    let (status, text) = match &request {
-        Ok(_) => ("200 OK", ""),
-        Err(refusal) => (refusal.status, &*refusal.reason),
-    };
-    let reply = format!(
-        "HTTP/1.1 {status}\r\nContent-Type: text/plain; charset=utf-8\r\nContent-Length: {}\r\n\
-         X-Content-Type-Options: nosniff\r\nConnection: close\r\n\r\n{text}",
-        text.len()
-    );
-    // A sender's next request must not overtake this one. So short a reply never blocks.
-    static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock();
-    let _ = stream.write_all(reply.as_bytes());
-    take(request);
-    drop(turn);
-    let _ = stream.shutdown(Shutdown::Write);
+    let received = Mutex::new(None);
+    let service = service_fn(|request| async {
+        let body = read_body(request).await;
+        let parsed = body.and_then(|body| parse(&body).map_err(Refusal::malformed));
+        let response = response(parsed.as_ref().err());
+        *received.lock().expect("nothing panics under this lock") = Some(parsed);
+        response
+    });
+    let served = http1::Builder::new()
+        .keep_alive(false)
+        .half_close(true)
+        .max_buf_size(LARGEST_HEAD)
+        .timer(TokioTimer::new())
+        .header_read_timeout(LONGEST_SILENCE)
+        .serve_connection(TokioIo::new(&mut stream), service)
+        .await;
+    match (received.into_inner().ok().flatten(), served) {
+        (Some(request), _) => take(request),
+        (None, Err(error)) if error.is_parse() && !error.is_parse_too_large() => {
+            take(Err(Refusal::malformed(error)));
+        }
+        (None, _) => take(Err(Refusal::malformed(
+            "its headers are too long or cut short",
+        ))),
+    }
+    let _ = stream.shutdown().await;
     // Closing with unread data resets the connection, and a refused sender would never learn why.
-    let _ = io::copy(&mut reader.take(8 * LARGEST_BODY), &mut io::sink());
+    let mut unread = stream.take(8 * LARGEST_BODY);
+    let _ = timeout(
+        LONGEST_SILENCE,
+        tokio::io::copy(&mut unread, &mut tokio::io::sink()),
+    )
+    .await;
 }
 
-fn read_body(reader: &mut BufReader<&TcpStream>) -> Result<Vec<u8>, Refusal> {
-    let mut head = Vec::new();
-    let mut limited = reader.take(LARGEST_HEAD);
-    while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
-        if !matches!(limited.read_until(b'\n', &mut head), Ok(1..)) {
-            return Err(Refusal::malformed("its headers are too long or cut short"));
+fn response(refusal: Option<&Refusal>) -> hyper::http::Result<Response<Full<Bytes>>> {
+    let (status, text) = match refusal {
+        Some(refusal) => (refusal.status, refusal.reason.clone()),
+        None => (StatusCode::OK, String::new()),
+    };
+    Response::builder()
+        .status(status)
+        .header(header::CONTENT_TYPE, "text/plain; charset=utf-8")
+        .header(header::X_CONTENT_TYPE_OPTIONS, "nosniff")
+        .body(text.into())
+}
+
+async fn read_body(mut request: Request<Incoming>) -> Result<Vec<u8>, Refusal> {
+    admit(&request)?;
+    let mut body = Vec::new();
+    loop {
+        match timeout(LONGEST_SILENCE, request.body_mut().frame()).await {
+            Ok(Some(Ok(frame))) => body.extend_from_slice(&frame.into_data().unwrap_or_default()),
+            Ok(None) => return Ok(body),
+            _ => return Err(Refusal::malformed("its body is cut short")),
         }
     }
-    let mut headers = [httparse::EMPTY_HEADER; 100];
-    let mut request = httparse::Request::new(&mut headers);
-    request.parse(&head).map_err(Refusal::malformed)?;
-    let length = admit(&request)?;
-    if header(&request, "expect").is_some() {
-        let _ = reader.get_mut().write_all(b"HTTP/1.1 100 Continue\r\n\r\n");
-    }
-    let mut body = Vec::new();
-    match reader.take(length).read_to_end(&mut body) {
-        Ok(read) if read as u64 == length => Ok(body),
-        _ => Err(Refusal::malformed("its body is cut short")),
-    }
 }
 
-fn header(request: &httparse::Request, name: &str) -> Option<String> {
-    let mut headers = request.headers.iter();
-    let found = headers.find(|header| header.name.eq_ignore_ascii_case(name))?;
-    Some(String::from_utf8_lossy(found.value).trim().to_lowercase())
+fn header(request: &Request<Incoming>, name: HeaderName) -> Option<String> {
+    let value = request.headers().get(name)?;
+    Some(
+        String::from_utf8_lossy(value.as_bytes())
+            .trim()
+            .to_lowercase(),
+    )
 }
 
-/// The length of the body, if the request may be the extension's.
+/// Refuses a request that cannot be the extension's, before its body is read.
 ///
 /// Any web page can make a browser post to loopback. But the browser names that page in `Origin`,
 /// sends JSON only after a preflight that this server fails, and names a rebound domain in `Host`.
-fn admit(request: &httparse::Request) -> Result<u64, Refusal> {
-    let forbidden = |reason| Err(Refusal::new("403 Forbidden", reason));
-    if let Some(origin) = header(request, "origin")
+fn admit(request: &Request<Incoming>) -> Result<(), Refusal> {
+    let forbidden = |reason| Err(Refusal::new(StatusCode::FORBIDDEN, reason));
+    if let Some(origin) = header(request, header::ORIGIN)
         && !(EXTENSION_SCHEMES.iter()).any(|scheme| origin.starts_with(scheme))
     {
         return forbidden(format!("it comes from a web page, {origin}"));
     }
-    if let Some(host) = header(request, "host") {
+    if let Some(host) = header(request, header::HOST) {
         let name = match host.rsplit_once(':') {
             Some((name, port)) if port.parse::<u16>().is_ok() => name,
             _ => &host,
@@ -113,23 +145,26 @@ fn admit(request: &httparse::Request) -> Result<u64, Refusal> {
             return forbidden(format!("it is meant for {host}"));
         }
     }
-    if request.method != Some("POST") {
+    if request.method() != Method::POST {
         let reason = "it is not a POST from the Competitive Companion extension";
-        return Err(Refusal::new("405 Method Not Allowed", reason));
+        return Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, reason));
     }
-    let content_type = header(request, "content-type").unwrap_or_default();
+    let content_type = header(request, header::CONTENT_TYPE).unwrap_or_default();
     if content_type.split(';').next().map(str::trim) != Some("application/json") {
         let reason = "its Content-Type is not application/json";
-        return Err(Refusal::new("415 Unsupported Media Type", reason));
+        return Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, reason));
     }
-    match header(request, "content-length").map(|length| length.parse()) {
-        Some(Ok(length @ ..=LARGEST_BODY)) => Ok(length),
+    // A body in chunks has no limit, whatever length it claims.
+    let is_chunked = request.headers().contains_key(header::TRANSFER_ENCODING);
+    let length = header(request, header::CONTENT_LENGTH).filter(|_| !is_chunked);
+    match length.map(|length| length.parse()) {
+        Some(Ok(..=LARGEST_BODY)) => Ok(()),
         Some(Ok(_)) => {
             let reason = format!("it is larger than {}", Size(LARGEST_BODY));
-            Err(Refusal::new("413 Content Too Large", reason))
+            Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, reason))
         }
         _ => Err(Refusal::new(
-            "411 Length Required",
+            StatusCode::LENGTH_REQUIRED,
             "it has no valid Content-Length",
         )),
     }

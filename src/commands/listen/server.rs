@@ -32,10 +32,7 @@ impl Server {
         };
         let port = listeners[0].local_addr()?.port();
         let (sender, arrivals) = mpsc::channel();
-        for listener in listeners {
-            let sender = sender.clone();
-            thread::spawn(move || accept(&listener, &sender));
-        }
+        serve_in_background(listeners, &sender).context("cannot start the server")?;
         Ok(Self { port, arrivals })
     }
 
@@ -55,19 +52,31 @@ fn bind(port: u16) -> io::Result<Vec<TcpListener>> {
     }
 }
 
-fn accept(listener: &TcpListener, arrivals: &Sender<Arrival>) {
-    for stream in listener.incoming() {
-        let arrivals = arrivals.clone();
-        let started = stream.and_then(|stream| {
-            thread::Builder::new().spawn(move || {
-                http::serve(&stream, Message::parse, |arrival| {
-                    drop(arrivals.send(arrival))
-                });
-            })
-        });
-        if started.is_err() {
-            // Out of descriptors or threads, until idle connections time out.
-            thread::sleep(Duration::from_millis(100));
+/// Serves all the listeners on one new thread, for as long as the process lives.
+fn serve_in_background(listeners: Vec<TcpListener>, arrivals: &Sender<Arrival>) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    for listener in listeners {
+        let _inside = runtime.enter();
+        listener.set_nonblocking(true)?;
+        let listener = tokio::net::TcpListener::from_std(listener)?;
+        runtime.spawn(accept(listener, arrivals.clone()));
+    }
+    thread::Builder::new().spawn(move || runtime.block_on(std::future::pending::<()>()))?;
+    Ok(())
+}
+
+async fn accept(listener: tokio::net::TcpListener, arrivals: Sender<Arrival>) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => {
+                let arrivals = arrivals.clone();
+                let take = move |arrival| drop(arrivals.send(arrival));
+                tokio::spawn(http::serve(stream, Message::parse, take));
+            }
+            // Out of descriptors, until idle connections time out.
+            Err(_) => tokio::time::sleep(Duration::from_millis(100)).await,
         }
     }
 }

@@ -79,7 +79,7 @@ fn a_run_that_cannot_start_still_has_a_document() {
         let junit = folder.judge(command).arg("--format=junit").assert().code(2);
         let xml = String::from_utf8_lossy(&junit.get_output().stdout);
         assert!(
-            xml.contains(r#"tests="1" failures="0" errors="1""#),
+            xml.contains(r#"tests="1" skipped="0" failures="0" errors="1""#),
             "{xml}"
         );
         assert!(xml.contains("<error message=") && xml.contains("no&lt;such&gt;"));

@@ -1,10 +1,17 @@
 //! A site on loopback that gives set answers, and records each request.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 use std::sync::{Arc, Mutex};
 
-use tiny_http::{Header, Response, Server};
+use http_body_util::{BodyExt, Full};
+use hyper::Response;
+use hyper::body::{Bytes, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::io::AsyncWriteExt;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::oneshot;
 
 use super::SESSION;
 
@@ -44,7 +51,8 @@ pub type Answer<'a> = (&'a str, u16, &'a str);
 
 pub struct Mock {
     pub url: String,
-    server: Arc<Server>,
+    /// Dropping it stops the server.
+    _running: oneshot::Sender<()>,
     pub requests: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -55,44 +63,29 @@ impl Mock {
             .iter()
             .filter(|answer| changes.iter().all(|change| change.0 != answer.0));
         let owned = |&(line, status, body): &Answer| (line.to_owned(), status, body.to_owned());
-        let answers: Vec<_> = kept.chain(changes).map(owned).collect();
-        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
-        let mock = Self {
-            url: format!("http://{}", server.server_addr()),
-            server: server.clone(),
-            requests: Arc::default(),
-        };
-        let requests = mock.requests.clone();
-        std::thread::spawn(move || {
-            for mut request in server.incoming_requests() {
-                let line = format!("{} {}", request.method(), request.url());
-                let mut requests = requests.lock().unwrap();
-                let earlier = requests.iter().filter(|seen| seen.line == line).count();
-                let answer = answers
-                    .iter()
-                    .filter(|answer| answer.0 == line)
-                    .take(earlier + 1)
-                    .last();
-                let (status, text) = answer.map_or((404, ""), |answer| (answer.1, &answer.2));
-                let headers = request.headers().iter();
-                let headers = headers
-                    .map(|header| {
-                        (
-                            header.field.to_string().to_lowercase(),
-                            header.value.to_string(),
-                        )
-                    })
-                    .collect();
-                let body = std::io::read_to_string(request.as_reader()).unwrap();
-                requests.push(Request {
-                    line,
-                    headers,
-                    body,
-                });
-                respond(request, status, text);
+        let requests = Arc::default();
+        let site = Arc::new(Site {
+            answers: kept.chain(changes).map(owned).collect(),
+            requests: Arc::clone(&requests),
+        });
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_io()
+            .build()
+            .unwrap();
+        let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        runtime.spawn(async move {
+            while let Ok((stream, _)) = listener.accept().await {
+                tokio::spawn(site.clone().serve(stream));
             }
         });
-        mock
+        let (_running, stopped) = oneshot::channel();
+        std::thread::spawn(move || runtime.block_on(stopped));
+        Self {
+            url,
+            _running,
+            requests,
+        }
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -122,27 +115,53 @@ impl Mock {
     }
 }
 
-impl Drop for Mock {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
+struct Site {
+    answers: Vec<(String, u16, String)>,
+    requests: Arc<Mutex<Vec<Request>>>,
 }
 
-/// The text of a redirect is where it leads.
-fn respond(request: tiny_http::Request, status: u16, text: &str) {
-    if status == GARBLED {
-        let mut writer = request.into_writer();
-        return writer
-            .write_all(b"broken\r\n\r\n")
-            .and_then(|()| writer.flush())
-            .unwrap();
+impl Site {
+    async fn serve(self: Arc<Self>, mut stream: TcpStream) {
+        let service = service_fn(|request| self.respond(request));
+        let connection = http1::Builder::new().serve_connection(TokioIo::new(&mut stream), service);
+        // No response can have the status `GARBLED`, so `respond` fails for it.
+        if connection.await.is_err_and(|error| error.is_user()) {
+            stream.write_all(b"broken\r\n\r\n").await.unwrap();
+        }
     }
-    let header = match status {
-        300..400 => format!("Location: {text}"),
-        _ => format!("Set-Cookie: EduSiteCookie={SESSION}; path=/; HttpOnly"),
-    };
-    let response = Response::from_string(text).with_status_code(status);
-    request
-        .respond(response.with_header(header.parse::<Header>().unwrap()))
-        .unwrap();
+
+    /// The text of a redirect is where it leads.
+    async fn respond(
+        &self,
+        request: hyper::Request<Incoming>,
+    ) -> hyper::http::Result<Response<Full<Bytes>>> {
+        let (head, body) = request.into_parts();
+        let body = body.collect().await.unwrap().to_bytes();
+        let line = format!("{} {}", head.method, head.uri);
+        let mut requests = self.requests.lock().unwrap();
+        let earlier = requests.iter().filter(|seen| seen.line == line).count();
+        let answers = self.answers.iter().filter(|answer| answer.0 == line);
+        let answer = answers.take(earlier + 1).last();
+        let (status, text) = answer.map_or((404, ""), |answer| (answer.1, &answer.2));
+        let headers = head.headers.iter();
+        let headers =
+            headers.map(|(name, value)| (name.to_string(), value.to_str().unwrap().to_owned()));
+        requests.push(Request {
+            line,
+            headers: headers.collect(),
+            body: String::from_utf8(body.into()).unwrap(),
+        });
+        let (name, value) = match status {
+            300..400 => ("Location", text.to_owned()),
+            _ => (
+                "Set-Cookie",
+                format!("EduSiteCookie={SESSION}; path=/; HttpOnly"),
+            ),
+        };
+        Response::builder()
+            .status(status)
+            .header("Content-Type", "text/plain; charset=UTF-8")
+            .header(name, value)
+            .body(text.to_owned().into())
+    }
 }

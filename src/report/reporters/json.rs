@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Reporter, encoding, print};
+use super::Reporter;
 use crate::model::{Outcome, Score, Shown, Suite, Task, Verdict};
+use crate::report::{encoding, print};
 
 const LONGEST_STDERR: usize = 4 << 10;
 

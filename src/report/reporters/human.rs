@@ -2,74 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::io::IsTerminal;
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use unicode_width::UnicodeWidthStr;
 
-use super::failure::{self, Hints};
-use super::style::{self, BAD, FAINT, GOOD};
-use super::{Reporter, print};
+use super::Reporter;
+use super::columns::pad;
+use super::progress::{Printer, Progress};
 use crate::model::text::{count, escape_line};
 use crate::model::{Outcome, Score, Suite, Task, Verdict};
+use crate::report::failure::{self, Hints};
+use crate::report::style::{self, BAD, FAINT, GOOD};
 
 /// Further failures of a problem get one line each.
 const DETAILED_FAILURES: usize = 5;
-
-/// A bar or a spinner on standard error, when that is a terminal. It is gone once dropped.
-pub struct Progress(Option<ProgressBar>, Printer);
-
-type Printer = fn(&str);
-
-impl Progress {
-    pub fn spinner(message: &str) -> Self {
-        let progress = Self::new("{spinner} {wide_msg}", 0);
-        progress.say(message);
-        progress
-    }
-
-    pub fn bar(length: usize) -> Self {
-        Self::new("[{bar:30}] {pos}/{len} {wide_msg}", length)
-    }
-
-    fn new(template: &str, length: usize) -> Self {
-        let style = std::io::stderr()
-            .is_terminal()
-            .then(|| ProgressStyle::with_template(template));
-        Self(
-            style.and_then(Result::ok).map(|style| {
-                let bar = ProgressBar::new(length as u64).with_style(style.progress_chars("=> "));
-                bar.enable_steady_tick(Duration::from_millis(100));
-                bar
-            }),
-            print,
-        )
-    }
-
-    pub fn say(&self, message: &str) {
-        if let Some(bar) = &self.0 {
-            bar.set_message(escape_line(message.as_bytes()));
-        }
-    }
-
-    pub fn advance(&self) {
-        self.0.iter().for_each(|bar| bar.inc(1));
-    }
-
-    /// Prints a part of the report, above the bar.
-    pub fn print(&self, text: &str) {
-        match &self.0 {
-            Some(bar) => bar.suspend(|| self.1(text)),
-            None => self.1(text),
-        }
-    }
-}
-
-impl Drop for Progress {
-    fn drop(&mut self) {
-        self.0.iter().for_each(ProgressBar::finish_and_clear);
-    }
-}
 
 #[derive(Default)]
 struct Tally {
@@ -155,7 +101,7 @@ pub struct Human {
 impl Human {
     pub fn new(suites: &[Suite], hints: Hints, verbose: bool, print: Printer) -> Self {
         let mut progress = Progress::bar(suites.iter().map(|suite| suite.tasks.len()).sum());
-        progress.1 = print;
+        progress.print_with(print);
         Self {
             progress: Some(progress),
             hints,
@@ -209,15 +155,11 @@ impl Reporter for Human {
             .iter()
             .map(|suite| escape_line(suite.problem.as_bytes()))
             .collect();
-        let width = names
-            .iter()
-            .map(|name| name.chars().count())
-            .max()
-            .unwrap_or(0);
+        let width = names.iter().map(|name| name.width()).max().unwrap_or(0);
         let (mut text, mut passed, mut failed) = (String::new(), 0, 0);
         for (suite, name) in suites.iter().zip(names) {
             let tally = self.tallies.remove(&suite.problem).unwrap_or_default();
-            let _ = writeln!(text, "{name:<width$}  {}", tally.summary(suite));
+            let _ = writeln!(text, "{}  {}", pad(&name, width), tally.summary(suite));
             passed += tally.passed;
             failed += tally.failed();
         }

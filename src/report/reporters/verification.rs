@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::time::Duration;
 
 use serde::Serialize;
 
-use super::junit::{self, Fault, Test};
-use super::style::{self, BAD, GOOD, STRONG};
-use super::{Format, failure, json, print, table, warn};
+use super::junit::{self, Fault, Status, Test};
+use super::{Format, json, table};
 use crate::model::text::{count, escape, escape_line};
 use crate::model::{Judged, Time, Verdict, Verification};
+use crate::report::style::{self, BAD, GOOD, STRONG};
+use crate::report::{failure, print, warn};
 
 pub fn show(found: &Verification, package: &str, format: Format) {
     found.warnings.iter().for_each(|warning| warn(warning));
@@ -198,14 +200,14 @@ fn document(found: &Verification) -> Document<'_> {
 }
 
 fn tests(found: &Verification, package: &str) -> Vec<Test> {
-    let test = |name: &str, seconds, fault| Test {
+    let test = |name: &str, time, fault| Test {
         suite: package.to_owned(),
         name: name.to_owned(),
-        seconds,
+        time,
         fault,
     };
     let failure = |kind, message: &String, details| Fault {
-        element: "failure",
+        status: Status::Failure,
         kind,
         message: message.clone(),
         details,
@@ -215,15 +217,18 @@ fn tests(found: &Verification, package: &str) -> Vec<Test> {
             .unexpected
             .as_ref()
             .map(|unexpected| failure(judged.verdict.code(), unexpected, details(judged)));
-        test(&judged.name, judged.slowest.as_secs_f64(), fault)
+        test(&judged.name, judged.slowest, fault)
     });
     let skipped = found
         .skipped
         .iter()
         .map(|(name, reason)| Test::skipped(package, name, reason));
-    let errors = found
-        .errors
-        .iter()
-        .map(|error| test("data", 0.0, Some(failure("", error, String::new()))));
+    let errors = found.errors.iter().map(|error| {
+        test(
+            "data",
+            Duration::ZERO,
+            Some(failure("", error, String::new())),
+        )
+    });
     submissions.chain(skipped).chain(errors).collect()
 }
