@@ -1,6 +1,6 @@
-//! After each random edit, the verdict is that of a build from nothing, made without the judge.
+//! After each random edit, the verdict is the same as that of a clean build made without the judge.
 //!
-//! A program prints a digit that it takes from one of several rival modules. `SEED` tries other edits.
+//! A program prints a digit that it takes from one of several modules that can shadow each other. `SEED` tries other edits.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -110,7 +110,7 @@ const PYTHON: Language = Language {
     fresh: ("true", "python3 -B FLAGS a.py"),
 };
 
-struct World {
+struct Project {
     language: &'static Language,
     folder: Folder,
     random: Rng,
@@ -121,7 +121,7 @@ struct World {
 
 fn check(language: &'static Language) {
     let seed = std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap());
-    let mut world = World {
+    let mut project = Project {
         language,
         folder: Folder::with(&[("test/1.in", "")]),
         random: Rng::with_seed(seed),
@@ -134,30 +134,30 @@ fn check(language: &'static Language) {
             .collect(),
     };
     for workspace in ["right", "left"] {
-        world.workspace = workspace;
-        world.save(language.main.0, language.main.1);
-        world.save(language.modules[0], language.module);
+        project.workspace = workspace;
+        project.save(language.main.0, language.main.1);
+        project.save(language.modules[0], language.module);
     }
     let mut history = vec!["start".to_owned()];
     let mut outputs = BTreeSet::new();
     for _ in 0..language.steps {
-        let expected = world.fresh();
-        world
+        let expected = project.fresh();
+        project
             .folder
             .write("test/1.ans", expected.as_deref().unwrap_or("none"));
         let verdict = expected.as_ref().map_or_else(|verdict| *verdict, |_| "AC");
-        assert_eq!(world.judged(), verdict, "seed {seed}: {history:#?}");
+        assert_eq!(project.judged(), verdict, "seed {seed}: {history:#?}");
         if expected.is_ok() {
-            let before = world.builds();
+            let before = project.builds();
             assert!(!before.is_empty());
-            assert_eq!(world.judged(), verdict, "seed {seed}: {history:#?}");
+            assert_eq!(project.judged(), verdict, "seed {seed}: {history:#?}");
             assert_eq!(
-                world.builds(),
+                project.builds(),
                 before,
                 "built again; seed {seed}: {history:#?}"
             );
         }
-        history.push(world.edit(expected.is_err()));
+        history.push(project.edit(expected.is_err()));
         outputs.insert(expected);
     }
     assert!(
@@ -166,7 +166,7 @@ fn check(language: &'static Language) {
     );
 }
 
-impl World {
+impl Project {
     fn path(&self, name: &str) -> PathBuf {
         self.folder.path(self.workspace).join(name)
     }

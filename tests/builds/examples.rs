@@ -12,15 +12,15 @@ macro_rules! tests {
 }
 
 pub const ALL: &[(&str, &str, fn())] = tests![
-    "gcc" what_a_command_names_is_followed,
-    "gcc" a_header_saved_during_the_build_is_taken,
-    "gcc" a_fault_of_the_machine_is_no_compile_error,
+    "gcc" files_named_in_a_command_are_tracked,
+    "gcc" a_header_saved_during_the_build_restarts_it,
+    "gcc" a_system_failure_is_not_a_compile_error,
     "gcc" a_problems_own_settings_count_but_not_a_packages,
-    "gcc" cleaning_spares_a_running_judge,
+    "gcc" cache_clean_keeps_the_builds_in_use,
     "gcc" the_least_recently_used_entries_are_trimmed,
     "python3" a_run_keeps_its_modules,
     "sh" a_run_keeps_its_executable,
-    "sh" a_compiler_that_lists_nothing_is_rerun_for_its_neighbours,
+    "sh" without_dependency_flags_a_change_beside_the_source_rebuilds,
 ];
 
 const PRINTS_N: &str =
@@ -38,7 +38,7 @@ fn with_c(compiler: &str) -> Folder {
     ])
 }
 
-fn what_a_command_names_is_followed() {
+fn files_named_in_a_command_are_tracked() {
     let script = |digit| format!("#!/bin/sh\nexec gcc -DN={digit} \"$@\"");
     let object = |folder: &Folder, digit| {
         folder.write("lib/f.c", format!("int f(void) {{ return {digit}; }}"));
@@ -66,7 +66,7 @@ fn what_a_command_names_is_followed() {
     }
 }
 
-fn a_header_saved_during_the_build_is_taken() {
+fn a_header_saved_during_the_build_restarts_it() {
     let folder = with_c("./slow");
     folder.write("next", "#define N 4");
     folder.write(
@@ -76,7 +76,7 @@ fn a_header_saved_during_the_build_is_taken() {
     assert_eq!(folder.verdicts("-s a.c -d test"), ["1 WA"]);
 }
 
-fn a_fault_of_the_machine_is_no_compile_error() {
+fn a_system_failure_is_not_a_compile_error() {
     let folder = with_c("./broken");
     for fault in ["kill -9 $$", "LC_ALL=C gcc -S -o /dev/full a.c"] {
         folder.write("broken", format!("#!/bin/sh\n{fault}"));
@@ -98,7 +98,7 @@ fn a_problems_own_settings_count_but_not_a_packages() {
 }
 
 /// Judges three cases in turn, with a checker that runs `script` after each.
-fn passes_despite(folder: &Folder, solution: &str, script: &str) {
+fn assert_passes_with_interference(folder: &Folder, solution: &str, script: &str) {
     for case in 1..=3 {
         folder.write(&format!("test/{case}.in"), "");
         folder.write(&format!("test/{case}.ans"), "3");
@@ -112,9 +112,9 @@ fn passes_despite(folder: &Folder, solution: &str, script: &str) {
     judge.assert().success();
 }
 
-fn cleaning_spares_a_running_judge() {
+fn cache_clean_keeps_the_builds_in_use() {
     let folder = with_c("gcc");
-    passes_despite(&folder, "a.c", &format!("'{JUDGE}' cache clean"));
+    assert_passes_with_interference(&folder, "a.c", &format!("'{JUDGE}' cache clean"));
     let cache = |action: &str| {
         let mut judge = folder.judge(&format!("cache {action}"));
         judge.env("XDG_CACHE_HOME", folder.path(".cache"));
@@ -141,7 +141,7 @@ fn the_least_recently_used_entries_are_trimmed() {
         let time = UNIX_EPOCH + Duration::from_secs(last_used);
         File::open(entry).unwrap().set_modified(time).unwrap();
     }
-    passes_despite(&folder, "a.c", "true");
+    assert_passes_with_interference(&folder, "a.c", "true");
     assert_eq!(entries.map(|entry| entry.exists()), [false, false, true]);
 }
 
@@ -154,7 +154,7 @@ fn a_run_keeps_its_modules() {
         ("lib/m.py", "N = 1"),
         ("data.txt", "1"),
     ]);
-    passes_despite(&folder, "p/a.py", "echo N = 5 | tee p/a.py p/n.py lib/m.py");
+    assert_passes_with_interference(&folder, "p/a.py", "echo N = 5 | tee p/a.py p/n.py lib/m.py");
 }
 
 fn a_run_keeps_its_executable() {
@@ -162,10 +162,10 @@ fn a_run_keeps_its_executable() {
         ("a", "#!/bin/sh\n$(dirname $0)/helper"),
         ("helper", "#!/bin/sh\necho 3"),
     ]);
-    passes_despite(&folder, "a", "echo exit | tee a helper");
+    assert_passes_with_interference(&folder, "a", "echo exit | tee a helper");
 }
 
-fn a_compiler_that_lists_nothing_is_rerun_for_its_neighbours() {
+fn without_dependency_flags_a_change_beside_the_source_rebuilds() {
     let settings = "[languages.list]\nextensions = ['list']\nrun = 'cat {binary}'\n\
                     build = \"sh -c 'cat $(cat $0) > $1' {source} {binary}\"";
     let folder = with_c("gcc");

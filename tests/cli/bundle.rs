@@ -237,7 +237,7 @@ fn inlines_files_from_wherever_rustc_would_find_them() {
 }
 
 #[test]
-fn features_and_dependencies_are_cargos() {
+fn features_and_dependencies_come_from_cargo() {
     let dependencies =
         "[dependencies]\nrenamed = { package = \"old\", path = \"old\", features = [\"fast\"] }
         [features]\ndefault = [\"loud\"]\nloud = []";
@@ -259,7 +259,7 @@ fn features_and_dependencies_are_cargos() {
 }
 
 #[test]
-fn the_crates_and_features_of_other_members_count_for_nothing() {
+fn the_crates_and_features_of_other_members_are_ignored() {
     let folder = workspace(
         "",
         "false",
@@ -292,7 +292,7 @@ fn the_crates_and_features_of_other_members_count_for_nothing() {
 }
 
 #[test]
-fn a_name_means_in_the_bundle_what_it_meant_in_its_place() {
+fn names_resolve_as_in_the_original_crates() {
     let library = "pub mod captured { pub const N: u8 = 1; }
         pub mod width { pub const WIDTH: usize = 1; }
         #[macro_export] macro_rules! n { () => { 2 } }
@@ -315,7 +315,7 @@ fn a_name_means_in_the_bundle_what_it_meant_in_its_place() {
 }
 
 #[test]
-fn takes_the_idioms_of_published_crates() {
+fn supports_the_idioms_of_published_crates() {
     let library = r#"pub extern crate alloc;
         macro_rules! with { ($attribute:meta, $m:ident) => { #[$attribute] $m!(); } }
         macro_rules! four { () => { pub const N: usize = 4; } }
@@ -387,7 +387,7 @@ fn names_a_procedural_macro_and_leaves_it_out_if_the_judge_has_it() {
 }
 
 #[test]
-fn says_where_and_why_it_cannot_go_on() {
+fn errors_name_the_line_and_the_cause() {
     for (main, message) in [
         (
             "\nmod gone;",
@@ -454,7 +454,7 @@ fn sources_saved_on_windows_give_the_same_bundle() {
 }
 
 #[test]
-fn gives_up_the_librarys_comments_only_to_fit() {
+fn drops_the_librarys_comments_only_to_fit() {
     let library = format!(
         "{}pub const N: u8 = 7;\n",
         "// A library comment.\n".repeat(3000)
@@ -504,7 +504,7 @@ fn all_modules_keeps_what_only_a_macros_argument_names() {
 }
 
 #[test]
-fn an_unproved_bundle_is_not_written_and_no_snapshot_is_recorded() {
+fn a_failing_bundle_is_not_written_and_no_snapshot_is_recorded() {
     let settings = "[groups.own]\nown_binary_only = true";
     let folder = workspace(
         "",

@@ -75,7 +75,7 @@ fn an_interactor_of_the_other_protocol_cannot_destroy_the_answer() {
 }
 
 #[test]
-fn a_checker_beside_an_icpc_interactor_is_not_passed_over() {
+fn a_checker_with_an_icpc_interactor_is_not_silently_ignored() {
     assert_eq!(
         judged("exit 42", "", "--interactor icpc:tool --checker exact").0,
         "JE"
@@ -83,7 +83,7 @@ fn a_checker_beside_an_icpc_interactor_is_not_passed_over() {
 }
 
 #[test]
-fn a_number_at_the_very_tolerance_passes() {
+fn a_number_exactly_at_the_tolerance_passes() {
     let folder = Folder::with(&[
         ("test/1.in", "1.01"),
         ("test/1.ans", "1.00"),

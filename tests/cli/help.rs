@@ -54,7 +54,7 @@ fn every_command_has_the_description_that_the_list_gives_it() {
 }
 
 #[test]
-fn every_shell_is_told_of_every_command() {
+fn completions_list_every_command_in_every_shell() {
     let folder = Folder::with(&[]);
     let names = commands(&folder);
     for shell in ["bash", "zsh", "fish", "elvish", "powershell"] {

@@ -126,7 +126,7 @@ fn nothing_is_skipped_silently() {
 }
 
 #[test]
-fn an_editors_traces_are_told_from_misnamed_cases() {
+fn editor_backup_files_are_distinguished_from_misnamed_cases() {
     let folder = Folder::with(&[
         ("d/1.in", ""),
         ("d/1.ans", ""),
@@ -143,7 +143,7 @@ fn an_editors_traces_are_told_from_misnamed_cases() {
 }
 
 #[test]
-fn a_named_pipe_is_refused_wherever_it_stands() {
+fn a_named_pipe_is_refused_everywhere() {
     for (pipe, arguments) in [
         ("d/2.in", "-c cat -d d"),
         ("d/1.out", "-c cat -d d"),
@@ -191,7 +191,7 @@ fn a_broken_link_stops_a_run_only_if_it_is_a_case() {
 }
 
 #[test]
-fn a_streamed_archive_is_held_to_the_size_limit() {
+fn the_size_limit_applies_to_a_streamed_archive() {
     let mut archive = zip::ZipWriter::new_stream(Vec::new());
     for name in ["1.in", "2.in", "3.in"] {
         let options = zip::write::SimpleFileOptions::default();

@@ -252,7 +252,7 @@ fn input_validators_get_their_groups_arguments() {
 }
 
 #[test]
-fn the_output_validator_is_held_to_its_own_cases() {
+fn the_output_validator_is_tested_on_its_own_cases() {
     let folder = with_cases(
         CURRENT,
         &[
@@ -369,7 +369,7 @@ fn submissions_yaml_adds_and_replaces_rules() {
 }
 
 #[test]
-fn what_is_not_supported_is_said_by_name() {
+fn unsupported_features_are_named() {
     for (metadata, file, error) in [
         (
             "type: [pass-fail, multi-pass]",
@@ -430,7 +430,7 @@ fn busy_for(ticks: u32) -> String {
 }
 
 #[test]
-fn a_side_files_limit_gives_way_to_a_slower_accepted_submission() {
+fn a_side_files_limit_is_replaced_if_an_accepted_submission_is_slower() {
     let files = [
         ("data/secret/1.in", ""),
         ("submissions/accepted/slow.sh", &busy_for(15)),
@@ -453,7 +453,7 @@ fn a_side_files_limit_gives_way_to_a_slower_accepted_submission() {
 }
 
 #[test]
-fn too_slow_has_to_be_safely_too_slow() {
+fn a_tle_submission_must_exceed_the_safety_margin() {
     let files = [
         ("data/secret/1.in", ""),
         ("submissions/time_limit_exceeded/near.sh", &busy_for(15)),
@@ -470,7 +470,7 @@ fn too_slow_has_to_be_safely_too_slow() {
 }
 
 #[test]
-fn a_derived_limit_holds_for_wall_time_too() {
+fn a_derived_limit_applies_to_wall_time_too() {
     let files = [
         ("data/secret/1.in", ""),
         ("submissions/accepted/sleeps.sh", "sleep 2"),
@@ -504,7 +504,7 @@ fn a_submission_has_its_own_files_and_no_others() {
 }
 
 #[test]
-fn other_folders_go_by_their_rules_or_by_a_comment() {
+fn other_folders_follow_their_rules_or_an_expected_results_comment() {
     let folder = with_cases(
         "",
         &[

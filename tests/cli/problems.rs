@@ -71,7 +71,7 @@ fn filters_match_whole_leading_parts() {
 }
 
 #[test]
-fn another_solution_is_spared_the_groups_for_the_own_binary() {
+fn another_solution_skips_own_binary_only_groups() {
     let folder = workspace();
     let report = folder.json("test echo -c cat");
     assert_eq!(
@@ -168,7 +168,7 @@ fn misplaced_files_are_named() {
 }
 
 #[test]
-fn a_lone_input_is_new_until_accepted_and_then_held_to_its_snapshot() {
+fn a_lone_input_is_new_until_accepted_and_then_compared_with_its_snapshot() {
     let folder = workspace();
     folder.write("cases/echo/lone/1.in", "a\n");
     assert_eq!(folder.verdicts("echo/lone"), ["lone/1 NEW"]);

@@ -136,7 +136,7 @@ fn a_problems_checker_limits_and_helpers_apply() {
 }
 
 #[test]
-fn a_failing_helper_is_an_error_and_no_finding() {
+fn a_failing_helper_is_an_error_and_not_a_failing_case() {
     let folder = folder("best=-1");
     folder.write("crash", "#!/bin/sh\necho oops >&2; exit 3\n");
     folder.write("broken.rs", "fn main( {}");
@@ -240,7 +240,7 @@ fn cutting_a_slow_input_ends_after_a_hundred_runs() {
 }
 
 #[test]
-fn a_generator_with_nothing_new_to_say_is_an_error() {
+fn a_generator_with_empty_or_constant_output_is_an_error() {
     let folder = folder("");
     for (generator, error) in [
         ("true", "the generator true printed nothing"),
@@ -262,7 +262,7 @@ fn a_generator_with_nothing_new_to_say_is_an_error() {
 }
 
 #[test]
-fn a_finding_is_saved_before_it_is_shrunk() {
+fn a_failing_case_is_saved_before_it_is_shrunk() {
     let folder = folder("best=-1");
     // Only the shrinking tries seeds above 1, and it never gets past the first.
     folder.write(

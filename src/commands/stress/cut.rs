@@ -13,13 +13,13 @@ use crate::judging::{self, Worker};
 use crate::model::Verdict;
 
 /// How many cuts are tried in all.
-const BUDGET: usize = 5000;
-/// How many a run counts for while a TLE is cut: even one that passes may take the whole limit.
-const COST_OF_A_SLOW_RUN: usize = 50;
+const MAX_TRIES: usize = 5000;
+/// When shrinking a TLE, a run counts as this many tries, since it may take the whole time limit.
+const TRIES_PER_SLOW_RUN: usize = 50;
 /// How many of the input's first tokens may be counts.
 const HEADER_TOKENS: usize = 4;
-/// From this length down, pieces of every length are tried.
-const LINES_OF_AN_ITEM: usize = 4;
+/// How many lines one item of the input may span. Up to this length, every length is tried.
+const MAX_ITEM_LINES: usize = 4;
 
 pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     text.split(u8::is_ascii_whitespace)
@@ -30,39 +30,44 @@ pub fn minimise(
     referee: &Referee,
     jobs: usize,
     best: &mut Finding,
-    mut say: impl FnMut(&str),
-    mut keep: impl FnMut(&Finding) -> Result<()>,
+    mut progress: impl FnMut(&str),
+    mut save: impl FnMut(&Finding) -> Result<()>,
 ) -> Result<()> {
-    let (mut budget, mut length) = (BUDGET, best.tokens());
-    let mut bulk_before_pass = best.bulk();
+    let (mut budget, mut length) = (MAX_TRIES, best.tokens());
+    let mut size_before_pass = best.bulk();
     while length > 0 && budget > 0 {
-        say(&format!("cutting: {} tokens are left", best.tokens()));
+        progress(&format!("cutting: {} tokens are left", best.tokens()));
         let grid = Grid::new(&best.contents.input);
-        let play =
-            |worker: &mut Worker, cut: Cut| referee.play_cut(worker, best.round, &grid.after(&cut));
+        let try_cut =
+            |worker: &mut Worker, cut: Cut| referee.play_cut(worker, best.round, &grid.apply(&cut));
         let cuts = grid.cuts(length);
         let is_slow = best.outcome.verdict == Verdict::TimeLimit;
-        let take = |played: Result<Attempt>| {
-            let is_dear = is_slow && played.as_ref().is_ok_and(|attempt| attempt.is_valid);
-            budget = budget.saturating_sub(if is_dear { COST_OF_A_SLOW_RUN } else { 1 });
-            match played.map(|attempt| attempt.found) {
+        let on_result = |attempt: Result<Attempt>| {
+            let ran_slow_solution =
+                is_slow && attempt.as_ref().is_ok_and(|attempt| attempt.is_valid);
+            budget = budget.saturating_sub(if ran_slow_solution {
+                TRIES_PER_SLOW_RUN
+            } else {
+                1
+            });
+            match attempt.map(|attempt| attempt.found) {
                 Ok(None) if budget > 0 => ControlFlow::Continue(()),
                 end => ControlFlow::Break(end),
             }
         };
-        match judging::in_order(cuts, jobs, play, take)
+        match judging::in_order(cuts, jobs, try_cut, on_result)
             .transpose()?
             .flatten()
         {
             Some(smaller) => {
                 *best = smaller;
-                keep(best)?;
+                save(best)?;
             }
-            None if length > LINES_OF_AN_ITEM => length = (length / 2).max(LINES_OF_AN_ITEM),
+            None if length > MAX_ITEM_LINES => length = (length / 2).max(MAX_ITEM_LINES),
             None if length > 1 => length -= 1,
             // One cut can make another possible.
-            None if best.bulk() < bulk_before_pass => {
-                (length, bulk_before_pass) = (best.tokens(), best.bulk());
+            None if best.bulk() < size_before_pass => {
+                (length, size_before_pass) = (best.tokens(), best.bulk());
             }
             None => break,
         }
@@ -131,8 +136,8 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// The numbers that may count `piece`, lowered: the input's first ones, and the first of the
-    /// piece's line and of the line before.
+    /// Guesses which number counts `piece`, and gives each guess with its lowered value. The
+    /// candidates are the input's first tokens, and the first of the piece's line and the one before.
     fn counts(&self, piece: &Piece, length: usize) -> Vec<(Position, usize)> {
         let start = match piece {
             Piece::Lines(lines) => (lines.start, 0),
@@ -149,7 +154,7 @@ impl<'a> Grid<'a> {
         positions.dedup();
         // A few lines may be one item, such as one of several tests in a file.
         let is_one_item =
-            matches!(piece, Piece::Lines(_)) && (2..=LINES_OF_AN_ITEM).contains(&length);
+            matches!(piece, Piece::Lines(_)) && (2..=MAX_ITEM_LINES).contains(&length);
         let steps = [length].into_iter().chain(is_one_item.then_some(1));
         let lowered = |((line, column), step): (Position, usize)| {
             let number: usize = str::from_utf8(self.0[line].get(column)?)
@@ -163,13 +168,13 @@ impl<'a> Grid<'a> {
         guesses.filter_map(lowered).collect()
     }
 
-    fn after(&self, cut: &Cut) -> Vec<u8> {
+    fn apply(&self, cut: &Cut) -> Vec<u8> {
         let count = cut
             .count
             .map(|(position, value)| (position, value.to_string()));
         let mut text = Vec::new();
         for (index, tokens) in self.0.iter().enumerate() {
-            let gone = match &cut.piece {
+            let removed = match &cut.piece {
                 Piece::Lines(lines) if lines.contains(&index) => continue,
                 Piece::Tokens { line, columns } if index == *line => columns.clone(),
                 Piece::Columns { line, columns }
@@ -179,7 +184,7 @@ impl<'a> Grid<'a> {
                 }
                 _ => 0..0,
             };
-            let kept = (0..gone.start).chain(gone.end..tokens.len());
+            let kept = (0..removed.start).chain(removed.end..tokens.len());
             let token = |column: usize| match &count {
                 Some((position, value)) if *position == (index, column) => value.as_bytes(),
                 _ => tokens[column],
@@ -207,7 +212,7 @@ mod tests {
             ("a\nb\nc", 1, "a\nc\n"),
         ] {
             let grid = Grid::new(input.as_bytes());
-            let mut results = grid.cuts(length).map(|cut| grid.after(&cut));
+            let mut results = grid.cuts(length).map(|cut| grid.apply(&cut));
             assert!(results.any(|text| text == wanted.as_bytes()), "{input:?}");
         }
     }

@@ -13,7 +13,7 @@ pub fn main_class(source: &str, file_class: &str) -> String {
             (_, "}", _) => depth -= 1,
             (0, "package", rest) => package = dotted_name(rest) + ".",
             (0, "JvmName", ["(", name, ")", ..] | ["(", "name", "=", name, ..])
-                if is_of_file(&tokens[..index]) =>
+                if is_file_annotation(&tokens[..index]) =>
             {
                 file_class = name.trim_matches('"');
             }
@@ -30,7 +30,7 @@ pub fn main_class(source: &str, file_class: &str) -> String {
 }
 
 /// Whether the annotation that is open at the end of `before` began with `@file:`.
-fn is_of_file(before: &[&str]) -> bool {
+fn is_file_annotation(before: &[&str]) -> bool {
     let start = before.iter().rposition(|token| *token == "@");
     start.is_some_and(|start| before[start..].starts_with(&["@", "file", ":"]))
 }

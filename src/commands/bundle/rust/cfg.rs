@@ -1,6 +1,6 @@
-//! Settles the conditions that cargo would: tests are off, and features are known.
+//! Evaluates the `cfg` conditions that cargo decides: tests are off, and the features are known.
 //!
-//! Any other condition, such as `target_os` or `ONLINE_JUDGE`, is left to the judge's compiler.
+//! Any other condition, such as `target_os` or `ONLINE_JUDGE`, is left to the site's compiler.
 
 use std::collections::BTreeSet;
 
@@ -18,8 +18,8 @@ pub struct Conditions<'a> {
 }
 
 impl Conditions<'_> {
-    /// The truth of a condition, if it is known here.
-    fn decide(&self, condition: &[TokenTree]) -> Option<bool> {
+    /// The value of a condition, or `None` if only the site's compiler can know it.
+    fn evaluate(&self, condition: &[TokenTree]) -> Option<bool> {
         match condition {
             [TokenTree::Ident(name)] => ["test", "doc", "doctest"]
                 .iter()
@@ -31,8 +31,8 @@ impl Conditions<'_> {
             ),
             [name, TokenTree::Group(list)] => {
                 let parts = split_at_commas(list.stream());
-                let truths: Vec<_> = parts.iter().map(|part| self.decide(part)).collect();
-                // One such part decides the whole.
+                let truths: Vec<_> = parts.iter().map(|part| self.evaluate(part)).collect();
+                // One true part decides `any`, and one false part decides `all`.
                 let decisive = match name.to_string().as_str() {
                     "not" => return truths.first()?.map(|truth| !truth),
                     "any" => true,
@@ -48,24 +48,24 @@ impl Conditions<'_> {
         }
     }
 
-    /// Whether the attribute takes its owner out of the program.
+    /// Whether the attribute excludes its item from the build.
     pub fn excludes(&self, attribute: &Attribute) -> bool {
         match &attribute.meta {
             Meta::Path(path) => path.is_ident("test") || path.is_ident("bench"),
             Meta::List(list) if list.path.is_ident("cfg") => {
-                self.decide_first(list.tokens.clone()) == Some(false)
+                self.evaluate_first(list.tokens.clone()) == Some(false)
             }
             _ => false,
         }
     }
 
-    fn decide_first(&self, arguments: TokenStream) -> Option<bool> {
-        self.decide(split_at_commas(arguments).first()?)
+    fn evaluate_first(&self, arguments: TokenStream) -> Option<bool> {
+        self.evaluate(split_at_commas(arguments).first()?)
     }
 
-    /// Removes the code that is configured out, and the attributes that have nothing left to say.
-    pub fn settle(&self, text: &str, file: &syn::File, edits: &mut Edits) {
-        Settler {
+    /// Removes the code that is configured out, and the `cfg` attributes whose value is known.
+    pub fn remove_disabled(&self, text: &str, file: &syn::File, edits: &mut Edits) {
+        CfgRemover {
             conditions: self,
             text,
             edits,
@@ -74,8 +74,9 @@ impl Conditions<'_> {
         .visit_file(file);
     }
 
-    /// Spells out what is known of every remaining condition, in macros too.
-    pub fn spell_out(&self, stream: TokenStream, edits: &mut Edits) {
+    /// Replaces the known parts of the remaining conditions, also in macros, by `all()` (true) or
+    /// `any()` (false).
+    pub fn substitute_known(&self, stream: TokenStream, edits: &mut Edits) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         for (index, token) in tokens.iter().enumerate() {
             let TokenTree::Group(group) = token else {
@@ -83,19 +84,19 @@ impl Conditions<'_> {
             };
             let is_condition = match &tokens[..index] {
                 [.., name, bang] if is_punct(bang, '!') => is_ident(name, "cfg"),
-                // Not only in an attribute: a macro may be given one's contents.
+                // No `#[` is required, since `cfg(…)` may be passed to a macro as an argument.
                 [.., name] => is_ident(name, "cfg") || is_ident(name, "cfg_attr"),
                 _ => false,
             };
             match split_at_commas(group.stream()).first() {
-                Some(condition) if is_condition => self.spell_out_condition(condition, edits),
-                _ => self.spell_out(group.stream(), edits),
+                Some(condition) if is_condition => self.substitute_in_condition(condition, edits),
+                _ => self.substitute_known(group.stream(), edits),
             }
         }
     }
 
-    fn spell_out_condition(&self, condition: &[TokenTree], edits: &mut Edits) {
-        match (self.decide(condition), condition) {
+    fn substitute_in_condition(&self, condition: &[TokenTree], edits: &mut Edits) {
+        match (self.evaluate(condition), condition) {
             // `true` and `false` are conditions only since Rust 1.88.
             (Some(truth), [first, .., last] | [first @ last]) => {
                 let range = first.span().byte_range().start..last.span().byte_range().end;
@@ -103,7 +104,7 @@ impl Conditions<'_> {
             }
             (None, [_, TokenTree::Group(list)]) => {
                 for part in split_at_commas(list.stream()) {
-                    self.spell_out_condition(&part, edits);
+                    self.substitute_in_condition(&part, edits);
                 }
             }
             _ => {}
@@ -111,7 +112,7 @@ impl Conditions<'_> {
     }
 }
 
-struct Settler<'a, 'ast> {
+struct CfgRemover<'a, 'ast> {
     conditions: &'a Conditions<'a>,
     text: &'a str,
     edits: &'a mut Edits,
@@ -129,7 +130,7 @@ macro_rules! visit_owners {
     )*};
 }
 
-impl<'ast> Visit<'ast> for Settler<'_, 'ast> {
+impl<'ast> Visit<'ast> for CfgRemover<'_, 'ast> {
     visit_owners!(
         visit_item: syn::Item,
         visit_impl_item: syn::ImplItem,
@@ -140,8 +141,12 @@ impl<'ast> Visit<'ast> for Settler<'_, 'ast> {
 
     fn visit_attribute(&mut self, attribute: &'ast Attribute) {
         if self.conditions.excludes(attribute) {
-            // A field or a match arm stays, under a condition that never holds.
-            if let Some(owner) = self.owners.last().filter(|owner| has(**owner, attribute)) {
+            // Only items and statements are removed. A field or match arm keeps its false `cfg`.
+            if let Some(owner) = self
+                .owners
+                .last()
+                .filter(|owner| has_attribute(**owner, attribute))
+            {
                 self.edits.remove_item(self.text, owner.span().byte_range());
             }
             return;
@@ -153,7 +158,7 @@ impl<'ast> Visit<'ast> for Settler<'_, 'ast> {
         if !is_conditional && !list.path.is_ident("cfg") {
             return;
         }
-        let Some(truth) = self.conditions.decide_first(list.tokens.clone()) else {
+        let Some(truth) = self.conditions.evaluate_first(list.tokens.clone()) else {
             return;
         };
         let range = attribute.span().byte_range();
@@ -176,7 +181,7 @@ impl<'ast> Visit<'ast> for Settler<'_, 'ast> {
 }
 
 /// Whether `attribute` is among those that `owner` starts with.
-fn has(owner: &dyn ToTokens, attribute: &Attribute) -> bool {
+fn has_attribute(owner: &dyn ToTokens, attribute: &Attribute) -> bool {
     let is_bracket = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Bracket);
     let tokens = owner.to_token_stream().into_iter();
     let mut leading = tokens.take_while(|token| is_punct(token, '#') || is_bracket(token));

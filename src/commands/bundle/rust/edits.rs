@@ -12,12 +12,12 @@ impl Edits {
         self.0.push((range, text.into()));
     }
 
-    /// Where `range` has its lines to itself, they go too.
+    /// Removes `range`, and its lines too if there is no other code on them.
     pub fn remove(&mut self, text: &str, range: Range<usize>) {
         self.replace(own_lines(text, &range).unwrap_or(range), "");
     }
 
-    /// Like `remove`, with the comment that stands directly above.
+    /// Like `remove`, and also removes the comment directly above.
     pub fn remove_item(&mut self, text: &str, range: Range<usize>) {
         let Some(mut lines) = own_lines(text, &range) else {
             return self.replace(range, "");
@@ -25,8 +25,8 @@ impl Edits {
         for line in text[..lines.start].split_inclusive('\n').rev() {
             let words = line.trim_start();
             // Such a line may be the end of a string or of a block comment.
-            let is_doubtful = words.contains('"') || words.contains("*/");
-            if !words.starts_with("//") || words.starts_with("//!") || is_doubtful {
+            let may_not_be_comment = words.contains('"') || words.contains("*/");
+            if !words.starts_with("//") || words.starts_with("//!") || may_not_be_comment {
                 break;
             }
             lines.start -= line.len();
@@ -34,17 +34,17 @@ impl Edits {
         self.replace(lines, "");
     }
 
-    fn in_effect(&self) -> Vec<&(Range<usize>, String)> {
+    fn outermost(&self) -> Vec<&(Range<usize>, String)> {
         let mut edits: Vec<_> = self.0.iter().collect();
         edits.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
         edits.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
         edits
     }
 
-    /// The part `whole` of `text`, edited.
+    /// Applies the edits to `text[whole]`.
     pub fn apply(&self, text: &str, whole: Range<usize>) -> String {
         let (mut edited, mut done) = (String::new(), whole.start);
-        for (range, replacement) in self.in_effect() {
+        for (range, replacement) in self.outermost() {
             edited += &text[done..range.start.max(done)];
             edited += replacement;
             done = range.end.min(whole.end);
@@ -52,10 +52,10 @@ impl Edits {
         edited + &text[done..whole.end]
     }
 
-    /// Where an offset into the edited text was before.
+    /// Maps an offset in the edited text back to the original text.
     pub fn origin(&self, mut offset: usize) -> usize {
         let mut done = 0;
-        for (range, replacement) in self.in_effect() {
+        for (range, replacement) in self.outermost() {
             let length = range.start - done + replacement.len();
             if offset < length {
                 return range.start.min(done + offset);

@@ -1,4 +1,4 @@
-//! What an item may do to a program that never names it.
+//! Finds the items that can affect a program without being named in it, such as an `impl`.
 
 use quote::ToTokens;
 use syn::Item;
@@ -12,10 +12,10 @@ impl Tree {
         &mut self,
         module: ModuleId,
         item: &Item,
-        neighbours: &[Item],
+        siblings: &[Item],
     ) -> Option<Effect> {
         match item {
-            Item::Impl(block) => Some(impl_effect(block, neighbours)),
+            Item::Impl(block) => Some(impl_effect(block, siblings)),
             Item::Macro(call) => Some(self.macro_effect(module, &call.mac)),
             Item::Const(constant) if constant.ident == "_" => Some(Effect::MacroCall {
                 call: Mentions::of(constant.expr.to_token_stream()).paths,
@@ -61,7 +61,7 @@ impl Tree {
     }
 }
 
-fn impl_effect(block: &syn::ItemImpl, neighbours: &[Item]) -> Effect {
+fn impl_effect(block: &syn::ItemImpl, siblings: &[Item]) -> Effect {
     let mut header = Mentions::of(block.self_ty.to_token_stream());
     if let Some((_, path, _)) = &block.trait_ {
         header.scan(path.to_token_stream());
@@ -72,9 +72,9 @@ fn impl_effect(block: &syn::ItemImpl, neighbours: &[Item]) -> Effect {
     for parameter in block.generics.const_params() {
         header.paths.retain(|path| parameter.ident != path.first());
     }
-    // An alias says nothing about where its type is defined.
-    for neighbour in neighbours {
-        if let Item::Type(alias) = neighbour
+    // For a type alias, what matters is the type that it stands for.
+    for sibling in siblings {
+        if let Item::Type(alias) = sibling
             && header
                 .paths
                 .extract_if(.., |path| alias.ident == path.first())

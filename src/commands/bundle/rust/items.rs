@@ -1,4 +1,4 @@
-//! Cuts a module's items into pieces, and notes the names that they bind.
+//! Groups a module's items into pieces (see `tree`), and records the names that they define.
 
 use anyhow::Result;
 use quote::ToTokens;
@@ -54,7 +54,8 @@ impl Tree {
         piece
     }
 
-    /// A `use` within a function or a macro counts for its whole module, which can only keep more.
+    /// Treats a `use` inside a function or macro as if it applied to the whole module. This is
+    /// safe: at worst it keeps more code than is needed.
     fn add_local_imports(&mut self, piece: PieceId) {
         let (module, paths) = (
             self.pieces[piece].module,
@@ -152,7 +153,7 @@ impl Tree {
         Content::Piece(piece)
     }
 
-    fn add_to_body(&mut self, module: ModuleId, item: &Item, neighbours: &[Item]) -> Content {
+    fn add_to_body(&mut self, module: ModuleId, item: &Item, siblings: &[Item]) -> Content {
         let body = self.modules[module].body;
         self.pieces[body].mentions.scan(item.to_token_stream());
         for (name, visibility) in names(item) {
@@ -166,7 +167,7 @@ impl Tree {
                     .insert(definition.ident.unraw().to_string());
             }
         }
-        let effect = self.effect_of(module, item, neighbours);
+        let effect = self.effect_of(module, item, siblings);
         self.modules[module].effects.extend(effect);
         Content::Piece(body)
     }
@@ -180,7 +181,7 @@ fn trait_member(member: &syn::TraitItem) -> Option<&Ident> {
     }
 }
 
-/// What an item defines in its module.
+/// The names that an item defines in its module.
 fn names(item: &Item) -> Vec<(&Ident, &Visibility)> {
     fn foreign(item: &syn::ForeignItem) -> Option<(&Ident, &Visibility)> {
         match item {

@@ -1,11 +1,11 @@
-//! Changes only what lies between tokens, to make a bundle smaller.
+//! Makes a bundle smaller by changing only the white space and comments between its tokens.
 
 use std::ops::Range;
 
 use anyhow::{Result, anyhow};
 use proc_macro2::{TokenStream, TokenTree};
 
-/// Each gives up what those before it do, and more.
+/// From the most readable to the smallest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Layout {
     AsWritten,
@@ -47,7 +47,7 @@ impl Layout {
         Ok(laid_out.trim().to_owned() + "\n")
     }
 
-    /// What becomes of the white space and comments between two tokens.
+    /// Rewrites the white space and comments between two tokens.
     fn gap(self, gap: &str) -> String {
         let mut lines: Vec<&str> = gap.split('\n').collect();
         if self >= Self::NoComments {
@@ -64,7 +64,7 @@ impl Layout {
         }
         let mut laid_out = lines[0].to_owned();
         for line in &lines[1..] {
-            // What was dropped leaves runs of blank lines.
+            // Removed items leave runs of blank lines; keep one.
             if !laid_out.ends_with("\n\n") {
                 laid_out.push('\n');
             }
@@ -81,7 +81,7 @@ impl Layout {
     }
 }
 
-/// The places of the tokens, less those that the lexer makes of a doc comment.
+/// Collects the tokens' byte ranges, skipping the tokens that the lexer makes from doc comments.
 fn list_tokens(text: &str, stream: TokenStream, places: &mut Vec<Range<usize>>) {
     for token in stream {
         let place = token.span().byte_range();

@@ -19,7 +19,7 @@ use super::source::SourceFile;
 use super::tree::{Binding, Content, Kind, Module, ModuleId, Tree, Unit};
 use crate::os::files::shown;
 
-const DEEPEST_MODULE: usize = 32;
+const MAX_MODULE_DEPTH: usize = 32;
 
 /// Where rustc looks for the files of a module's children.
 pub struct Folders {
@@ -54,14 +54,14 @@ impl Tree {
         let about = &self.units[unit].about;
         let file = Rc::new(SourceFile::read(&about.root, about)?);
         let (syntax, first_piece) = (file.parse()?, self.pieces.len());
-        self.units[unit].module_name = self.free_name(&self.units[unit].about.name, unit);
+        self.units[unit].module_name = self.unused_name(&self.units[unit].about.name, unit);
         let root = self.add_module(unit, None, &file, 0..file.text.len());
         self.units[unit].root = Some(root);
-        // Most attributes of a crate cannot stand on a module.
+        // A library becomes a module, where most crate attributes are not allowed.
         for attribute in syntax.attrs.iter().filter(|_| unit != SOLUTION) {
             let range = attribute.span().byte_range();
             if file.text[range.clone()].starts_with('#') && !attribute.path().is_ident("allow") {
-                self.add_part(root, range, Content::Obsolete);
+                self.add_part(root, range, Content::Omitted);
             }
         }
         self.add_items(
@@ -87,8 +87,8 @@ impl Tree {
         Ok(())
     }
 
-    /// `name`, changed until nothing else at the top of the bundle has it.
-    fn free_name(&self, name: &str, unit: CrateId) -> String {
+    /// `name`, with `_crate` appended until it is unique at the top level of the bundle.
+    fn unused_name(&self, name: &str, unit: CrateId) -> String {
         let Some(root) = self.units[SOLUTION].root else {
             return String::new();
         };
@@ -116,7 +116,7 @@ impl Tree {
         range: Range<usize>,
     ) -> ModuleId {
         let id = self.modules.len();
-        let shell = self.add_piece(id, Kind::Shell, Mentions::default());
+        let declaration = self.add_piece(id, Kind::Declaration, Mentions::default());
         let body = self.add_piece(id, Kind::Body, Mentions::default());
         self.modules.push(Module {
             name: String::new(),
@@ -124,7 +124,7 @@ impl Tree {
             parent,
             file: file.clone(),
             range,
-            shell,
+            declaration,
             body,
             parts: Vec::new(),
             names: BTreeMap::new(),
@@ -145,7 +145,7 @@ impl Tree {
         let name = item.ident.unraw().to_string();
         let place = || outer.place(item.ident.span().byte_range().start);
         ensure!(
-            self.ancestors(parent).count() < DEEPEST_MODULE,
+            self.ancestors(parent).count() < MAX_MODULE_DEPTH,
             "{}: the module `{name}` contains itself",
             place()
         );
@@ -153,7 +153,7 @@ impl Tree {
         for attribute in &item.attrs {
             if let Some(path) = path_attribute(attribute).with_context(place)? {
                 given = Some(folders.by_path_attribute.join(path));
-                self.add_part(parent, attribute.span().byte_range(), Content::Obsolete);
+                self.add_part(parent, attribute.span().byte_range(), Content::Omitted);
             }
         }
         let folder = folders.by_name.join(&name);
@@ -181,7 +181,7 @@ impl Tree {
                 .iter()
                 .any(|attribute| conditions.excludes(attribute))
             {
-                return Ok(Content::Obsolete);
+                return Ok(Content::Omitted);
             }
             let mut inner = Folders::both(path.with_file_name(""));
             if !owns_folder {
@@ -195,7 +195,7 @@ impl Tree {
         self.bind(
             parent,
             name,
-            self.modules[module].shell,
+            self.modules[module].declaration,
             is_private(&item.vis),
         );
         Ok(Content::Module {

@@ -14,7 +14,7 @@ const KEYWORDS: [&str; 34] = [
     "for", "if", "impl", "in", "let", "loop", "match", "mod", "move", "mut", "pub", "ref",
     "return", "static", "struct", "trait", "true", "type", "unsafe", "use", "where", "while", "_",
 ];
-const DEFINERS: [&str; 8] = [
+const DEFINING_KEYWORDS: [&str; 8] = [
     "const", "enum", "fn", "mod", "static", "struct", "trait", "type",
 ];
 
@@ -34,13 +34,13 @@ pub enum Role {
 
 #[derive(Clone, Debug, Default)]
 pub struct Path {
-    /// As they are spelt, with any `r#`. There is at least one.
+    /// As written, with any `r#`. There is at least one.
     pub segments: Vec<String>,
-    /// The place of the first segment, with any `::` before it.
+    /// The byte range of the first segment, with any `::` before it.
     pub head: Range<usize>,
     pub has_leading_colons: bool,
     pub is_dollar_crate: bool,
-    /// Then a lone word may be the name of another macro.
+    /// In a macro's arguments, a single identifier may be the name of another macro.
     pub is_macro_argument: bool,
     pub role: Role,
 }
@@ -58,7 +58,7 @@ impl Path {
         matches!(self.role, Role::Import { .. } | Role::Glob)
     }
 
-    /// Whether its first segment can be a module, which a lone word in an expression cannot.
+    /// Whether the first segment can be a module. A single identifier in an expression cannot.
     pub fn may_start_at_module(&self) -> bool {
         self.segments.len() > 1 || self.is_import() || self.role == Role::Prefix
     }
@@ -69,7 +69,7 @@ impl Path {
         fits && self.segments.len() == 1 && !self.has_leading_colons
     }
 
-    /// The name under which an import is looked up. A trait imported as `_` goes by its own.
+    /// The name under which an import is looked up. For `Trait as _`, that is `Trait`.
     pub fn imported_name(&self) -> &str {
         match &self.role {
             Role::Import { alias: Some(alias) } if alias != "_" => unraw(alias),
@@ -82,6 +82,7 @@ pub fn unraw(word: &str) -> &str {
     word.trim_start_matches("r#")
 }
 
+/// The paths and identifiers that occur in a piece of code.
 #[derive(Default)]
 pub struct Mentions {
     pub paths: Vec<Path>,
@@ -89,9 +90,9 @@ pub struct Mentions {
     pub words: BTreeSet<String>,
     /// The words that follow `struct`, `fn` and the like.
     pub defined: Vec<String>,
-    /// Where each `impl` stands, up to its body.
+    /// The byte range of each `impl`, up to its body.
     pub impl_headers: Vec<Range<usize>>,
-    /// The place of a `mod name;`.
+    /// The offset of a `mod name;`, if there is one.
     pub file_module: Option<usize>,
 }
 
@@ -138,14 +139,14 @@ impl Mentions {
                 _ => self.path(before, rest).unwrap_or(after),
             };
         }
-        // To the end of its block, a macro hides any other of its name.
+        // A local macro shadows others of the same name until the end of its block.
         for (start, name) in local_macros.into_iter().rev() {
             let is_hidden = |path: &mut Path| path.may_be_bare_macro() && name == path.first();
             self.paths.extract_if(start.., is_hidden).for_each(drop);
         }
     }
 
-    /// The names in what may be a format string, such as `{total:WIDTH$}`.
+    /// Records the names captured by a format string, such as `{total:WIDTH$}`.
     fn captures(&mut self, argument: TokenTree) {
         let TokenTree::Literal(literal) = argument else {
             return;
@@ -171,7 +172,9 @@ impl Mentions {
             [TokenTree::Ident(_), end, ..] if word == "mod" && is_punct(end, ';') => {
                 self.file_module = Some(start);
             }
-            [TokenTree::Ident(name), ..] if DEFINERS.iter().any(|definer| word == definer) => {
+            [TokenTree::Ident(name), ..]
+                if DEFINING_KEYWORDS.iter().any(|definer| word == definer) =>
+            {
                 self.defined.push(name.unraw().to_string());
             }
             _ if word == "impl" => {
@@ -199,7 +202,7 @@ impl Mentions {
         let mut rest = self.segments(tokens, &mut path)?;
         let is_member = match before {
             [.., first, second] if is_punct(first, '.') && is_punct(second, '.') => false,
-            // `<T>::name`, as against `-> ::library::Name`.
+            // `<T>::name`, as opposed to `-> ::library::Name`.
             [.., last] if is_punct(last, '>') => {
                 path.has_leading_colons && path.segments.len() == 1
             }

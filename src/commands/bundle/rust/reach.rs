@@ -1,4 +1,4 @@
-//! Which pieces the solution needs, directly or through others.
+//! Finds the pieces that are reachable from the solution's root module.
 
 use std::collections::BTreeSet;
 
@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use super::crates::{CrateId, SOLUTION, Treatment};
 use super::paths::{Path, Role};
 use super::resolve::{Resolver, Target};
-use super::source::READING_MACROS;
+use super::source::BUILD_TIME_MACROS;
 use super::tree::{Content, Effect, Kind, ModuleId, PieceId, Tree};
 
 #[derive(Default)]
@@ -52,7 +52,8 @@ struct Walk<'a> {
     kept: Kept,
     /// Every identifier in the kept code.
     words: BTreeSet<&'a String>,
-    /// Pieces with the module whose names they see: for a macro, also each one that calls it.
+    /// Each piece with the module in which its names were looked up. A macro is visited once for
+    /// its own module and once for each module that calls it.
     visited: BTreeSet<(PieceId, ModuleId)>,
     pending: Vec<(PieceId, ModuleId)>,
 }
@@ -73,7 +74,7 @@ impl Walk<'_> {
         let tree = self.tree;
         let (piece, module) = (&tree.pieces[id], &tree.modules[tree.pieces[id].module]);
         for outer in tree.ancestors(piece.module) {
-            self.keep(tree.modules[outer].shell);
+            self.keep(tree.modules[outer].declaration);
         }
         let macro_sources = tree.unit_of(piece.module).macro_sources.iter();
         let is_provided =
@@ -99,17 +100,17 @@ impl Walk<'_> {
         }
         for path in &piece.mentions.paths {
             let place = || module.file.place(path.head.start);
-            if READING_MACROS.contains(&path.last())
+            if BUILD_TIME_MACROS.contains(&path.last())
                 && let Some(failure) = module.file.failure(path.head.start)
             {
                 bail!("{}: {failure}", place());
             }
-            let home = if path.is_dollar_crate {
+            let lookup_module = if path.is_dollar_crate {
                 piece.module
             } else {
                 scope
             };
-            for library in self.keep_named(home, scope, path) {
+            for library in self.keep_named(lookup_module, scope, path) {
                 let about = &tree.units[library].about;
                 if let Treatment::Refused(reason) = about.treatment {
                     let name = &about.name;
@@ -141,14 +142,20 @@ impl Walk<'_> {
         Ok(())
     }
 
-    /// Keeps what `path` means in `home`, for code in `scope`. Returns the crates not inlined.
-    fn keep_named(&mut self, home: ModuleId, scope: ModuleId, path: &Path) -> Vec<CrateId> {
-        let found = self.resolver.resolve(home, path);
+    /// Keeps whatever `path` refers to in `lookup_module`. `scope` is where the code is expanded,
+    /// which differs for `$crate`. Returns the crates that it refers to but that are not inlined.
+    fn keep_named(
+        &mut self,
+        lookup_module: ModuleId,
+        scope: ModuleId,
+        path: &Path,
+    ) -> Vec<CrateId> {
+        let found = self.resolver.resolve(lookup_module, path);
         found.route.iter().for_each(|&piece| self.keep(piece));
         let mut outside = Vec::new();
         for target in found.targets {
             match target {
-                Target::Module(module) => self.keep(self.tree.modules[module].shell),
+                Target::Module(module) => self.keep(self.tree.modules[module].declaration),
                 Target::Outside(library) => outside.push(library),
                 Target::Piece(piece) => {
                     self.keep(piece);
@@ -164,7 +171,9 @@ impl Walk<'_> {
     fn has_needed_effect(&self, module: ModuleId) -> bool {
         let within = &self.tree.modules[module];
         let is_kept = |piece: &PieceId| self.kept.pieces.contains(piece);
-        if is_kept(&within.body) || !is_kept(&self.tree.modules[self.tree.root_of(module)].shell) {
+        if is_kept(&within.body)
+            || !is_kept(&self.tree.modules[self.tree.root_of(module)].declaration)
+        {
             return false;
         }
         within.effects.iter().any(|effect| match effect {
@@ -188,23 +197,23 @@ impl Walk<'_> {
     fn may_implement<'p>(
         &self,
         module: ModuleId,
-        macro_home: ModuleId,
+        macro_module: ModuleId,
         paths: impl IntoIterator<Item = &'p Path>,
         seen: &mut BTreeSet<PieceId>,
     ) -> bool {
         paths.into_iter().any(|path| {
-            let home = if path.is_dollar_crate {
-                macro_home
+            let lookup_module = if path.is_dollar_crate {
+                macro_module
             } else {
                 module
             };
             if path.role != Role::MacroCall {
                 return self
-                    .bodies(home, path)
+                    .bodies(lookup_module, path)
                     .any(|body| self.kept.pieces.contains(&body));
             }
             self.resolver
-                .resolve(home, path)
+                .resolve(lookup_module, path)
                 .targets
                 .into_iter()
                 .any(|target| {

@@ -56,7 +56,7 @@ struct Renderer<'a> {
     tree: &'a Tree,
     resolver: &'a Resolver<'a>,
     kept: &'a Kept,
-    /// The libraries' `extern crate` lines by name, which have their full effect only at the top.
+    /// The libraries' `extern crate` lines, by name. They work fully only at the crate root.
     extern_crates: BTreeMap<String, String>,
     modules: Vec<String>,
 }
@@ -70,7 +70,7 @@ impl Renderer<'_> {
         let (tree, unit) = (self.tree, &self.tree.units[id]);
         let root = unit
             .root
-            .filter(|&root| self.is_kept(tree.modules[root].shell))?;
+            .filter(|&root| self.is_kept(tree.modules[root].declaration))?;
         let name = &unit.module_name;
         let mut contents = self.module(root, name);
         let mut exports = BTreeSet::new();
@@ -116,7 +116,7 @@ impl Renderer<'_> {
                 Content::Module {
                     module: child,
                     semicolon,
-                } if self.is_kept(tree.modules[*child].shell) => {
+                } if self.is_kept(tree.modules[*child].declaration) => {
                     let child_name = &tree.modules[*child].name;
                     let contents = self.module(*child, &format!("{name}::{child_name}"));
                     match semicolon {
@@ -128,7 +128,7 @@ impl Renderer<'_> {
                         None => edits.replace(tree.modules[*child].range.clone(), contents),
                     }
                 }
-                Content::Obsolete => edits.remove(text, part.range.clone()),
+                Content::Omitted => edits.remove(text, part.range.clone()),
                 _ => edits.remove_item(text, part.range.clone()),
             }
         }
@@ -196,7 +196,7 @@ impl Renderer<'_> {
         } else if needed.len() < imports.len() || *is_extern_crate {
             let lines = needed
                 .iter()
-                .map(|&import| format!("{opening}use {};", self.spelt(import)));
+                .map(|&import| format!("{opening}use {};", self.import_text(import)));
             edits.replace(part.range.clone(), lines.collect::<Vec<_>>().join("\n"));
         } else {
             needed
@@ -205,7 +205,7 @@ impl Renderer<'_> {
         }
     }
 
-    /// A library's `extern crate` of something that is not inlined, such as `alloc`.
+    /// Repeats at the crate root a library's `extern crate` that is not inlined, such as `alloc`.
     fn hoist(&mut self, text: &str, part: &Part, import: &Path, edits: &mut Edits) {
         let (line, name) = (&text[part.range.clone()], import.imported_name());
         edits.replace(
@@ -221,7 +221,7 @@ impl Renderer<'_> {
         }
     }
 
-    /// Whether the import names a library in the very module where that now stands.
+    /// Whether this is `use library;` at the crate root, where the bundle has `mod library`.
     fn is_redundant(&self, import: PieceId) -> bool {
         let (module, path) = (
             self.tree.pieces[import].module,
@@ -238,7 +238,7 @@ impl Renderer<'_> {
                 .is_some_and(is_its_name)
     }
 
-    fn spelt(&self, import: PieceId) -> String {
+    fn import_text(&self, import: PieceId) -> String {
         let path = self.tree.import_path(import);
         let mut segments = path.segments.clone();
         match self.new_head(import, path) {
@@ -255,19 +255,23 @@ impl Renderer<'_> {
             }
     }
 
-    /// What has to stand in place of the path's first segment.
+    /// The replacement for the path's first segment, if it needs one in the bundle.
     fn new_head(&self, piece: PieceId, path: &Path) -> Option<String> {
         let (tree, scope, first) = (self.tree, self.tree.pieces[piece].module, &path.segments[0]);
         let kind = &tree.pieces[piece].kind;
         let in_library = tree.modules[scope].unit != SOLUTION;
         let own_root = format!("crate::{}", tree.unit_of(scope).module_name);
-        // An exported macro's paths are its caller's, unless they start with `$crate`.
-        let is_callers = matches!(kind, Kind::Macro { export: Some(_) });
-        if is_callers && path.may_start_at_module() && *first == tree.unit_of(scope).about.name {
+        // An exported macro's paths resolve where it is called, unless they start with `$crate`.
+        let resolves_at_call_site = matches!(kind, Kind::Macro { export: Some(_) });
+        if resolves_at_call_site
+            && path.may_start_at_module()
+            && *first == tree.unit_of(scope).about.name
+        {
             return Some(own_root);
         }
         if first == "crate" {
-            let is_own = path.is_dollar_crate || (path.may_start_at_module() && !is_callers);
+            let is_own =
+                path.is_dollar_crate || (path.may_start_at_module() && !resolves_at_call_site);
             return (in_library && is_own).then_some(own_root);
         }
         if let Some(id) = self.resolver.starting_crate(scope, path) {
@@ -308,7 +312,7 @@ impl Renderer<'_> {
         (is_relative && !bindings(scope).all(is_import)).then(|| format!("self::{first}"))
     }
 
-    /// The library whose exported macro a bare name means, where no import provides the name.
+    /// The library that exports the macro called by `path`, unless an import provides that name.
     fn exporter(&self, piece: PieceId, path: &Path) -> Option<CrateId> {
         let (tree, scope) = (self.tree, self.tree.pieces[piece].module);
         let macros = self.resolver.bare_macros(scope, path);
@@ -326,7 +330,7 @@ impl Renderer<'_> {
     }
 }
 
-/// Exported macros all land at the top of the bundle, where their own names could clash.
+/// `#[macro_export]` puts every macro at the crate root, so a prefix keeps their names apart.
 fn exported_name(library: &str, name: &str) -> String {
     format!("{library}_{name}")
 }

@@ -1,4 +1,5 @@
-//! What a path may refer to. It knows no types or namespaces, and errs towards finding more.
+//! Resolves a path to everything that it may refer to. Types and namespaces are unknown here, so
+//! an ambiguous path gives all the candidates.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -28,11 +29,11 @@ pub struct Resolver<'a> {
     globs: BTreeMap<PieceId, BTreeSet<Target>>,
 }
 
-/// The state of one question.
+/// The state of one call of `resolve`.
 #[derive(Default)]
 struct Search {
     route: BTreeSet<PieceId>,
-    /// The imports being followed, none of which can lead to itself.
+    /// The imports being followed, to stop at cycles.
     following: Vec<PieceId>,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Resolver<'a> {
             tree,
             globs: BTreeMap::new(),
         };
-        // One glob's path may lead through another.
+        // One glob's path may depend on another glob, so repeat until nothing new is found.
         let mut is_growing = true;
         while std::mem::take(&mut is_growing) {
             for glob in tree.modules.iter().flat_map(|module| &module.globs) {
@@ -70,7 +71,7 @@ impl<'a> Resolver<'a> {
         let tree = self.tree;
         let library = *tree.unit_of(scope).about.dependencies.get(path.first())?;
         let hides = |binding: &Binding| match tree.pieces[binding.piece].kind {
-            Kind::Shell => true,
+            Kind::Declaration => true,
             Kind::Import => {
                 let import = tree.import_path(binding.piece);
                 import.first() != path.first() && !import.has_leading_colons
@@ -82,8 +83,9 @@ impl<'a> Resolver<'a> {
             .get(path.first())
             .into_iter()
             .flatten();
-        let is_meant = path.has_leading_colons || (path.may_start_at_module() && !local.any(hides));
-        is_meant.then_some(library)
+        let names_library =
+            path.has_leading_colons || (path.may_start_at_module() && !local.any(hides));
+        names_library.then_some(library)
     }
 
     /// In edition 2015, imports and `::name` start at the crate's root.
@@ -120,7 +122,7 @@ impl<'a> Resolver<'a> {
             for target in std::mem::take(&mut targets) {
                 match target {
                     Target::Module(module) => {
-                        search.route.insert(self.tree.modules[module].shell);
+                        search.route.insert(self.tree.modules[module].declaration);
                         targets.extend(self.member(module, unraw(segment), search));
                     }
                     _ => drop(targets.insert(target)),
@@ -174,7 +176,7 @@ impl<'a> Resolver<'a> {
         targets
     }
 
-    /// `module::name`, which is known to exist.
+    /// Resolves `module::name`, assuming that it exists.
     fn member(&self, module: ModuleId, name: &str, search: &mut Search) -> BTreeSet<Target> {
         let within = &self.tree.modules[module];
         if name == "super" {
@@ -198,11 +200,12 @@ impl<'a> Resolver<'a> {
         targets
     }
 
-    /// Adds what `viewer` can see under `name` in `module`, and tells if there may be anything.
+    /// Adds the items called `name` in `module` that are visible to `from_module`. Returns whether
+    /// there may be any.
     fn look_in(
         &self,
         module: ModuleId,
-        viewer: ModuleId,
+        from_module: ModuleId,
         name: &str,
         search: &mut Search,
         seen: &mut BTreeSet<ModuleId>,
@@ -213,7 +216,7 @@ impl<'a> Resolver<'a> {
         }
         let (tree, within) = (self.tree, &self.tree.modules[module]);
         let is_visible = |binding: &&Binding| {
-            !binding.is_private || tree.ancestors(viewer).any(|outer| outer == module)
+            !binding.is_private || tree.ancestors(from_module).any(|outer| outer == module)
         };
         let mut is_found = false;
         for binding in within
@@ -269,7 +272,7 @@ impl<'a> Resolver<'a> {
                 targets.extend(self.follow(module, self.tree.import_path(piece), search));
                 search.following.pop();
             }
-            Kind::Shell => drop(targets.insert(Target::Module(module))),
+            Kind::Declaration => drop(targets.insert(Target::Module(module))),
             _ => drop(targets.insert(Target::Piece(piece))),
         }
         true

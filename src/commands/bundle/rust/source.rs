@@ -1,4 +1,4 @@
-//! One source file, made to stand alone: conditions settled, and included files put in.
+//! Reads one source file, evaluates its `cfg` conditions and inlines the files that it includes.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -15,17 +15,17 @@ use super::tokens::{after_colons, is_ident, is_punct, split_at_commas};
 use crate::model::{MIB, Size};
 use crate::os::files::{self, shown};
 
-/// The macros that read something which the judge's machine does not have.
-pub const READING_MACROS: [&str; 4] = ["include", "include_str", "include_bytes", "env"];
-const LARGEST_INCLUDED: u64 = 8 * MIB;
-const DEEPEST_INCLUDE: usize = 16;
+/// The macros that read files or variables at build time, which the site will not have.
+pub const BUILD_TIME_MACROS: [&str; 4] = ["include", "include_str", "include_bytes", "env"];
+const MAX_INCLUDE_BYTES: u64 = 8 * MIB;
+const MAX_INCLUDE_DEPTH: usize = 16;
 
 pub struct SourceFile {
     pub path: PathBuf,
     pub text: String,
     original: String,
     edits: Edits,
-    /// By line, why a reading macro is still there. That matters only if its code is kept.
+    /// Why a build-time macro could not be expanded, by line. It is an error only in kept code.
     failures: BTreeMap<usize, String>,
 }
 
@@ -35,7 +35,7 @@ impl SourceFile {
     }
 
     fn read_included(path: &Path, owner: &Crate, depth: usize) -> Result<Self> {
-        ensure!(depth < DEEPEST_INCLUDE, "{} includes itself", shown(path));
+        ensure!(depth < MAX_INCLUDE_DEPTH, "{} includes itself", shown(path));
         // As in rustc, CRLF is LF even within a string.
         let mut original = files::read_text(path)?.replace("\r\n", "\n");
         if original.starts_with("#!/") {
@@ -63,10 +63,10 @@ impl SourceFile {
         };
         // An included file may be an expression, and `parse` reports what else is wrong.
         if let Ok(syntax) = syn::parse2(tokens.clone()) {
-            conditions.settle(&file.original, &syntax, &mut file.edits);
+            conditions.remove_disabled(&file.original, &syntax, &mut file.edits);
         }
-        conditions.spell_out(tokens.clone(), &mut file.edits);
-        file.expand_reading_macros(tokens, owner, depth);
+        conditions.substitute_known(tokens.clone(), &mut file.edits);
+        file.expand_build_time_macros(tokens, owner, depth);
         file.text = file.edits.apply(&file.original, 0..file.original.len());
         Ok(file)
     }
@@ -85,12 +85,12 @@ impl SourceFile {
         format!("{}:{}", shown(&self.path), self.line(offset))
     }
 
-    /// Why the reading macro at `offset` could not be expanded.
+    /// Why the build-time macro at `offset` could not be expanded.
     pub fn failure(&self, offset: usize) -> Option<&String> {
         self.failures.get(&self.line(offset))
     }
 
-    fn expand_reading_macros(&mut self, stream: TokenStream, owner: &Crate, depth: usize) {
+    fn expand_build_time_macros(&mut self, stream: TokenStream, owner: &Crate, depth: usize) {
         let tokens: Vec<TokenTree> = stream.into_iter().collect();
         for (index, token) in tokens.iter().enumerate() {
             let TokenTree::Group(arguments) = token else {
@@ -98,13 +98,13 @@ impl SourceFile {
             };
             let call = match &tokens[..index] {
                 [before @ .., name, bang] if is_punct(bang, '!') => {
-                    let is_reading = READING_MACROS.iter().any(|known| is_ident(name, known));
-                    is_reading.then(|| (name, start_of_call(before, name)))
+                    let is_build_time = BUILD_TIME_MACROS.iter().any(|known| is_ident(name, known));
+                    is_build_time.then(|| (name, start_of_call(before, name)))
                 }
                 _ => None,
             };
             let Some((name, Some(start))) = call else {
-                self.expand_reading_macros(arguments.stream(), owner, depth);
+                self.expand_build_time_macros(arguments.stream(), owner, depth);
                 continue;
             };
             match self.expand(&name.to_string(), arguments.stream(), owner, depth) {
@@ -142,7 +142,7 @@ impl SourceFile {
             if let Some((line, failure)) = file.failures.first_key_value() {
                 bail!("{}:{line}: {failure}", shown(&path));
             }
-            // An operator must not bind to its new neighbours, and parentheses may draw a warning.
+            // `identity` keeps the precedence, without rustc's warning about unused parentheses.
             return Ok(match syn::parse_str(&file.text) {
                 Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Unary(_)) => {
                     format!("::std::convert::identity({}\n)", file.text.trim())
@@ -150,14 +150,14 @@ impl SourceFile {
                 _ => file.text + "\n",
             });
         }
-        let fits = fs::metadata(&path).map_or(true, |file| file.len() <= LARGEST_INCLUDED);
+        let fits = fs::metadata(&path).map_or(true, |file| file.len() <= MAX_INCLUDE_BYTES);
         ensure!(
             fits,
             "{} is larger than {}",
             shown(&path),
-            Size(LARGEST_INCLUDED)
+            Size(MAX_INCLUDE_BYTES)
         );
-        let bytes = files::read_start(&path, LARGEST_INCLUDED)?;
+        let bytes = files::read_start(&path, MAX_INCLUDE_BYTES)?;
         let literal = match name {
             "include_bytes" => Literal::byte_string(&bytes),
             _ => Literal::string(str::from_utf8(&bytes).with_context(|| shown(&path))?),

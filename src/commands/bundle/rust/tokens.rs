@@ -1,4 +1,4 @@
-//! Small questions about tokens.
+//! Helpers for matching tokens.
 
 use proc_macro2::{Spacing, TokenStream, TokenTree};
 

@@ -1,4 +1,7 @@
-//! The modules of a solution and its libraries, cut into the pieces that are kept or dropped.
+//! The modules of a solution and its libraries, divided into pieces.
+//!
+//! A piece is the smallest thing that a bundle keeps or drops: a module's declaration, one imported
+//! name, one macro, or the module's body, which is all its other items together.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -20,7 +23,7 @@ pub struct Tree {
     pub traits_with: BTreeMap<String, BTreeSet<String>>,
 }
 
-/// A crate, and what reading it has shown.
+/// A crate, with what was learned by reading its sources.
 #[derive(Default)]
 pub struct Unit {
     pub about: Crate,
@@ -28,7 +31,7 @@ pub struct Unit {
     pub root: Option<ModuleId>,
     /// The name of the module that it becomes.
     pub module_name: String,
-    /// Every `macro_rules!` that stands directly in one of its modules.
+    /// Every `macro_rules!` defined directly in one of its modules.
     pub macros: BTreeMap<String, Vec<PieceId>>,
     /// The crates that it takes macros from with `#[macro_use]`.
     pub macro_sources: Vec<CrateId>,
@@ -43,15 +46,15 @@ pub struct Module {
     /// Its contents in `file`.
     pub range: Range<usize>,
     /// The `mod` around the contents, which is kept with any piece inside.
-    pub shell: PieceId,
-    /// All its items but modules, imports and macros.
+    pub declaration: PieceId,
+    /// All its items except modules, imports and macros.
     pub body: PieceId,
     pub parts: Vec<Part>,
     pub names: BTreeMap<String, Vec<Binding>>,
     pub globs: Vec<Binding>,
     /// Names that a macro called here may define.
     pub possible_names: BTreeSet<String>,
-    /// What may make the body needed though nothing names it.
+    /// The items that can make the body necessary even if nothing names it.
     pub effects: Vec<Effect>,
 }
 
@@ -65,7 +68,7 @@ pub enum Effect {
     Impl {
         /// The trait and the type.
         header: Vec<Path>,
-        /// Of an `impl` without a trait, if they can all be seen.
+        /// The members' names, for an `impl` without a trait in which no macro hides any.
         members: Option<Vec<String>>,
     },
     /// A macro in place of an item, which may expand to an `impl`.
@@ -81,17 +84,17 @@ pub struct Piece {
 }
 
 pub enum Kind {
-    Shell,
+    Declaration,
     Body,
-    /// Of one name or one glob, which is its only path.
+    /// One imported name or glob. The piece mentions exactly one path.
     Import,
     Macro {
-        /// The name and its place, if the macro is exported from a library.
+        /// The name and its byte range, if the macro is exported from a library.
         export: Option<(String, Range<usize>)>,
     },
 }
 
-/// An item or attribute as it stands in the text.
+/// An item or attribute and its position in the text.
 pub struct Part {
     pub range: Range<usize>,
     pub content: Content,
@@ -111,8 +114,8 @@ pub enum Content {
         /// The `;` of a module that has a file of its own.
         semicolon: Option<Range<usize>>,
     },
-    /// It means nothing in a bundle.
-    Obsolete,
+    /// Never copied into a bundle, such as a `#[path]` attribute.
+    Omitted,
 }
 
 impl Tree {

@@ -100,7 +100,7 @@ pub fn problem<'a>(problems: &'a [Entry], address: &Address) -> Result<&'a Entry
     let title = (address.id.as_ref())
         .or(address.title.as_ref())
         .unwrap_or(name);
-    // A label goes first, since a number may be one problem's label and another's id.
+    // Labels are tried first, since a number may be one problem's label and another's id.
     let has_label = |entry: &Entry| entry.short().eq_ignore_ascii_case(name);
     let is_called = |entry: &Entry| entry.is_called(name);
     let has_title = |entry: &Entry| entry.has_title(title);
@@ -132,15 +132,15 @@ pub fn language<'a>(
             "--language",
         );
     }
-    // The file's own spelling goes first: a site that knows `.py3` may mean Python 2 by `.py`.
+    // The file's own extension is tried first: a site that knows `.py3` may mean Python 2 by `.py`.
     let takes_own = |entry: &Entry| entry.takes(&file.extension);
     let takes_usual = |entry: &Entry| entry.takes(file.usual_extension());
     let what = format!("language for .{}", file.extension);
     only(languages, &[&takes_own, &takes_usual], &what, "--language")
 }
 
-/// The one entry that passes the first of `tests` that any passes. Otherwise an error that lists
-/// the choices for `flag`.
+/// Tries `tests` in order until one matches some entries. Unless that is exactly one entry, the
+/// error lists the choices for `flag`.
 fn only<'a>(
     entries: &'a [Entry],
     tests: &[&dyn Fn(&Entry) -> bool],

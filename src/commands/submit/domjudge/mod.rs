@@ -59,7 +59,8 @@ impl Domjudge {
         })
     }
 
-    /// The lists are open to the public, so without a login only this tells whether one is needed.
+    /// Asks which user the site takes this machine for. The lists of contests and problems are
+    /// public, so only this request shows whether a login is needed.
     fn user_by_address(&mut self) -> Result<String> {
         #[derive(Deserialize)]
         struct User {
@@ -94,7 +95,7 @@ impl Domjudge {
 
     fn refusal(&self, reply: &Reply) -> anyhow::Error {
         #[derive(Deserialize)]
-        struct Complaint {
+        struct ApiError {
             message: String,
         }
         let cause = match reply.status {
@@ -111,15 +112,15 @@ impl Domjudge {
             429 => "too many submissions for now; wait a while",
             _ => return reply.unexpected(),
         };
-        reply.failure(match reply.json::<Complaint>() {
-            Ok(complaint) => format!("{cause}: {}", self.client.quote(&complaint.message)),
+        reply.failure(match reply.json::<ApiError>() {
+            Ok(api_error) => format!("{cause}: {}", self.client.quote(&api_error.message)),
             Err(_) => cause.to_owned(),
         })
     }
 }
 
 impl Site for Domjudge {
-    /// The stock build command names none.
+    /// DOMjudge's default build command has no `--edition`, which means 2015.
     fn edition(&self) -> &'static str {
         "2015"
     }
@@ -183,15 +184,15 @@ impl Site for Domjudge {
             ));
         }
         let url = self.url(destination.contest_id(), "submissions");
-        let doubtful = |error| in_doubt(error, &format!("{}/team", self.base));
+        let may_have_arrived = |error| in_doubt(error, &format!("{}/team", self.base));
         let reply = self
             .client
             .post_file(&url, &fields, "code[]", &destination.file_name, &file.bytes)
-            .map_err(doubtful)?;
+            .map_err(may_have_arrived)?;
         let Submission { id, submitid } = match reply.status {
-            200..300 => reply.json().map_err(doubtful)?,
+            200..300 => reply.json().map_err(may_have_arrived)?,
             400..500 => return Err(self.refusal(&reply)),
-            _ => return Err(doubtful(reply.unexpected())),
+            _ => return Err(may_have_arrived(reply.unexpected())),
         };
         let number = submitid.map_or(id.clone(), |number| number.to_string());
         self.has_one_id = number == id && id.parse::<u64>().is_ok();
@@ -213,7 +214,7 @@ impl Site for Domjudge {
             judgement_type_id: Option<String>,
             current: Option<bool>,
         }
-        // Versions differ in which id the filter takes. Without it, a team is shown all its own.
+        // Versions differ in which id the filter takes. Unfiltered, a team gets all its judgements.
         let endpoint = match self.has_one_id {
             true => format!("judgements?submission_id={}", receipt.id),
             false => "judgements".to_owned(),

@@ -36,7 +36,7 @@ pub fn login(path: &Path, host: &str) -> Result<Option<Login>> {
     Ok(find(&files::read_text(path)?, host))
 }
 
-/// A `default` entry is passed over: a mistyped address would be given its password.
+/// Skips a `default` entry, whose password would otherwise be sent to a mistyped address.
 fn find(text: &str, host: &str) -> Option<Login> {
     let (mut rest, mut is_wanted, mut user, mut password) = (text, false, None, None);
     while let Some(keyword) = next_word(&mut rest) {

@@ -28,7 +28,7 @@ pub use reply::{Passing, Reply};
 use tls::{FailedHandshake, TlsConnector};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
-const LONGEST_QUOTE: usize = 4000;
+const MAX_QUOTE_LENGTH: usize = 4000;
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 pub struct Client {
@@ -62,8 +62,8 @@ impl Client {
         })
     }
 
-    /// Keeps `secret` out of all that is quoted from the site.
-    pub fn conceal(&mut self, secret: &str) {
+    /// From now on, `quote` redacts `secret`.
+    pub fn add_secret(&mut self, secret: &str) {
         if !secret.is_empty() && !self.secrets.iter().any(|known| known == secret) {
             self.secrets.extend([secret.to_owned(), encoded(secret)]);
         }
@@ -71,18 +71,18 @@ impl Client {
 
     pub fn authorize(&mut self, user: &str, password: &str) {
         let credentials = BASE64_STANDARD.encode(format!("{user}:{password}"));
-        self.conceal(&credentials);
-        self.conceal(password);
+        self.add_secret(&credentials);
+        self.add_secret(password);
         self.authorization = Some(format!("Basic {credentials}"));
     }
 
-    /// Text from the site, fit for a terminal or a log.
+    /// Makes text from the site safe to print: redacted, escaped and not too long.
     pub fn quote(&self, text: &str) -> String {
         let hide = |text: String, secret: &String| text.replace(secret, "[hidden]");
         let text = self.secrets.iter().fold(text.trim().to_owned(), hide);
         escape(
             text.chars()
-                .take(LONGEST_QUOTE)
+                .take(MAX_QUOTE_LENGTH)
                 .collect::<String>()
                 .as_bytes(),
         )
@@ -93,13 +93,13 @@ impl Client {
         let timeout = left
             .unwrap_or(TIMEOUT)
             .clamp(Duration::from_secs(1), TIMEOUT);
-        let response = self.addressed(self.agent.get(url), url, timeout)?.call();
+        let response = self.with_headers(self.agent.get(url), url, timeout)?.call();
         self.receive(response)
     }
 
     pub fn post_form(&mut self, url: &str, fields: &[(&str, &str)]) -> Result<Reply> {
         let response = self
-            .addressed(self.agent.post(url), url, TIMEOUT)?
+            .with_headers(self.agent.post(url), url, TIMEOUT)?
             .send_form(fields.iter().copied());
         self.receive(response)
     }
@@ -119,12 +119,12 @@ impl Client {
             .iter()
             .fold(Form::new(), |form, (name, value)| form.text(name, value));
         let response = self
-            .addressed(self.agent.post(url), url, TIMEOUT)?
+            .with_headers(self.agent.post(url), url, TIMEOUT)?
             .send(form.part(field, part));
         self.receive(response)
     }
 
-    fn addressed<B>(
+    fn with_headers<B>(
         &self,
         mut request: RequestBuilder<B>,
         url: &str,
@@ -148,9 +148,9 @@ impl Client {
         let jar = self.agent.cookie_jar_lock();
         let values: Vec<String> = jar.iter().map(|cookie| cookie.value().to_owned()).collect();
         jar.release();
-        // A short value is a setting, and hiding it would garble messages.
+        // A short cookie is a preference, not a secret, and redacting it would garble messages.
         for value in values.iter().filter(|value| value.len() >= 8) {
-            self.conceal(value);
+            self.add_secret(value);
         }
         Ok(Reply {
             status: response.status().as_u16(),
@@ -185,7 +185,7 @@ impl Client {
     }
 }
 
-/// Text as one part of an adaddressed.
+/// Percent-encodes one part of a URL.
 pub fn encoded(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
 }

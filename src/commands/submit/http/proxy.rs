@@ -1,4 +1,4 @@
-//! Chooses the proxy as the sites' own clients do. Left to itself, ureq prefers `ALL_PROXY`.
+//! Chooses the proxy as the sites' own clients do. By default, ureq would prefer `ALL_PROXY`.
 
 use anyhow::{Result, anyhow};
 use ureq::Proxy;
@@ -10,7 +10,7 @@ use crate::commands::submit::variable;
 const VARIABLES: [&str; 4] = ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"];
 
 pub fn to(site: &Origin) -> Result<Option<Proxy>> {
-    // Only through TLS is a proxy kept from reading the credentials.
+    // Without TLS, a proxy could read the credentials.
     if !site.is_encrypted || site.is_loopback() || is_exempt(&site.host) {
         return Ok(None);
     }

@@ -1,11 +1,11 @@
-//! What comes of a request.
+//! The result of a request: a reply or an error.
 
 use std::fmt;
 
 use anyhow::{Result, anyhow};
 use serde::de::DeserializeOwned;
 
-/// A failure that may be gone by the next request.
+/// A temporary failure, which the next request may not have.
 #[derive(Debug)]
 pub struct Passing {
     pub message: String,
@@ -42,7 +42,7 @@ impl Reply {
             .map_err(|_| Passing::answered("the reply is not the JSON expected".to_owned()).into())
     }
 
-    /// An error for this status, which is passing if the site is busy or broken.
+    /// An error for this status, which is temporary (`Passing`) for 429 and 5xx.
     pub fn failure(&self, cause: String) -> anyhow::Error {
         let message = format!("{cause} (HTTP {})", self.status);
         match self.status {
@@ -51,7 +51,7 @@ impl Reply {
         }
     }
 
-    /// For a status that means nothing particular to the site.
+    /// An error for a status that has no special meaning at this site.
     pub fn unexpected(&self) -> anyhow::Error {
         let cause = match self.status {
             300..400 => {

@@ -16,7 +16,7 @@ use ureq::unversioned::transport::{
 pub struct TlsConnector(pub Arc<ClientConfig>);
 
 impl<In: Transport> Connector<In> for TlsConnector {
-    type Out = Either<In, Encrypted>;
+    type Out = Either<In, TlsTransport>;
 
     fn connect(
         &self,
@@ -40,19 +40,19 @@ impl<In: Transport> Connector<In> for TlsConnector {
         socket.set_timeout(details.timeout);
         connection.complete_io(&mut socket).map_err(failed)?;
         let config = details.config;
-        Ok(Some(Either::B(Encrypted {
+        Ok(Some(Either::B(TlsTransport {
             buffers: LazyBuffers::new(config.input_buffer_size(), config.output_buffer_size()),
             stream: StreamOwned::new(connection, socket),
         })))
     }
 }
 
-pub struct Encrypted {
+pub struct TlsTransport {
     buffers: LazyBuffers,
     stream: StreamOwned<ClientConnection, TransportAdapter>,
 }
 
-impl Transport for Encrypted {
+impl Transport for TlsTransport {
     fn buffers(&mut self) -> &mut dyn Buffers {
         &mut self.buffers
     }
@@ -79,9 +79,9 @@ impl Transport for Encrypted {
     }
 }
 
-impl fmt::Debug for Encrypted {
+impl fmt::Debug for TlsTransport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Encrypted")
+        f.write_str("TlsTransport")
     }
 }
 

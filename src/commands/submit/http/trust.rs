@@ -1,4 +1,4 @@
-//! Which certificates are believed: those signed by a public authority, by one that the system
+//! Which certificates are trusted: those signed by a public authority, by one that the system
 //! knows or by one in `SSL_CERT_FILE`, and those that are in that file themselves.
 
 use std::path::Path;
@@ -23,7 +23,7 @@ pub fn configuration() -> Result<Arc<ClientConfig>> {
         None => Vec::new(),
     };
     let mut roots = RootCertStore::from_iter(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
-    roots.add_parsable_certificates(of_system());
+    roots.add_parsable_certificates(system_certificates());
     roots.add_parsable_certificates(listed.iter().cloned());
     #[allow(
         deprecated,
@@ -53,13 +53,13 @@ fn read(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
 }
 
 #[cfg(not(target_os = "macos"))]
-fn of_system() -> Vec<CertificateDer<'static>> {
+fn system_certificates() -> Vec<CertificateDer<'static>> {
     rustls_native_certs::load_native_certs().certs
 }
 
 /// Reading the keychain would take the Security framework, which a cross build cannot link.
 #[cfg(target_os = "macos")]
-fn of_system() -> Vec<CertificateDer<'static>> {
+fn system_certificates() -> Vec<CertificateDer<'static>> {
     read(Path::new("/etc/ssl/cert.pem")).unwrap_or_default()
 }
 

@@ -53,11 +53,11 @@ const LANGUAGES: &[(&str, &str)] = &[
     ("Zig", "zig"),
 ];
 
-/// Beside Java and Kotlin, these start from a class or module, taken to be named as the file is.
+/// Like Java and Kotlin, these need a main class or module. It is assumed to have the file's name.
 const STARTED_BY_NAME: [&str; 4] = ["Elixir", "Erlang", "Modula-2", "Scala"];
 
 pub fn of(file: &File) -> Option<&'static str> {
-    // The judge's name decides first: `.py` may have been given to Python 2, and `.pl` to Perl.
+    // The configured language is tried before the extension: `.py` may be Python 2, and `.pl` Perl.
     let is_named = |name: &str| name.replace(' ', "").eq_ignore_ascii_case(&file.language);
     let named = LANGUAGES.iter().find(|(name, _)| is_named(name));
     let extension = file.usual_extension().to_lowercase();

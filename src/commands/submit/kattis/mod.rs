@@ -25,7 +25,7 @@ impl Kattis {
         let settings = Settings::read()?;
         let mut client = Client::new(settings.origin.clone(), "kattis-cli-submit")?;
         for (_, secret) in &settings.credentials {
-            client.conceal(secret);
+            client.add_secret(secret);
         }
         Ok(Self { client, settings })
     }
@@ -150,7 +150,7 @@ impl Site for Kattis {
                 .as_deref()
                 .map(|id| ("assignment", id)),
         );
-        let doubtful = |error| in_doubt(error, &self.settings.submissions_url);
+        let may_have_arrived = |error| in_doubt(error, &self.settings.submissions_url);
         let reply = self
             .client
             .post_file(
@@ -160,7 +160,7 @@ impl Site for Kattis {
                 &destination.file_name,
                 &file.bytes,
             )
-            .map_err(doubtful)?;
+            .map_err(may_have_arrived)?;
         match reply.status {
             200 => {}
             403 => {
@@ -170,7 +170,7 @@ impl Site for Kattis {
                 return Err(reply.failure("the `submissionurl` in .kattisrc is wrong".to_owned()));
             }
             400..500 => return Err(reply.unexpected()),
-            _ => return Err(doubtful(reply.unexpected())),
+            _ => return Err(may_have_arrived(reply.unexpected())),
         }
         let after = reply
             .body

@@ -25,7 +25,7 @@ pub struct Settings {
 impl Settings {
     pub fn read() -> Result<Self> {
         let path = in_home(".kattisrc")?;
-        let (layers, file) = (Layers::read(&path)?, shown(&path));
+        let (layers, file) = (SettingsFiles::read(&path)?, shown(&path));
         let lacks = |what: &str| format!("{file} has no {what}; {DOWNLOAD}");
         let user = layers
             .get("user", "username")
@@ -66,10 +66,10 @@ impl Settings {
     }
 }
 
-/// The user's file and the system's, of which the first that has a key decides.
-struct Layers(Vec<Ini>);
+/// The user's file, then the system's. A key is taken from the first that has it.
+struct SettingsFiles(Vec<Ini>);
 
-impl Layers {
+impl SettingsFiles {
     fn read(personal: &Path) -> Result<Self> {
         ensure!(
             personal.exists(),

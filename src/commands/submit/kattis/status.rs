@@ -1,4 +1,4 @@
-//! A submission's status, part of which Kattis gives as scraps of HTML.
+//! A submission's status, part of which Kattis gives as HTML fragments.
 
 use anyhow::{Result, bail};
 use serde::Deserialize;
@@ -94,7 +94,7 @@ fn element(html: &str, opening: &str, closing: &str) -> Option<String> {
     Some(text).filter(|text| !text.trim().is_empty())
 }
 
-/// The text of a scrap of HTML. An HTML parser would be a large dependency for three table cells.
+/// The text of an HTML fragment. An HTML parser would be a large dependency for three table cells.
 pub fn plain(html: &str) -> String {
     let html = html.replace("<br />", "\n").replace("&nbsp;", " ");
     let mut pieces = html.split('<');
