@@ -10,13 +10,15 @@ use libtest_mimic::{Arguments, ColorSetting, Failed, Trial};
 
 use crate::check::insta;
 use crate::check::snapshot::SnapshotFile;
+use crate::commands::Context;
 use crate::commands::select::Request;
 use crate::formats::workspace::Workspace;
-use crate::judging::Worker;
+use crate::model::text::escape;
 use crate::model::{Shown, Suite, Task};
 use crate::os::{Session, files};
 use crate::report::failure::{self, Hints};
 use crate::report::{self, style};
+use crate::run::System;
 
 pub fn run(root: &Path) -> ExitCode {
     let arguments = Arguments::from_args();
@@ -28,7 +30,10 @@ pub fn run(root: &Path) -> ExitCode {
     let run = || -> Result<ExitCode> {
         let session = Session::start()?;
         session.make_scratch_root()?;
-        let trials = trials(&Workspace::at(std::path::absolute(root)?), colored)?;
+        let workspace = Workspace::at(std::path::absolute(root)?);
+        let cwd = std::env::current_dir()?;
+        let context = Context::with_workspace(cwd, Some(workspace), Arc::new(System));
+        let trials = trials(&Arc::new(context), &arguments, colored)?;
         Ok(libtest_mimic::run(&arguments, trials).exit_code())
     };
     run().unwrap_or_else(|error| {
@@ -37,39 +42,53 @@ pub fn run(root: &Path) -> ExitCode {
     })
 }
 
-fn trials(workspace: &Workspace, colored: bool) -> Result<Vec<Trial>> {
+fn trials(context: &Arc<Context>, arguments: &Arguments, colored: bool) -> Result<Vec<Trial>> {
+    let workspace = context.workspace()?;
     let cases = workspace.cases_folder();
     let is_workspace = cases.is_dir() || workspace.problems_folder().is_dir();
     ensure!(is_workspace, "there is no folder {}", files::shown(&cases));
-    let (mut trials, mut warnings) = (Vec::new(), Vec::new());
+    let (mut trials, mut solutions) = (Vec::new(), Vec::new());
     for name in workspace.names()? {
-        let problem = workspace.problem(&name);
-        match problem.and_then(|problem| Request::default().suite(Some(&problem), &mut warnings)) {
-            Ok(suite) => {
-                let suite = Arc::new(suite);
-                trials.extend(suite.tasks.iter().map(|task| {
-                    let (suite, task) = (suite.clone(), task.clone());
-                    Trial::test(suite.name_of(&task.case), move || {
-                        test(&suite, &task, colored)
-                    })
-                }));
-            }
+        let suite = match suite(context, &name) {
+            Ok(suite) => Arc::new(suite),
             // One broken problem fails as a test of its own, and the others still run.
             Err(error) => {
-                let message = crate::model::text::escape(format!("{error:#}").as_bytes());
+                let message = escape(format!("{error:#}").as_bytes());
                 trials.push(Trial::test(name, || Err(message.into())));
+                continue;
             }
+        };
+        let trial = |task: &Task| {
+            let (context, suite, task) = (context.clone(), suite.clone(), task.clone());
+            let name = suite.name_of(&task.case);
+            Trial::test(name, move || test(&context, &suite, &task, colored))
+        };
+        let own: Vec<Trial> = suite.tasks.iter().map(trial).collect();
+        if !arguments.list && own.iter().any(|trial| !arguments.is_filtered_out(trial)) {
+            solutions.push(suite.solution.clone());
         }
+        trials.extend(own);
     }
-    warnings.iter().for_each(|warning| report::warn(warning));
+    // One call of cargo for each problem would take quadratic time.
+    context.builder.build_together(&solutions);
     Ok(trials)
 }
 
-fn test(suite: &Suite, task: &Task, colored: bool) -> Result<(), Failed> {
+fn suite(context: &Context, name: &str) -> Result<Suite> {
+    let problem = context.workspace()?.problem(name)?;
+    let (suite, warnings) = Request::default().whole_suite(context, &problem)?;
+    warnings.iter().for_each(|warning| report::warn(warning));
+    Ok(suite)
+}
+
+fn test(context: &Context, suite: &Suite, task: &Task, colored: bool) -> Result<(), Failed> {
     if task.is_snapshot() {
         declare_in_use(SnapshotFile::beside(&task.case.input).path())?;
     }
-    let outcome = Worker::default().judge(&suite.solution, task, suite.recording);
+    let outcome = context
+        .judge(1)
+        .worker()
+        .judge(&suite.solution, task, suite.recording);
     // `cargo insta test` wants changed snapshots to pass, so that it can review them all after.
     let is_under_review = matches!(outcome.evidence.shown, Shown::Snapshot { .. })
         && insta::Settings::around(&task.case.input).is_ok_and(|settings| settings.forces_pass());

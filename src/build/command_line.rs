@@ -8,8 +8,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Executable;
+use super::executable::Executable;
 use crate::model::text::shell_word;
+use crate::os::system;
 
 const OPERATORS: &str = "|&;<>()\n";
 const EXPANSIONS: &str = "$`*?[~#{";
@@ -51,8 +52,7 @@ pub fn executable(command: &str) -> Result<Executable> {
     );
     // A group's arguments follow the command, as they would follow an executable.
     let script = format!("eval {}${{1+' \"$@\"'}}", shell_word(script.trim_end()));
-    let argv = ["/bin/sh", "-c", &script, "sh"].map(OsString::from).into();
-    Ok(Executable::command(argv))
+    Ok(Executable::command(system::shell_command(&script)))
 }
 
 /// The files that the command itself writes. They belong in the scratch folder, even where the user

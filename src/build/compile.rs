@@ -4,31 +4,45 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::language::{self, CONFIG_FILE, Language};
-use super::private::Copies;
+use super::config::{CONFIG_FILE, Languages};
+use super::executable::{BuildError, Executable};
+use super::language::{self, Language};
 use super::recipe::Recipe;
 use super::record::{Inputs, Reads, Tree};
+use super::services::Services;
 use super::toolchain::{self, Command};
-use super::{BuildError, Executable, cache, compiler, site};
+use super::{cache, compiler, site};
 use crate::os::{self, files};
 
-/// With `sent_for`, it is built as a site would build a copy of that file.
+pub struct Target<'a> {
+    pub path: &'a Path,
+    pub language: Option<&'a str>,
+    pub entry: Option<&'a str>,
+    /// If set, it is built as a site would build a copy of this file.
+    pub sent_for: Option<&'a Path>,
+}
+
 pub fn build(
-    path: &Path,
-    language: Option<&str>,
-    entry: Option<&str>,
-    sent_for: Option<&Path>,
+    languages: &Languages,
+    services: &Services,
+    target: &Target,
     inputs: &mut Inputs,
 ) -> Result<Executable, BuildError> {
+    let Target {
+        path,
+        language,
+        entry,
+        sent_for,
+    } = *target;
     let (folder, all_files) = files_of(path)?;
     let has_script = path.join("build").is_file() || path.join("run").is_file();
     if language.is_none() && has_script {
-        return build_by_script(folder, &all_files, inputs);
+        return build_by_script(services, folder, &all_files, inputs);
     }
-    let languages = language::for_source(sent_for.unwrap_or(path))?;
+    let languages = &languages.for_source(sent_for.unwrap_or(path))?;
     let language = match choose(languages, language, folder, &all_files) {
         Err(_) if language.is_none() && files::is_executable(path) => {
-            return Ok(ready_made(path, inputs)?);
+            return Ok(ready_made(services, path, inputs)?);
         }
         found => found?,
     };
@@ -44,31 +58,36 @@ pub fn build(
         Some(_) => (site::language(language), site::environment()),
         None => (language.clone(), Vec::new()),
     };
-    Recipe::new(&language, folder, sources, entry, env)?.build(path.is_dir(), inputs)
+    Recipe::new(services, &language, folder, sources, entry, env)?.build(path.is_dir(), inputs)
 }
 
-fn ready_made(path: &Path, inputs: &mut Inputs) -> Result<Executable> {
+fn ready_made(services: &Services, path: &Path, inputs: &mut Inputs) -> Result<Executable> {
     if os::is_temporary(path) {
         return Ok(Executable::file(path));
     }
-    let copies = Copies::shared()?;
-    let mut executable = Executable::file(copies.keep_executable(path, inputs)?);
-    executable.copies = Some(copies);
-    Ok(executable)
+    let copy = services.copies()?.keep_executable(path, inputs)?;
+    Ok(Executable {
+        runs_copies: true,
+        ..Executable::file(copy)
+    })
 }
 
 /// The language called `name`, or else the one that most of a program's files are in.
-pub fn language_of(path: &Path, name: Option<&str>) -> Result<&'static Language, BuildError> {
+pub fn language_of(
+    languages: &Languages,
+    path: &Path,
+    name: Option<&str>,
+) -> Result<Language, BuildError> {
     let (folder, all_files) = files_of(path)?;
-    choose(language::for_source(path)?, name, folder, &all_files)
+    choose(&languages.for_source(path)?, name, folder, &all_files).cloned()
 }
 
-fn choose(
-    languages: &'static [Language],
+fn choose<'a>(
+    languages: &'a [Language],
     name: Option<&str>,
     folder: &Path,
     all_files: &[PathBuf],
-) -> Result<&'static Language, BuildError> {
+) -> Result<&'a Language, BuildError> {
     let language_of = |file| language::among(languages, &folder.join(file));
     let found = Vec::from_iter(all_files.iter().filter_map(language_of));
     let files_in = |language: &&Language| {
@@ -103,6 +122,7 @@ fn unknown_language(name: Option<&str>, all_files: &[PathBuf]) -> BuildError {
 
 /// The ICPC convention: `build` runs in a copy of the folder, and leaves `run`.
 fn build_by_script(
+    services: &Services,
     folder: &Path,
     all_files: &[PathBuf],
     inputs: &mut Inputs,
@@ -125,7 +145,13 @@ fn build_by_script(
                 extensions: Vec::new(),
                 is_deep: true,
             }));
-            compiler::run(vec![copy.join(script).into()], copy, &Vec::new())?.result()?;
+            compiler::run(
+                &*services.runner,
+                vec![copy.join(script).into()],
+                copy,
+                &Vec::new(),
+            )?
+            .result()?;
         }
         match files::is_executable(&copy.join("run")) {
             true => Ok(()),

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::anyhow;
 
-use super::{BuildError, Environment};
+use super::executable::{BuildError, Environment};
 use crate::model::{Ending, Limits};
 use crate::os::files;
-use crate::run::{BatchRun, Launch, System};
+use crate::run::{BatchRun, Launch, Runner};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
@@ -41,7 +41,12 @@ pub struct Output {
     pub stderr: String,
 }
 
-pub fn run(argv: Vec<OsString>, folder: &Path, env: &Environment) -> Result<Output, BuildError> {
+pub fn run(
+    runner: &dyn Runner,
+    argv: Vec<OsString>,
+    folder: &Path,
+    env: &Environment,
+) -> Result<Output, BuildError> {
     let compiler = files::name(Path::new(&argv[0]));
     let launch = Launch {
         argv,
@@ -52,7 +57,7 @@ pub fn run(argv: Vec<OsString>, folder: &Path, env: &Environment) -> Result<Outp
         folder: Some(folder),
         env: env.clone(),
     };
-    let mut run = BatchRun::start(&System, &launch, None)?;
+    let mut run = BatchRun::start(runner, &launch, None)?;
     let mut stdout = Vec::new();
     (run.read_to_end(&mut stdout)).map_err(|error| anyhow!(error))?;
     let finished = run.finish()?;
@@ -100,7 +105,7 @@ fn lacks_toolchain(message: &str) -> bool {
 }
 
 /// Whether a failed build's message tells of a full disk, a killed process or the like.
-pub fn is_machine_fault(message: &str) -> bool {
+fn is_machine_fault(message: &str) -> bool {
     let is_quoted_source = |line: &str| line.contains(" | ") || line.contains("#error");
     let mut lines = message.lines().filter(|line| !is_quoted_source(line));
     lines.any(|line| {

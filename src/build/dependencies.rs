@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::compiler::Output;
+use super::executable::Environment;
 use super::headers::Search;
 use super::language::Language;
+use super::make_rules;
 use super::mentions::{self, HEADER_EXTENSIONS, Imports, text_of};
 use super::record::{Reads, Tree};
 use super::toolchain::{self, Command};
-use super::{Environment, make_rules};
 
 /// A build that has ended, well or not.
 pub struct Attempt<'a> {

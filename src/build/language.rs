@@ -1,16 +1,8 @@
-//! The languages: built in, then changed and added to by `judge.toml`.
+//! A language, and those that are built in.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-
-use anyhow::{Context, Result, ensure};
-use serde::Deserialize;
-use toml::Spanned;
+use std::path::Path;
 
 use crate::os::files;
-
-pub const CONFIG_FILE: &str = "judge.toml";
 
 /// Commands are lists of words, with placeholders such as `{source}`.
 #[derive(Clone, Debug, Default, Hash)]
@@ -96,73 +88,8 @@ pub(super) fn built_in() -> Vec<Language> {
 /// Unlike `py_compile`, this writes nothing beside the source.
 const PYTHON_SYNTAX_CHECK: &str = "import sys; sys.tracebacklimit = 0; compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')";
 
-/// By the `judge.toml` near a source that sets them up, if there is one.
-static LANGUAGES: Mutex<BTreeMap<Option<PathBuf>, &'static [Language]>> =
-    Mutex::new(BTreeMap::new());
-
-/// Every language for a file or a folder of sources; the first that claims an extension has it.
-pub fn for_source(source: &Path) -> Result<&'static [Language]> {
-    let own = own_config(source);
-    let mut loaded = LANGUAGES.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(languages) = loaded.get(&own) {
-        return Ok(languages);
-    }
-    let mut languages = built_in();
-    for path in config_files().chain(own.clone()) {
-        configure(&mut languages, &path)?;
-    }
-    Ok(loaded.entry(own).or_insert(languages.leak()))
-}
-
-/// Makes the next use read `judge.toml` again. The old lists, a few kilobytes each, are never freed.
-pub fn reload() {
-    LANGUAGES
-        .lock()
-        .unwrap_or_else(PoisonError::into_inner)
-        .clear();
-}
-
-/// Where a source's own `judge.toml` could be, the nearest first. Those at or above the current
-/// folder are left to [`config_files`].
-pub fn own_config_places(source: &Path) -> Vec<PathBuf> {
-    let folder = match source.is_dir() {
-        true => source.to_owned(),
-        false => source.with_file_name("."),
-    };
-    let (Ok(folder), Ok(here)) = (folder.canonicalize(), std::env::current_dir()) else {
-        return Vec::new();
-    };
-    let apart = folder
-        .ancestors()
-        .take_while(|folder| !here.starts_with(folder));
-    apart.map(|folder| folder.join(CONFIG_FILE)).collect()
-}
-
-/// One that came with a download must not choose the commands that run here.
-fn own_config(source: &Path) -> Option<PathBuf> {
-    if crate::os::is_temporary(source) {
-        return None;
-    }
-    let nearest = own_config_places(source)
-        .into_iter()
-        .find(|path| path.is_file())?;
-    let is_package = |folder: &Path| {
-        let marks = ["problem.yaml", "problem.xml", "domjudge-problem.ini"];
-        marks.iter().any(|mark| folder.join(mark).is_file())
-    };
-    let is_in_package = source
-        .ancestors()
-        .chain(nearest.ancestors())
-        .any(is_package);
-    (!is_in_package).then_some(nearest)
-}
-
-/// The language that a file's extension stands for.
-pub fn of(file: &Path) -> Result<Option<&'static Language>> {
-    Ok(among(for_source(file)?, file))
-}
-
-pub fn among(languages: &'static [Language], file: &Path) -> Option<&'static Language> {
+/// The language that a file's extension stands for; the first that claims it has it.
+pub fn among<'a>(languages: &'a [Language], file: &Path) -> Option<&'a Language> {
     let mut extension = file.extension()?.to_str()?;
     if extension == "py" && asks_for_python2(file) {
         extension = "py2";
@@ -179,105 +106,4 @@ fn asks_for_python2(file: &Path) -> bool {
     let start = files::read_start(file, 128).unwrap_or_default();
     let start = String::from_utf8_lossy(&start);
     (start.lines().next()).is_some_and(|line| line.starts_with("#!") && line.contains("python2"))
-}
-
-/// The user's file, then the nearest one at or above the current folder.
-pub fn config_files() -> impl Iterator<Item = PathBuf> {
-    let personal = dirs::config_dir().map(|folder| folder.join("judge").join(CONFIG_FILE));
-    let here = std::env::current_dir().unwrap_or_default();
-    let mut candidates = here.ancestors().map(|folder| folder.join(CONFIG_FILE));
-    let nearest = candidates.find(|path| path.is_file());
-    personal
-        .filter(|path| path.is_file())
-        .into_iter()
-        .chain(nearest)
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Config {
-    #[serde(default)]
-    languages: BTreeMap<Spanned<String>, LanguageConfig>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct LanguageConfig {
-    extensions: Option<Vec<String>>,
-    build: Option<Command>,
-    run: Option<Command>,
-    dependency_flags: Option<Command>,
-}
-
-#[derive(Deserialize)]
-#[serde(try_from = "String")]
-struct Command(Vec<String>);
-
-impl TryFrom<String> for Command {
-    type Error = anyhow::Error;
-
-    fn try_from(text: String) -> Result<Self> {
-        const PLACEHOLDERS: [&str; 8] = [
-            "source",
-            "sources",
-            "binary",
-            "dir",
-            "class",
-            "memory_mib",
-            "heap_mib",
-            "stack_kib",
-        ];
-        for (before, after) in text.split('{').zip(text.split('{').skip(1)) {
-            let name = after.split_once('}').map_or("", |(name, _)| name);
-            let is_word = name
-                .bytes()
-                .all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-            ensure!(
-                name.is_empty()
-                    || !is_word
-                    || before.ends_with('$')
-                    || PLACEHOLDERS.contains(&name),
-                "unknown placeholder {{{name}}}; there are {{{}}}",
-                PLACEHOLDERS.join("}, {")
-            );
-        }
-        shlex::split(&text)
-            .map(Self)
-            .context("a quote is not closed")
-    }
-}
-
-fn configure(languages: &mut Vec<Language>, path: &Path) -> Result<()> {
-    let text = files::read_text(path)?;
-    let config: Config = files::parse_toml(path, &text)?;
-    for (name, changes) in config.languages {
-        let line = files::line_at(text.as_bytes(), name.span().start);
-        let name = name.into_inner();
-        let known = languages.iter().position(|language| language.name == name);
-        let mut language = known
-            .map(|index| languages.remove(index))
-            .unwrap_or_default();
-        if let Some(extensions) = changes.extensions {
-            let bare = extensions
-                .iter()
-                .map(|extension| extension.trim_start_matches('.'));
-            language.extensions = bare.map(String::from).collect();
-        }
-        for (command, change) in [
-            (&mut language.build, changes.build),
-            (&mut language.run, changes.run),
-            (&mut language.dependency_flags, changes.dependency_flags),
-        ] {
-            if let Some(Command(words)) = change {
-                *command = words;
-            }
-        }
-        ensure!(
-            !language.run.is_empty() && !language.extensions.is_empty(),
-            "{}:{line}: the new language `{name}` needs `extensions` and `run`",
-            files::shown(path)
-        );
-        languages.insert(0, Language { name, ..language });
-    }
-    Ok(())
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
@@ -29,7 +29,7 @@ const SELF_REFERENCES: [&str; 7] = [
 ];
 const ROOT_NAME: &str = "kept";
 
-/// The copies of all programs that are in use. They go with the last of them.
+/// The copies of all programs that are in use. They are removed when this is dropped.
 pub struct Copies {
     root: PathBuf,
     made: Mutex<Made>,
@@ -51,17 +51,10 @@ impl Drop for Copies {
 }
 
 impl Copies {
-    pub fn shared() -> Result<Arc<Self>> {
-        static SHARED: Mutex<Weak<Copies>> = Mutex::new(Weak::new());
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(copies) = shared.upgrade() {
-            return Ok(copies);
-        }
+    pub fn new() -> Result<Self> {
         let root = os::temporary_folder()?.join(ROOT_NAME);
         let made = Mutex::default();
-        let copies = Arc::new(Self { root, made });
-        *shared = Arc::downgrade(&copies);
-        Ok(copies)
+        Ok(Self { root, made })
     }
 
     /// Where the copy of an absolute path is.
@@ -100,7 +93,7 @@ impl Copies {
             self.copy(&named, &mut made)?;
             let bytes = fs::read(self.place(&named))?;
             let says = |word: &str| memchr::memmem::find(&bytes, word.as_bytes()).is_some();
-            if says("$ORIGIN") || says("/proc/self/exe") {
+            if system::SELF_REFERENCES.into_iter().any(says) {
                 if named != real {
                     return Ok(path.to_owned());
                 }

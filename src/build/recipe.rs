@@ -7,14 +7,17 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::compiler::{self, Output};
+use super::config::CONFIG_FILE;
 use super::dependencies::Attempt;
-use super::language::{self, CONFIG_FILE, Language};
-use super::private::Copies;
+use super::executable::{BuildError, Environment, Executable};
+use super::language::{self, Language};
 use super::record::{Inputs, Reads};
-use super::{BuildError, Environment, Executable, cache, java, toolchain};
+use super::services::Services;
+use super::{cache, java, toolchain};
 use crate::os::{self, files};
 
 pub struct Recipe<'a> {
+    services: &'a Services,
     language: &'a Language,
     /// What `sources` and `main` are relative to.
     folder: &'a Path,
@@ -28,6 +31,7 @@ pub struct Recipe<'a> {
 
 impl<'a> Recipe<'a> {
     pub fn new(
+        services: &'a Services,
         language: &'a Language,
         folder: &'a Path,
         sources: Vec<PathBuf>,
@@ -46,7 +50,7 @@ impl<'a> Recipe<'a> {
             (
                 !is_entry,
                 outline(file).main_class.is_none(),
-                !super::is_main(file),
+                !crate::formats::is_main(file),
             )
         });
         let main = main.context("it holds no source file")?.clone();
@@ -62,6 +66,7 @@ impl<'a> Recipe<'a> {
             _ => None,
         };
         Ok(Self {
+            services,
             language,
             folder,
             class: outline.main_class.unwrap_or_else(|| stem(&main)),
@@ -102,9 +107,9 @@ impl<'a> Recipe<'a> {
         let mut main = folder.join(&self.main);
         let mut sources = Vec::from_iter(self.sources.iter().map(|file| folder.join(file)));
         let mut env = self.env.clone();
-        let mut copies = None;
-        if reads_sources && !os::is_temporary(self.folder) {
-            let kept = copies.insert(Copies::shared()?);
+        let runs_copies = reads_sources && !os::is_temporary(self.folder);
+        if runs_copies {
+            let kept = self.services.copies()?;
             // Interpreters look for modules beside the file that a link leads to.
             for path in sources.iter_mut().chain([&mut main, &mut folder]) {
                 let real = path.canonicalize();
@@ -135,7 +140,12 @@ impl<'a> Recipe<'a> {
             }
         }
         let argv = self.command(run, &built.unwrap_or(folder), &main, &sources)?;
-        Ok(Executable { argv, env, copies })
+        Ok(Executable {
+            argv,
+            env,
+            runs_copies,
+            files: Vec::new(),
+        })
     }
 
     fn compile(&self, into: &Path, is_folder: bool, reads: &mut Reads) -> Result<(), BuildError> {
@@ -168,7 +178,7 @@ impl<'a> Recipe<'a> {
         };
         let argv = self.command(&words, into, &main, &sources)?;
         let compiler = PathBuf::from(&argv[0]);
-        let output = compiler::run(argv, folder, &self.env)?;
+        let output = compiler::run(&*self.services.runner, argv, folder, &self.env)?;
 
         let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");
         let is_stock = language::built_in()
@@ -204,7 +214,7 @@ impl<'a> Recipe<'a> {
         argv.extend(flags.iter().map(OsString::from));
         let mut env = self.env.clone();
         env.push(("LC_ALL".into(), Some("C".into())));
-        compiler::run(argv, self.folder, &env).ok()
+        compiler::run(&*self.services.runner, argv, self.folder, &env).ok()
     }
 
     fn command(

@@ -255,7 +255,7 @@ pub struct Inputs {
     /// Of a folder among these, only its existence matters.
     pub files: Vec<PathBuf>,
     pub trees: Vec<Tree>,
-    pub(super) listed: Vec<PathBuf>,
+    pub listed: Vec<PathBuf>,
 }
 
 pub fn hash(value: impl Hash) -> u64 {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Environment;
+use super::executable::Environment;
 use super::language::{self, Language};
 
 /// The variables through which compilers and interpreters find the user's own code.

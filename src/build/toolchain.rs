@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::Environment;
+use super::executable::Environment;
 use super::mentions::{self, text_of};
 use super::record::{self, Reads, Tree};
 use crate::os::{files, system};

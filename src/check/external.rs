@@ -1,58 +1,18 @@
 //! Checkers and interactors that are programs, under the ICPC and the testlib protocol.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::testlib::{self, Mark};
-use crate::model::{Case, Ending, Finished, Limits, Program};
-use crate::os::files;
-use crate::run::{self, Launch, System};
+use crate::build::Builder;
+use crate::model::{Case, Ending, External, Finished, Limits, Protocol, Ruling, Score};
+use crate::os::{files, system};
+use crate::run::{self, Launch, Runner};
 
 const LONGEST_MESSAGE: u64 = 16 << 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Protocol {
-    Icpc,
-    Testlib,
-}
-
-#[derive(Clone)]
-pub struct External {
-    pub protocol: Protocol,
-    pub program: Arc<Program>,
-    pub args: Vec<String>,
-    /// Its CPU time; by default that follows the solution's limit.
-    pub time: Option<Duration>,
-    /// The score at which a testlib program accepts, if the user stated it.
-    pub full_score: Option<f64>,
-}
-
-/// What a checker says of an output's worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Score {
-    Points(f64),
-    Multiplier(f64),
-}
-
-impl fmt::Display for Score {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Points(points) => write!(f, "score {points}"),
-            Self::Multiplier(share) => write!(f, "score multiplier {share}"),
-        }
-    }
-}
-
-pub struct Ruling {
-    pub accepted: bool,
-    pub message: String,
-    pub score: Option<Score>,
-}
 
 /// The files of one call.
 pub struct Call<'a> {
@@ -65,17 +25,7 @@ pub struct Call<'a> {
 }
 
 impl External {
-    pub fn new(protocol: Protocol, program: Arc<Program>) -> Self {
-        Self {
-            protocol,
-            program,
-            args: Vec::new(),
-            time: None,
-            full_score: None,
-        }
-    }
-
-    pub fn launch(&self, call: &Call) -> Result<Launch<'static>> {
+    pub fn launch(&self, builder: &Builder, call: &Call) -> Result<Launch<'static>> {
         let default_time = (2 * call.solution_limits.time).max(Duration::from_secs(5));
         let limits = Limits::for_tool(self.time.unwrap_or(default_time));
         let input = OsString::from(&call.case.input);
@@ -84,7 +34,7 @@ impl External {
             .case
             .answer
             .as_deref()
-            .unwrap_or(Path::new("/dev/null"));
+            .unwrap_or(Path::new(system::EMPTY_FILE));
         let files = match self.protocol {
             Protocol::Icpc => [input, answer.into(), call.feedback.join("").into()],
             Protocol::Testlib => [input, call.output.into(), answer.into()],
@@ -92,16 +42,16 @@ impl External {
         let args = files
             .into_iter()
             .chain(self.args.iter().map(OsString::from));
-        Ok(self.program.executable()?.launch(limits, args))
+        Ok(builder.executable(&self.program)?.launch(limits, args))
     }
 
-    pub fn check(&self, call: &Call) -> Result<Ruling> {
+    pub fn check(&self, builder: &Builder, runner: &dyn Runner, call: &Call) -> Result<Ruling> {
         let stdin = (self.protocol == Protocol::Icpc).then_some(call.output);
-        let (finished, _) = run::run_to_end(&System, &self.launch(call)?, stdin)?;
+        let (finished, _) = run::run_to_end(runner, &self.launch(builder, call)?, stdin)?;
         let mark_of_answer = || {
             let output = call.case.answer.as_deref()?;
-            let launch = self.launch(&Call { output, ..*call }).ok()?;
-            self.mark(&run::run_to_end(&System, &launch, None).ok()?.0)
+            let launch = self.launch(builder, &Call { output, ..*call }).ok()?;
+            self.mark(&run::run_to_end(runner, &launch, None).ok()?.0)
         };
         match self.mark(&finished) {
             Some(mark) => Ok(self.scored(mark, &finished, mark_of_answer)),

@@ -4,33 +4,12 @@ use std::io::{self, Read};
 
 use memchr::{memchr_iter, memrchr, memrchr_iter};
 
+use crate::model::Excerpt;
+
 /// How much before and after a difference is kept for the report.
 const CONTEXT_BYTES: usize = 2 << 10;
 const CONTEXT_LINES: usize = 3;
 const LARGEST_BUFFER: usize = 256 << 10;
-
-/// Part of a stream around one place in it.
-#[derive(Clone, Debug, Default)]
-pub struct Excerpt {
-    pub bytes: Vec<u8>,
-    /// The place, as an offset into `bytes`.
-    pub mark: usize,
-    /// The number of the line that `bytes` starts in, from 1.
-    pub first_line: u64,
-    pub starts_mid_line: bool,
-    pub continues: bool,
-}
-
-impl Excerpt {
-    /// The number of the line that holds the mark.
-    pub fn line(&self) -> u64 {
-        self.first_line + lines_in(&self.bytes[..self.mark])
-    }
-
-    pub fn after_mark(&self) -> &[u8] {
-        &self.bytes[self.mark..]
-    }
-}
 
 fn lines_in(bytes: &[u8]) -> u64 {
     memchr_iter(b'\n', bytes).count() as u64

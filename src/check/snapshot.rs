@@ -7,46 +7,12 @@ use anyhow::{Context, Result};
 
 use super::insta;
 use crate::model::MIB;
+use crate::model::Recording;
 use crate::model::text::escape_with;
 use crate::os::files;
 
 /// The most standard output that a snapshot holds.
 pub const LARGEST_OUTPUT: u64 = MIB;
-
-/// What to do with a run that has no snapshot, or differs from it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Recording {
-    #[default]
-    Never,
-    /// Not even when asked: the snapshots are of another solution, or in an archive.
-    Refused,
-    /// Leave `CASE.snap.new` for `cargo insta review`.
-    Pending,
-    /// Record a missing snapshot, and leave a changed one pending.
-    Unseen,
-    Always,
-    /// Whichever of these insta's settings ask for.
-    AsInsta,
-}
-
-impl Recording {
-    pub fn writes(self) -> bool {
-        !matches!(self, Self::Never | Self::Refused)
-    }
-
-    /// What insta itself would do.
-    pub fn from_environment() -> Self {
-        Self::AsInsta
-    }
-
-    /// What to do for this file. Settings are read only here, so no other case depends on them.
-    pub fn for_file(self, file: &SnapshotFile) -> Result<Self> {
-        match self {
-            Self::AsInsta => insta::Settings::around(file.path())?.recording(),
-            _ => Ok(self),
-        }
-    }
-}
 
 /// The text of a snapshot. insta trims its end and folds CRLF, so those are spelt out.
 pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
@@ -100,6 +66,14 @@ impl SnapshotFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// What to do for this file. Settings are read only here, so no other case depends on them.
+    pub fn recording(&self, asked: Recording) -> Result<Recording> {
+        match asked {
+            Recording::AsInsta => insta::Settings::around(&self.path)?.recording(),
+            _ => Ok(asked),
+        }
     }
 
     /// The recorded body, if there is a snapshot.

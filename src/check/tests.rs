@@ -1,6 +1,7 @@
 use std::io::{self, Read};
 
 use super::*;
+use crate::model::TokenRules;
 
 fn mismatch(comparison: Comparison, answer: &[u8], output: &[u8]) -> Option<Mismatch> {
     let compared = comparison.compare(&mut { answer }, &mut { output });
@@ -17,7 +18,7 @@ fn tokens() -> Comparison {
 
 fn icpc(flags: &str) -> Result<Comparison> {
     let flags: Vec<String> = flags.split_whitespace().map(String::from).collect();
-    TokenRules::icpc(&flags).map(Comparison::Tokens)
+    crate::formats::token_rules(&flags).map(Comparison::Tokens)
 }
 
 #[test]
@@ -229,15 +230,4 @@ fn numbers_that_no_double_holds_are_compared_as_written() {
         "1.00",
         "1.01"
     ));
-}
-
-#[test]
-fn a_tolerance_of_one_or_more_draws_a_warning() {
-    let warning = |name: &str| name.parse::<CheckerName>().unwrap().warning();
-    for slip in ["float:6", "float:1e6"] {
-        assert!(warning(slip).unwrap().ends_with("write float:1e-6"));
-    }
-    for name in ["float:1e-6", "float:0.5", "float:0", "tokens", "testlib:a"] {
-        assert_eq!(warning(name), None);
-    }
 }

@@ -5,67 +5,17 @@
 
 use std::io;
 
-use anyhow::{Context, Result, bail};
-
 use super::scanner::Scanner;
 use super::squeeze::Squeezer;
 use super::{Compared, Mismatch, common_prefix, decimal, is_space};
 use crate::model::Difference;
+use crate::model::TokenRules;
 use crate::model::text::escape_line;
 
 /// A longer token is compared as text, in pieces of this length.
 const LONGEST_TOKEN: usize = 32 << 10;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TokenRules {
-    ignore_case: bool,
-    exact_space: bool,
-    pub(super) keep_byte_order_mark: bool,
-    /// Take numbers as written. The ICPC default validator rounds them to doubles.
-    exact_numbers: bool,
-    absolute_tolerance: Option<f64>,
-    pub(super) relative_tolerance: Option<f64>,
-}
-
 impl TokenRules {
-    pub fn within(tolerance: f64) -> Self {
-        Self {
-            exact_numbers: true,
-            absolute_tolerance: Some(tolerance),
-            relative_tolerance: Some(tolerance),
-            ..Self::default()
-        }
-    }
-
-    /// The default output validator of ICPC packages with these flags. A later flag wins.
-    pub fn icpc(flags: &[String]) -> Result<Self> {
-        let mut rules = Self {
-            ignore_case: true,
-            keep_byte_order_mark: true,
-            ..Self::default()
-        };
-        let mut flags = flags.iter();
-        while let Some(flag) = flags.next() {
-            let mut tolerance = || {
-                let number = flags.next().and_then(|text| number(text.as_bytes()));
-                let number = number.filter(|&number| number >= 0.0);
-                number.with_context(|| format!("the validator flag `{flag}` needs a tolerance"))
-            };
-            match flag.as_str() {
-                "case_sensitive" => rules.ignore_case = false,
-                "space_change_sensitive" => rules.exact_space = true,
-                "float_absolute_tolerance" => rules.absolute_tolerance = Some(tolerance()?),
-                "float_relative_tolerance" => rules.relative_tolerance = Some(tolerance()?),
-                "float_tolerance" => {
-                    rules.absolute_tolerance = Some(tolerance()?);
-                    rules.relative_tolerance = rules.absolute_tolerance;
-                }
-                _ => bail!("the default validator has no flag `{flag}`"),
-            }
-        }
-        Ok(rules)
-    }
-
     fn has_tolerance(&self) -> bool {
         self.absolute_tolerance
             .or(self.relative_tolerance)

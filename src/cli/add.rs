@@ -1,19 +1,10 @@
-use std::fs::File;
-use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
-use super::Status;
-use super::options::named_problem;
-use crate::commands::scaffold::case::Place;
-use crate::model::text::shell_word;
-use crate::model::{Contents, MIB, Size};
-use crate::os::files::{self, shown};
-use crate::report;
-
-const LARGEST_FILE: u64 = 256 * MIB;
+use crate::commands::scaffold::add::NewCase;
+use crate::commands::{Context, Status};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -34,86 +25,13 @@ pub struct Add {
 }
 
 impl Add {
-    pub(super) fn run(self) -> Result<Status> {
-        let problem = named_problem(&self.problem)?;
-        let folder = &problem.cases_folder;
-        let named = self.case.as_ref().map(|name| Place::named(folder, name));
-        let named = named.transpose()?;
-        // Before anyone pastes anything.
-        named.iter().try_for_each(Place::ensure_free)?;
-        let contents = self.contents()?;
-        let place = named.map_or_else(|| Place::numbered(folder, "custom/", &contents), Ok)?;
-        let verb = if place.holds(&contents) {
-            "already there:"
-        } else {
-            "added"
+    pub(super) fn run(self, context: &Context) -> Result<Status> {
+        let case = NewCase {
+            problem: self.problem,
+            case: self.case,
+            input: self.input,
+            answer: self.answer,
         };
-        let case = place.save(&contents)?;
-        let filter = shell_word(format!("{}/{}", problem.name, case.name));
-        let rest = match &case.answer {
-            Some(answer) => format!(" and {}", files::name(answer)),
-            None if problem.rules().interactor.is_some() => String::new(),
-            None => format!(" with no answer; `judge accept {filter}` records its run"),
-        };
-        report::say(&format!("{verb} {}{rest}", shown(&case.input)));
-        Ok(Status::Passed)
+        case.run(context)
     }
-
-    fn contents(&self) -> Result<Contents> {
-        let stdin = Path::new("-");
-        let (input, answer) = (
-            self.input.as_deref().unwrap_or(stdin),
-            self.answer.as_deref(),
-        );
-        let is_pasted = input == stdin && io::stdin().is_terminal();
-        ensure!(
-            is_pasted || input != stdin || answer != Some(stdin),
-            "a pipe can give the input or the answer; name a file for the other"
-        );
-        let bytes = read(input, "the input")?;
-        ensure!(
-            !bytes.is_empty() || self.input.is_some(),
-            "no input was given; for an empty one, say --input /dev/null"
-        );
-        let answer = match answer {
-            Some(path) => Some(read(path, "the answer")?),
-            None if is_pasted => {
-                Some(read(stdin, "the answer, if you have one")?).filter(|text| !text.is_empty())
-            }
-            None => None,
-        };
-        Ok(Contents {
-            input: bytes,
-            answer,
-        })
-    }
-}
-
-/// A file or a pipe byte for byte, or pasted text with its last line ended.
-fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if path != "-" {
-        // Opened as it is, since the shell's `<(command)` names a pipe.
-        File::open(path)
-            .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
-            .with_context(|| format!("cannot read {}", shown(path)))?;
-    } else {
-        let is_pasted = io::stdin().is_terminal();
-        if is_pasted {
-            anstream::eprintln!("Paste {what}, then press Ctrl-D on an empty line:");
-        }
-        let read = io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes);
-        read.context("cannot read standard input")?;
-        if is_pasted && bytes.last().is_some_and(|&last| last != b'\n') {
-            bytes.push(b'\n');
-        }
-    }
-    let fits = bytes.len() as u64 <= LARGEST_FILE;
-    ensure!(fits, "{what} is larger than {}", Size(LARGEST_FILE));
-    if matches!(*bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        report::warn(&format!(
-            "{what} looks like UTF-16, where programs expect UTF-8"
-        ));
-    }
-    Ok(bytes)
 }

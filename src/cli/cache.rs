@@ -1,11 +1,7 @@
-use std::io::Write;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
 
-use super::Status;
-use crate::build::store;
-use crate::model::MIB;
+use crate::commands::{Status, cache};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -27,25 +23,9 @@ enum Action {
 
 impl Cache {
     pub(super) fn run(self) -> Result<Status> {
-        let size = |bytes: u64| format!("{:.1} MiB", bytes as f64 / MIB as f64);
-        let line = match self.action {
-            Action::Dir => {
-                let folder =
-                    store::folder().context("there is no home folder to keep builds in")?;
-                folder.display().to_string()
-            }
-            Action::Clean => match store::clean()? {
-                store::Removal { removed, kept: 0 } => format!("removed {}", size(removed)),
-                store::Removal { removed, kept } => {
-                    format!(
-                        "removed {}; a running judge uses the other {}",
-                        size(removed),
-                        size(kept)
-                    )
-                }
-            },
-        };
-        writeln!(std::io::stdout(), "{line}").context("cannot write to standard output")?;
-        Ok(Status::Passed)
+        match self.action {
+            Action::Dir => cache::show_folder(),
+            Action::Clean => cache::clean(),
+        }
     }
 }

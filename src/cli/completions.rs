@@ -2,7 +2,8 @@ use anyhow::Result;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
-use super::{Cli, Status};
+use super::Cli;
+use crate::commands::Status;
 use crate::report;
 
 #[derive(Args)]

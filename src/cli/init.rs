@@ -1,13 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{Args, ValueHint};
 
-use super::Status;
-use crate::commands::scaffold::origin::Origin;
-use crate::commands::scaffold::workspace;
-use crate::os::files::shown;
-use crate::report;
+use crate::commands::{Status, scaffold};
 
 #[derive(Args)]
 #[command(after_help = "\
@@ -25,22 +21,6 @@ pub struct Init {
 
 impl Init {
     pub(super) fn run(self) -> Result<Status> {
-        let named = self.judge_source.as_deref().map(Origin::named);
-        let origin =
-            (named.transpose().context("--judge-source")?).unwrap_or_else(Origin::of_this_build);
-        for path in workspace::create(&self.folder, &origin)? {
-            report::say(&format!("kept {}, which was there", shown(&path)));
-        }
-        if let Err(cause) = origin.check() {
-            report::warn(&format!(
-                "this judge was built from {origin}, which is gone: {cause}\n\
-                 `judge` works here, but `cargo test` needs that source: name it in {}, \
-                 or start over with --judge-source URL|PATH",
-                shown(&self.folder.join("Cargo.toml"))
-            ));
-        }
-        report::say(&format!("made a workspace in {}", shown(&self.folder)));
-        report::say("add problems to it with `judge new NAME` or `judge listen`");
-        Ok(Status::Passed)
+        scaffold::init(&self.folder, self.judge_source.as_deref())
     }
 }

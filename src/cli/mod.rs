@@ -1,4 +1,4 @@
-//! The command line: parses, calls the library, prints. A file for each command.
+//! The command line: reads the flags, and hands them to `commands`. A file for each command.
 
 mod accept;
 mod add;
@@ -16,13 +16,15 @@ mod test;
 mod verify;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::model::Verdict;
+use crate::commands::{Context, Status};
 use crate::os::Session;
 use crate::report;
+use crate::run::System;
 
 #[derive(Parser)]
 #[command(
@@ -97,26 +99,6 @@ enum Command {
     Submit(submit::Submit),
 }
 
-/// The exit status of every command. A worse one sorts later.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Passed = 0,
-    /// The solution is at fault.
-    Failed = 1,
-    /// The call, the configuration or a checker is at fault.
-    Error = 2,
-}
-
-impl From<Verdict> for Status {
-    fn from(verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Accepted => Self::Passed,
-            Verdict::JudgeError => Self::Error,
-            _ => Self::Failed,
-        }
-    }
-}
-
 pub fn main() -> ExitCode {
     let status = run().unwrap_or_else(|error| {
         report::error(&error);
@@ -126,11 +108,9 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<Status> {
-    // First, so that its processes get ready meanwhile.
-    let session = Session::start()?;
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
-        // Not clap's own exit, which would skip the end of the session.
+        // Not clap's own exit, which would hide a failed write.
         Err(message) => {
             report::note_write(message.print());
             return Ok(match message.use_stderr() {
@@ -139,20 +119,22 @@ fn run() -> Result<Status> {
             });
         }
     };
+    let session = Session::start()?;
     session.make_scratch_root()?;
+    let context = &Context::new(Arc::new(System))?;
     match command {
-        Command::Test(command) => command.run(),
-        Command::Accept(command) => command.run(),
-        Command::List(command) => command.run(),
-        Command::Verify(command) => command.run(),
+        Command::Test(command) => command.run(context),
+        Command::Accept(command) => command.run(context),
+        Command::List(command) => command.run(context),
+        Command::Verify(command) => command.run(context),
         Command::Init(command) => command.run(),
-        Command::New(command) => command.run(),
-        Command::Add(command) => command.run(),
-        Command::Listen(command) => command.run(),
-        Command::Stress(command) => command.run(),
-        Command::Bundle(command) => command.run(),
+        Command::New(command) => command.run(context),
+        Command::Add(command) => command.run(context),
+        Command::Listen(command) => command.run(context),
+        Command::Stress(command) => command.run(context),
+        Command::Bundle(command) => command.run(context),
         Command::Cache(command) => command.run(),
         Command::Completions(command) => command.run(),
-        Command::Submit(command) => command.run(),
+        Command::Submit(command) => command.run(context),
     }
 }

@@ -1,11 +1,7 @@
 use anyhow::Result;
 use clap::Args;
 
-use super::Status;
-use crate::commands::scaffold::problem::Maker;
-use crate::formats::workspace::Workspace;
-use crate::os::files::shown;
-use crate::report;
+use crate::commands::{Context, Status, scaffold};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge new two-sum")]
@@ -15,12 +11,7 @@ pub struct New {
 }
 
 impl New {
-    pub(super) fn run(self) -> Result<Status> {
-        let folder = Maker::new(&Workspace::find()?)?.create(&self.name, &[])?;
-        let (folder, name) = (shown(&folder), &self.name);
-        report::say(&format!(
-            "made {folder}; give it cases with `judge add {name}`"
-        ));
-        Ok(Status::Passed)
+    pub(super) fn run(self, context: &Context) -> Result<Status> {
+        scaffold::new_problem(context, &self.name)
     }
 }

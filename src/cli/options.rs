@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 
-use crate::check::CheckerName;
 use crate::commands::select::Request;
-use crate::formats::problem_toml::Problem;
-use crate::formats::workspace::Workspace;
+use crate::formats::checker::CheckerName;
+use crate::formats::program_at;
 use crate::model::text::shell_word;
-use crate::model::{Overrides, Size, Source, Time};
+use crate::model::{Overrides, Program, Size, Source, Time};
 use crate::{judging, report};
 
 #[derive(Args)]
@@ -39,9 +38,10 @@ pub struct SolutionFlags {
 }
 
 impl SolutionFlags {
-    pub fn source(&self) -> Result<Option<Source>> {
-        let file = self.solution.as_deref().map(Source::at).transpose()?;
-        Ok(file.or(self.command.clone().map(Source::Command)))
+    pub fn program(&self) -> Result<Option<Program>> {
+        let file = self.solution.as_deref().map(program_at).transpose()?;
+        let command = |text: &String| Program::new(Source::Command(text.clone()), text);
+        Ok(file.or(self.command.as_ref().map(command)))
     }
 
     /// These flags as they would be typed, each after a space.
@@ -62,7 +62,7 @@ pub struct RuleFlags {
     /// Standard output [default: the problem's, or 256M]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
-    /// exact, tokens, float:EPS, icpc:PATH or testlib:PATH [default: the problem's, or tokens]
+    /// exact, tokens, float:EPS, icpc:PATH or testlib[/FULL_SCORE]:PATH [default: the problem's, or tokens]
     #[arg(long, value_name = "NAME")]
     checker: Option<CheckerName>,
     /// icpc:PATH or testlib:PATH, for an interactive problem
@@ -128,7 +128,7 @@ impl Selection {
     pub fn request(&self) -> Result<Request> {
         Ok(Request {
             filters: self.filters.clone(),
-            solution: self.solution.source()?,
+            solution: self.solution.program()?,
             cases: self.directory.clone(),
             overrides: self.rules.overrides()?,
             jobs: self.jobs.get(),
@@ -146,9 +146,4 @@ pub fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
     value
         .map(|value| format!(" {flag} {}", shell_word(value)))
         .unwrap_or_default()
-}
-
-/// The problem called `name`, which may be its folder as the shell completes it.
-pub fn named_problem(name: &str) -> Result<Problem> {
-    Workspace::find()?.problem(&crate::commands::select::tidy(name))
 }

@@ -3,13 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::Status;
 use super::options::Jobs;
-use crate::formats::archive;
-use crate::formats::icpc::{Package, verify};
-use crate::model::{Time, Verdict};
-use crate::os::files;
-use crate::report::{Format, Progress, verification};
+use crate::commands::{Context, Status, verify};
+use crate::model::Time;
+use crate::report::{Format, verification};
 
 #[derive(Args)]
 #[command(after_help = "Example:\n  judge verify contest/hello")]
@@ -27,32 +24,14 @@ pub struct Verify {
 }
 
 impl Verify {
-    pub(super) fn run(self) -> Result<Status> {
-        self.verify()
+    pub(super) fn run(self, context: &Context) -> Result<Status> {
+        let options = verify::Options {
+            target: self.package,
+            time_limit: self.time_limit.map(|time| time.0),
+            jobs: self.jobs.get(),
+            format: self.format,
+        };
+        verify::run(context, &options)
             .inspect_err(|error| verification::not_started(self.format, error))
-    }
-
-    fn verify(&self) -> Result<Status> {
-        let root = archive::folder_or_archive(&self.package)?;
-        let package = Package::load(&root)?;
-        let progress = Progress::spinner("reading");
-        let time = self.time_limit.map(|time| time.0);
-        let found = verify::verify(&package, time, self.jobs.get(), &|doing| {
-            progress.say(doing)
-        })?;
-        drop(progress);
-        verification::show(&found, &files::name(&root), self.format);
-        Ok(match found.passed() {
-            true => Status::Passed,
-            false
-                if found
-                    .submissions
-                    .iter()
-                    .any(|judged| judged.verdict == Verdict::JudgeError) =>
-            {
-                Status::Error
-            }
-            false => Status::Failed,
-        })
     }
 }

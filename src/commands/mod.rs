@@ -1,9 +1,38 @@
-//! What each command does.
+//! What each command does, from its options to its exit status.
 
+pub mod accept;
 pub mod bundle;
+pub mod cache;
+mod context;
+pub mod list;
 pub mod listen;
 pub mod scaffold;
 pub mod select;
 pub mod stress;
 pub mod submit;
+pub mod test;
+pub mod verify;
 pub mod watch;
+
+use crate::model::Verdict;
+pub use context::Context;
+
+/// The exit status of every command. A worse one sorts later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Passed = 0,
+    /// The solution is at fault.
+    Failed = 1,
+    /// The call, the configuration or a checker is at fault.
+    Error = 2,
+}
+
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Accepted => Self::Passed,
+            Verdict::JudgeError => Self::Error,
+            _ => Self::Failed,
+        }
+    }
+}

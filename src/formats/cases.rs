@@ -6,18 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use crate::model::{Case, natural_order};
 use crate::os::files::{self, shown};
 
 /// How the name of a case starts that `judge stress` saves in a folder given with `-d`.
 pub const FOUND_BY_STRESS: &str = "stress-";
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    /// Its path under the cases folder, without the extension.
-    pub name: String,
-    pub input: PathBuf,
-    pub answer: Option<PathBuf>,
-}
 
 #[derive(Default)]
 pub struct Found {
@@ -87,18 +80,6 @@ pub fn find(root: &Path) -> Result<Found> {
     found.cases.sort_by(|a, b| natural_order(&a.name, &b.name));
     found.strays.sort();
     Ok(found)
-}
-
-/// Folder by folder, with 2 before 10.
-pub fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    let difference = a.split('/').zip(b.split('/')).find(|(a, b)| a != b);
-    difference.map_or(a.cmp(b), |(a, b)| natord::compare(a, b).then(a.cmp(b)))
-}
-
-/// Whether `filter` is made of whole leading parts of `name`.
-pub fn is_under(name: &str, filter: &str) -> bool {
-    let rest = name.strip_prefix(filter);
-    filter.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// A whole Polygon or Library Checker problem also holds files that only look like cases.

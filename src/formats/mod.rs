@@ -1,8 +1,126 @@
-//! Readers of problems.
+//! Readers that give a [`Problem`]. They read files and run nothing.
+//!
+//! To add a format, write its [`Format`] in a file of its own and list it in [`FORMATS`].
 
 pub mod archive;
 pub mod cases;
-pub mod icpc;
-pub mod problem_toml;
+pub mod checker;
+mod icpc;
+mod library_checker;
+mod plain;
+mod polygon;
+mod problem_toml;
+pub mod toml;
 pub mod workspace;
 pub mod yaml;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::model::{Problem, Program, Source, TimeLimit};
+use crate::os::files::{self, shown};
+pub use icpc::read as read_package;
+#[cfg(test)]
+pub use icpc::token_rules;
+pub use problem_toml::{SETTINGS_FILE, title_and_url};
+
+/// A kind of problem that states its own checker and limits.
+struct Format {
+    /// The file or folder that states the rules for a folder of cases, if it is of this format.
+    find: fn(folder: &Path) -> Option<PathBuf>,
+    read: fn(settings: &Path, folder: &Path) -> Result<Problem>,
+}
+
+const FORMATS: [Format; 3] = [icpc::FORMAT, polygon::FORMAT, library_checker::FORMAT];
+
+/// The problem that a folder of cases makes. `named` lends it a solution and helpers, and its rules
+/// if the folder states none.
+pub fn read(folder: &Path, named: Option<Problem>) -> Result<Problem> {
+    let mut problem = read_settings(folder, named)?;
+    // A package lists its cases itself.
+    if problem.tasks.is_empty() {
+        plain::find_cases(&mut problem, cases::looks_like_a_case)?;
+    }
+    Ok(problem)
+}
+
+/// As [`read`], for a command that needs no case. The folder need not exist.
+pub fn read_settings(folder: &Path, named: Option<Problem>) -> Result<Problem> {
+    let mut warnings = Vec::new();
+    let stated = match icpc::is_package(folder) {
+        true => Some(icpc::read(folder)?),
+        false => stated_problem(folder, &mut warnings),
+    };
+    let mut problem = match (stated, named) {
+        (Some(stated), Some(named)) => with_programs_of(named, stated),
+        (Some(stated), None) => stated,
+        (None, named) => plain::problem(folder, named),
+    };
+    problem.warnings.extend(warnings);
+    Ok(problem)
+}
+
+/// Whether a folder holds a problem that states its own rules.
+pub fn has_format(folder: &Path) -> bool {
+    let is_found = |format: &Format| (format.find)(folder).is_some();
+    icpc::is_package(folder) || FORMATS.iter().any(is_found)
+}
+
+/// Rules that cannot be read are a warning, since the folder can still be judged as a plain one.
+fn stated_problem(folder: &Path, warnings: &mut Vec<String>) -> Option<Problem> {
+    let real_folder = folder.canonicalize().ok()?;
+    let find = |format: &'static Format| Some((format, (format.find)(&real_folder)?));
+    let (format, settings) = FORMATS.iter().find_map(find)?;
+    (format.read)(&settings, folder)
+        .inspect_err(|error| warnings.push(not_applied(&settings, &format!("{error:#}"))))
+        .ok()
+}
+
+fn not_applied(settings: &Path, reason: &str) -> String {
+    let settings = shown(settings);
+    format!("the checker and limits of {settings} are not applied: {reason}")
+}
+
+/// The cases and rules of `other`, under the name of `own` and with its programs.
+fn with_programs_of(own: Problem, other: Problem) -> Problem {
+    Problem {
+        time_limit: TimeLimit {
+            fallback: own.limits().time,
+            ..other.time_limit
+        },
+        name: own.name,
+        folder: own.folder,
+        title: own.title,
+        url: own.url,
+        solution: own.solution,
+        generator: own.generator,
+        reference: own.reference,
+        input_validators: own.input_validators,
+        valid_statuses: own.valid_statuses,
+        warnings: [own.warnings, other.warnings].concat(),
+        ..other
+    }
+}
+
+/// The program at `path`, which has to exist.
+pub fn program_at(path: &Path) -> Result<Program> {
+    files::ensure_ordinary(path)?;
+    let path = std::path::absolute(path)?;
+    let label = shown(&path);
+    Ok(Program::new(Source::at(path), label))
+}
+
+/// Whether a file is named as a program's entry point.
+pub fn is_main(file: &Path) -> bool {
+    let stem = file.file_stem().unwrap_or_default();
+    stem.eq_ignore_ascii_case("main") || stem == "__main__"
+}
+
+/// What a problem is called that has no name but its folder's.
+fn folder_name(folder: &Path) -> String {
+    match folder.file_name() {
+        Some(_) => files::name(folder),
+        None => files::name(&folder.canonicalize().unwrap_or_default()),
+    }
+}

@@ -1,17 +1,18 @@
-//! One problem of a workspace: its folder, its `problem.toml` and its cases.
+//! A workspace's `problem.toml`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::cases;
-use crate::build::{self, language};
-use crate::check::CheckerName;
-use crate::model::{Case, Limits, Rules, Size, Source, Task, Time};
+use super::checker::CheckerName;
+use super::program_at;
+use crate::model::{
+    Checker, Deferred, Group, Limits, OwnSolution, Problem, Program, Rules, Size, Time,
+};
 use crate::os::files::{self, shown};
 
 pub const SETTINGS_FILE: &str = "problem.toml";
@@ -25,9 +26,9 @@ struct Settings {
     checker: Option<Spanned<CheckerName>>,
     interactor: Option<Spanned<CheckerName>>,
     solution: Option<Spanned<PathBuf>>,
-    generator: Option<String>,
-    reference: Option<String>,
-    validator: Option<String>,
+    generator: Option<PathBuf>,
+    reference: Option<PathBuf>,
+    validator: Option<PathBuf>,
     title: Option<String>,
     url: Option<String>,
     #[serde(default)]
@@ -45,220 +46,125 @@ struct GroupSettings {
     own_binary_only: Option<bool>,
 }
 
-/// The rules for the cases under one folder.
-#[derive(Clone)]
-struct Group {
-    name: String,
-    rules: Arc<Rules>,
-    own_binary_only: bool,
+/// The file as it is written, so that an error can name its line.
+struct SettingsFile<'a> {
+    /// Paths in the file start here.
+    folder: &'a Path,
+    path: PathBuf,
+    text: String,
 }
 
-/// The programs of a stress test, as they are named.
-pub struct Helpers {
-    pub generator: Option<String>,
-    pub reference: Option<String>,
-    pub validator: Option<String>,
+/// The problem whose settings are in `folder`, without its cases. The file need not exist.
+pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
+    let path = folder.join(SETTINGS_FILE);
+    let text = match path.exists() {
+        true => files::read_text(&path)?,
+        false => String::new(),
+    };
+    let settings: Settings = super::toml::parse(&path, &text)?;
+    let file = SettingsFile { folder, path, text };
+
+    let mut problem = Problem::new(name.to_owned(), folder.to_owned(), file.rules(&settings)?);
+    problem.cases_folder = cases_folder.to_owned();
+    file.add_groups(&settings, &mut problem)?;
+    if let Some(solution) = &settings.solution {
+        let program = program_at(&folder.join(solution.get_ref()));
+        problem.solution = OwnSolution::Named(program.with_context(|| file.place(solution))?);
+    }
+    if let Some(name) = settings.interactor.as_ref().or(settings.checker.as_ref()) {
+        problem.checker_name = name.get_ref().as_str().to_owned();
+    }
+    let helper = |path: &Option<PathBuf>| path.as_deref().map(|path| file.helper(path));
+    Ok(Problem {
+        warnings: file.warnings(&settings, cases_folder),
+        generator: helper(&settings.generator),
+        reference: helper(&settings.reference),
+        input_validators: helper(&settings.validator).into_iter().collect(),
+        title: settings.title,
+        url: settings.url,
+        ..problem
+    })
 }
 
-pub struct Problem {
-    pub name: String,
-    /// Holds `problem.toml`; paths in that file start here.
-    pub folder: PathBuf,
-    pub cases_folder: PathBuf,
-    pub url: Option<String>,
-    pub checker_name: String,
-    pub helpers: Helpers,
-    manifest: PathBuf,
-    solution: Option<Source>,
-    /// The whole problem first, then its groups, each after the groups around it.
-    groups: Vec<Group>,
-    /// Of its settings.
-    pub warnings: Vec<String>,
+/// What a problem's settings say of the page that it comes from.
+pub fn title_and_url(folder: &Path) -> Result<(Option<String>, Option<String>)> {
+    let settings: Settings = super::toml::read(&folder.join(SETTINGS_FILE))?;
+    Ok((settings.title, settings.url))
 }
 
-impl Problem {
-    /// `manifest` is the Cargo package that has the problem's binary, if that is in Rust.
-    pub fn load(
-        name: &str,
-        folder: PathBuf,
-        cases_folder: PathBuf,
-        manifest: PathBuf,
-    ) -> Result<Self> {
-        let path = folder.join(SETTINGS_FILE);
-        let text = if path.exists() {
-            files::read_text(&path)?
-        } else {
-            String::new()
-        };
-        let settings: Settings = files::parse_toml(&path, &text)?;
-        let place = |offset: usize| {
-            format!(
-                "{}:{}",
-                shown(&path),
-                files::line_at(text.as_bytes(), offset)
-            )
-        };
-        let checker = |name: &Spanned<CheckerName>| {
-            (name.get_ref().checker(&folder)).with_context(|| place(name.span().start))
-        };
-        let interactor = |name: &Spanned<CheckerName>| {
-            (name.get_ref().external(&folder)).with_context(|| place(name.span().start))
-        };
-        let solution = |file: &Spanned<PathBuf>| {
-            Source::at(&folder.join(file.get_ref())).with_context(|| place(file.span().start))
-        };
+impl SettingsFile<'_> {
+    fn place<T>(&self, value: &Spanned<T>) -> String {
+        let line = files::line_at(self.text.as_bytes(), value.span().start);
+        format!("{}:{line}", shown(&self.path))
+    }
 
-        let mut groups = vec![Group {
-            name: String::new(),
-            rules: Arc::new(Rules {
-                limits: Limits::default().with(
-                    settings.time_limit,
-                    settings.memory_limit,
-                    settings.output_limit,
-                ),
-                checker: settings.checker.as_ref().map(checker).transpose()?,
-                interactor: settings.interactor.as_ref().map(interactor).transpose()?,
-                ..Rules::default()
-            }),
-            own_binary_only: false,
-        }];
-        let mut named: Vec<_> = (settings.groups.iter())
-            .map(|(key, changes)| (group_name(key.get_ref()), key, changes))
-            .collect();
-        named.sort_by(|a, b| a.0.cmp(&b.0));
-        for (name, key, changes) in &named {
-            let group_folder = cases_folder.join(name);
-            let place = place(key.span().start);
+    fn rules(&self, settings: &Settings) -> Result<Rules> {
+        let interactor = settings.interactor.as_ref().map(|name| {
+            let interactor = name.get_ref().external(self.folder);
+            interactor.with_context(|| self.place(name))
+        });
+        let (time, memory) = (settings.time_limit, settings.memory_limit);
+        Ok(Rules {
+            limits: Limits::default().with(time, memory, settings.output_limit),
+            checker: self.checker(&settings.checker)?,
+            interactor: interactor.transpose()?,
+            ..Rules::default()
+        })
+    }
+
+    fn checker(&self, name: &Option<Spanned<CheckerName>>) -> Result<Option<Checker>> {
+        let Some(name) = name else { return Ok(None) };
+        let checker = name.get_ref().checker(self.folder);
+        checker.map(Some).with_context(|| self.place(name))
+    }
+
+    fn add_groups(&self, settings: &Settings, problem: &mut Problem) -> Result<()> {
+        let mut outermost_first = Vec::from_iter(&settings.groups);
+        outermost_first.sort_by_key(|(key, _)| group_name(key.get_ref()));
+        for (key, changes) in outermost_first {
+            let name = group_name(key.get_ref());
+            let folder = problem.cases_folder.join(&name);
             ensure!(
-                group_folder.is_dir(),
-                "{place}: there is no folder {}",
-                shown(&group_folder)
+                folder.is_dir(),
+                "{}: there is no folder {}",
+                self.place(key),
+                shown(&folder)
             );
-            let outer = innermost(&groups, name);
-            let mut rules = Rules::clone(&outer.rules);
-            rules.limits = rules.limits.with(
-                changes.time_limit,
-                changes.memory_limit,
-                changes.output_limit,
-            );
-            rules.args = changes.args.clone().unwrap_or(rules.args);
-            rules.checker = changes
-                .checker
-                .as_ref()
-                .map(checker)
-                .transpose()?
-                .or(rules.checker);
-            groups.push(Group {
-                name: name.to_owned(),
-                rules: Arc::new(rules),
+            let outer = Rules::clone(problem.rules_of(&name));
+            let (time, memory) = (changes.time_limit, changes.memory_limit);
+            let rules = Arc::new(Rules {
+                limits: outer.limits.with(time, memory, changes.output_limit),
+                args: changes.args.clone().unwrap_or(outer.args),
+                checker: self.checker(&changes.checker)?.or(outer.checker),
                 own_binary_only: changes.own_binary_only.unwrap_or(outer.own_binary_only),
+                ..outer
             });
+            problem.groups.push(Group { name, rules });
         }
+        Ok(())
+    }
+
+    fn helper(&self, path: &Path) -> Deferred<Program> {
+        let program = program_at(&self.folder.join(path));
+        program.map_err(|error| format!("{}: {error:#}", shown(&self.path)))
+    }
+
+    fn warnings(&self, settings: &Settings, cases_folder: &Path) -> Vec<String> {
         let of_groups = settings.groups.values().map(|group| &group.checker);
         let checkers = of_groups.chain([&settings.checker]).flatten();
         let warning = |name: &Spanned<CheckerName>| {
             let warning = name.get_ref().warning()?;
-            Some(format!("{}: {warning}", place(name.span().start)))
+            Some(format!("{}: {warning}", self.place(name)))
         };
         let mut warnings: Vec<String> = checkers.filter_map(warning).collect();
         let misplaced = cases_folder.join(SETTINGS_FILE);
-        if misplaced != path && misplaced.is_file() {
-            let (misplaced, path) = (shown(&misplaced), shown(&path));
+        if misplaced != self.path && misplaced.is_file() {
+            let (misplaced, path) = (shown(&misplaced), shown(&self.path));
             warnings.push(format!(
                 "{misplaced} is not read: the settings belong in {path}"
             ));
         }
-        let named = settings.interactor.as_ref().or(settings.checker.as_ref());
-        Ok(Self {
-            name: name.to_owned(),
-            checker_name: named
-                .map_or("tokens", |name| name.get_ref().as_str())
-                .to_owned(),
-            solution: settings.solution.as_ref().map(solution).transpose()?,
-            url: settings.url,
-            helpers: Helpers {
-                generator: settings.generator,
-                reference: settings.reference,
-                validator: settings.validator,
-            },
-            folder,
-            cases_folder,
-            manifest,
-            groups,
-            warnings,
-        })
-    }
-
-    /// What a problem's settings say of the page that it comes from.
-    pub fn title_and_url(folder: &Path) -> Result<(Option<String>, Option<String>)> {
-        let path = folder.join(SETTINGS_FILE);
-        let settings: Settings = files::parse_toml(&path, &files::read_text(&path)?)?;
-        Ok((settings.title, settings.url))
-    }
-
-    /// The rules of a case that is in no group.
-    pub fn rules(&self) -> &Rules {
-        &self.groups[0].rules
-    }
-
-    /// The `solution` of `problem.toml`; else the folder's `main.*`; else the Cargo binary.
-    pub fn solution(&self) -> Result<Source> {
-        if let Some(source) = &self.solution {
-            return Ok(source.clone());
-        }
-        let mut mains = Vec::new();
-        for path in files::entries(&self.folder)? {
-            if build::is_main(&path) && language::of(&path)?.is_some() {
-                mains.push(path);
-            }
-        }
-        let is_for_cargo = |main: &Path| main.ends_with("main.rs") && self.manifest.is_file();
-        match &mains[..] {
-            [main] if !is_for_cargo(main) => Source::at(main),
-            [] | [_] => Ok(Source::Cargo {
-                manifest: self.manifest.clone(),
-                binary: self.name.clone(),
-            }),
-            [first, second, ..] => bail!(
-                "{} has both {} and {}; choose one with `solution = \"…\"` in {SETTINGS_FILE}",
-                shown(&self.folder),
-                files::name(first),
-                files::name(second)
-            ),
-        }
-    }
-
-    /// Its own cases, and a warning for each file among them that is part of none.
-    pub fn cases(&self) -> Result<(Vec<Case>, Vec<String>)> {
-        if !self.cases_folder.is_dir() {
-            return Ok(Default::default());
-        }
-        let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");
-        let found = cases::find(&self.cases_folder)?;
-        let (cases, mut warnings) = found.with_warnings(|name| !is_expected(name));
-        let names: BTreeSet<&Path> = (cases.iter())
-            .flat_map(|case| Path::new(&case.name).ancestors())
-            .collect();
-        for Group { name, .. } in &self.groups[1..] {
-            let has_files = || files::walk(&self.cases_folder.join(name)).next().is_some();
-            if !names.contains(Path::new(name)) && has_files() {
-                let settings = shown(&self.folder.join(SETTINGS_FILE));
-                warnings.push(format!(
-                    "{settings}: no case's name starts with `{name}/`, so that group's settings are not applied"
-                ));
-            }
-        }
-        Ok((cases, warnings))
-    }
-
-    pub fn task(&self, case: Case) -> Task {
-        let rules = innermost(&self.groups, &case.name).rules.clone();
-        Task { case, rules }
-    }
-
-    /// Whether the case tests this problem's own binary, and means nothing for another solution.
-    pub fn is_own_binary_only(&self, case: &Case) -> bool {
-        innermost(&self.groups, &case.name).own_binary_only
+        warnings
     }
 }
 
@@ -273,11 +179,4 @@ fn group_name(written: &str) -> String {
         }
     }
     parts.join("/")
-}
-
-fn innermost<'a>(groups: &'a [Group], name: &str) -> &'a Group {
-    let mut around = groups.iter().rev();
-    around
-        .find(|group| cases::is_under(name, &group.name))
-        .unwrap_or(&groups[0])
 }

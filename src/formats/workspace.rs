@@ -1,20 +1,22 @@
-//! A folder with `problems/` and `cases/`.
+//! A folder with `problems/` and `cases/`, or an ordinary Rust project with `cases/`.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
+use serde::Deserialize;
 
-use super::problem_toml::{Problem, SETTINGS_FILE};
-use crate::build::{self, cargo};
+use super::problem_toml::{self, SETTINGS_FILE};
+use super::{icpc, is_main, plain, toml, with_programs_of};
+use crate::model::{Group, OwnSolution, Problem, natural_order};
 use crate::os::files::{self, shown};
 
 pub struct Workspace {
     pub root: PathBuf,
     /// Listed once, as each problem is looked up among them.
     names: OnceLock<BTreeSet<String>>,
-    binaries: OnceLock<BTreeSet<String>>,
+    declared_binaries: OnceLock<BTreeSet<String>>,
 }
 
 impl Workspace {
@@ -22,21 +24,17 @@ impl Workspace {
         Self {
             root,
             names: OnceLock::new(),
-            binaries: OnceLock::new(),
+            declared_binaries: OnceLock::new(),
         }
     }
 
-    /// The nearest workspace at or above the current folder.
-    pub fn find() -> Result<Self> {
-        let here = std::env::current_dir().context("cannot read the current folder")?;
+    /// The nearest workspace at or above `folder`.
+    pub fn around(folder: &Path) -> Option<Self> {
         let is_root = |folder: &&Path| {
             let has = |name| folder.join(name).exists();
             has("problems/Cargo.toml") || (has("cases") && (has("problems") || has("Cargo.toml")))
         };
-        let root = here.ancestors().find(is_root).context(
-            "no workspace here or above: make one with `judge init`, or judge one file with `judge test -s SOLUTION -d CASES`",
-        )?;
-        Ok(Self::at(root.into()))
+        Some(Self::at(folder.ancestors().find(is_root)?.to_owned()))
     }
 
     pub fn problems_folder(&self) -> PathBuf {
@@ -67,42 +65,109 @@ impl Workspace {
             }
         }
         let mut names: Vec<String> = folders.iter().map(|folder| files::name(folder)).collect();
-        names.sort_by(|a, b| crate::model::natural_order(a, b));
+        names.sort_by(|a, b| natural_order(a, b));
         names.dedup();
         Ok(names)
     }
 
+    pub fn has(&self, name: &str) -> Result<bool> {
+        Ok(remembered(&self.names, || self.names())?.contains(name))
+    }
+
     pub fn problem(&self, name: &str) -> Result<Problem> {
-        if !remembered(&self.names, || self.names())?.contains(name) {
-            let names = self.names()?;
-            match names.is_empty() {
-                true => bail!("there is no problem `{name}`; make one with `judge new`"),
-                false => bail!(
-                    "there is no problem `{name}`; there are {}",
-                    names.join(", ")
-                ),
+        let mut problem = self.settings(name)?;
+        if icpc::is_package(&problem.cases_folder) {
+            let package = icpc::read(&problem.cases_folder)?;
+            return Ok(with_programs_of(problem, package));
+        }
+        if problem.cases_folder.is_dir() {
+            let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");
+            plain::find_cases(&mut problem, |name| !is_expected(name))?;
+            problem.warnings.extend(unapplied_groups(&problem));
+        }
+        Ok(problem)
+    }
+
+    /// A problem without its cases, for a command that needs none.
+    pub fn settings(&self, name: &str) -> Result<Problem> {
+        if !self.has(name)? {
+            match self.names()?.join(", ").as_str() {
+                "" => bail!("there is no problem `{name}`; make one with `judge new`"),
+                names => bail!("there is no problem `{name}`; there are {names}"),
             }
         }
-        let (folder, cases) = (
-            self.problems_folder().join(name),
-            self.cases_folder().join(name),
-        );
+        let cases = self.cases_folder().join(name);
+        let (folder, manifest) = self.folder_and_manifest(name, &cases)?;
+        let mut problem = problem_toml::read(name, &folder, &cases)?;
+        if let OwnSolution::None = problem.solution {
+            let mut files = files::entries(&folder)?;
+            files.retain(|file| is_main(file));
+            problem.solution = OwnSolution::Main { files, manifest };
+        }
+        problem.stress_prefix = Some("stress/");
+        Ok(problem)
+    }
+
+    /// Where a problem's settings are, and the Cargo package that has its binary if it is in Rust.
+    fn folder_and_manifest(&self, name: &str, cases: &Path) -> Result<(PathBuf, PathBuf)> {
+        let folder = self.problems_folder().join(name);
         if is_problem(&folder) {
-            return Problem::load(name, folder, cases, self.problems_manifest());
+            return Ok((folder, self.problems_manifest()));
         }
         // In an ordinary Rust project, cases are named after a binary of the root package.
         let manifest = self.root.join("Cargo.toml");
-        if manifest.is_file()
-            && remembered(&self.binaries, || cargo::binaries(&manifest))?.contains(name)
-        {
-            return Problem::load(name, cases.clone(), cases, manifest);
+        if manifest.is_file() && self.has_binary(&manifest, name)? {
+            return Ok((cases.to_owned(), manifest));
         }
-        bail!(
-            "{} has no problem: there is no {}",
-            shown(&cases),
-            shown(&folder.join("main.rs"))
-        )
+        let main = shown(&folder.join("main.rs"));
+        bail!("{} has no problem: there is no {main}", shown(cases))
     }
+
+    fn has_binary(&self, manifest: &Path, name: &str) -> Result<bool> {
+        let usual_places = [
+            format!("src/bin/{name}.rs"),
+            format!("src/bin/{name}/main.rs"),
+        ];
+        let declared = remembered(&self.declared_binaries, || declared_binaries(manifest))?;
+        let is_there = |place: &String| self.root.join(place).is_file();
+        Ok(declared.contains(name) || usual_places.iter().any(is_there))
+    }
+}
+
+/// Each `[[bin]]` of a manifest, and the binary that is named after the package.
+fn declared_binaries(manifest: &Path) -> Result<Vec<String>> {
+    #[derive(Deserialize)]
+    struct Manifest {
+        package: Option<Named>,
+        #[serde(default)]
+        bin: Vec<Named>,
+    }
+    #[derive(Deserialize)]
+    struct Named {
+        name: Option<String>,
+    }
+    let Manifest { package, bin } = toml::read(manifest)?;
+    let has_main = manifest.with_file_name("src").join("main.rs").is_file();
+    let binaries = bin.into_iter().chain(package.filter(|_| has_main));
+    Ok(binaries.filter_map(|binary| binary.name).collect())
+}
+
+/// A warning for each group whose folder holds files, and yet no case that is named after it.
+fn unapplied_groups(problem: &Problem) -> Vec<String> {
+    let names = problem.tasks.iter().map(|task| Path::new(&task.case.name));
+    let names: BTreeSet<&Path> = names.flat_map(Path::ancestors).collect();
+    let is_unapplied = |group: &&Group| {
+        let mut files = files::walk(&problem.cases_folder.join(&group.name));
+        !names.contains(Path::new(&group.name)) && files.next().is_some()
+    };
+    let warning = |Group { name, .. }: &Group| {
+        let settings = shown(&problem.folder.join(SETTINGS_FILE));
+        format!(
+            "{settings}: no case's name starts with `{name}/`, so that group's settings are not applied"
+        )
+    };
+    let unapplied = problem.groups[1..].iter().filter(is_unapplied);
+    unapplied.map(warning).collect()
 }
 
 fn remembered(
@@ -117,7 +182,6 @@ fn remembered(
 }
 
 fn is_problem(folder: &Path) -> bool {
-    folder.join(SETTINGS_FILE).is_file()
-        || files::entries(folder)
-            .is_ok_and(|entries| entries.iter().any(|path| build::is_main(path)))
+    let has_main = |entries: Vec<PathBuf>| entries.iter().any(|path| is_main(path));
+    folder.join(SETTINGS_FILE).is_file() || files::entries(folder).is_ok_and(has_main)
 }

@@ -6,20 +6,17 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use super::attempt::Attempt;
 use crate::check::external::Call;
 use crate::model::{Checker, Comparison, Outcome, Shown, Task, Verdict};
 use crate::os::{Scratch, files};
-use crate::run::{BatchRun, Launch, System};
+use crate::run::{BatchRun, Launch};
 
 const SHOWN_OUTPUT: u64 = 4 << 10;
 
-pub fn judge(
-    launch: &Launch,
-    task: &Task,
-    output: &mut Scratch,
-    feedback: &mut Scratch,
-) -> Result<Outcome> {
-    let mut run = BatchRun::start(&System, launch, Some(&task.case.input))?;
+pub fn judge(attempt: &mut Attempt, launch: &Launch, output: &mut Scratch) -> Result<Outcome> {
+    let task = attempt.task;
+    let mut run = BatchRun::start(attempt.runner, launch, Some(&task.case.input))?;
     let (finished, outcome);
     if let Checker::Builtin(comparison) =
         *task.rules.checker.as_ref().unwrap_or(&Checker::default())
@@ -36,14 +33,15 @@ pub fn judge(
         finished = run.finish()?;
         outcome = match Outcome::of_ending(finished.ending, launch.limits) {
             Some(failure) => failure,
-            None => check_file(task, &output, feedback)?,
+            None => check_file(attempt, &output)?,
         }
         .showing(Shown::Output(files::read_start(&output, SHOWN_OUTPUT)?));
     }
     Ok(outcome.of_run(finished))
 }
 
-pub fn check_file(task: &Task, output: &Path, feedback: &mut Scratch) -> Result<Outcome> {
+pub fn check_file(attempt: &mut Attempt, output: &Path) -> Result<Outcome> {
+    let task = attempt.task;
     let checkers = match task.rules.checker.clone().unwrap_or_default() {
         Checker::Builtin(comparison) => {
             return compare(comparison, task, &mut files::open(output)?);
@@ -53,12 +51,16 @@ pub fn check_file(task: &Task, output: &Path, feedback: &mut Scratch) -> Result<
     let mut outcome = Outcome::default();
     for checker in checkers {
         let score = outcome.score;
-        outcome = Outcome::of_ruling(checker.check(&Call {
-            case: &task.case,
-            output,
-            feedback: feedback.empty()?,
-            solution_limits: task.rules.limits,
-        }));
+        outcome = Outcome::of_ruling(checker.check(
+            attempt.builder,
+            attempt.runner,
+            &Call {
+                case: &task.case,
+                output,
+                feedback: attempt.feedback.empty()?,
+                solution_limits: task.rules.limits,
+            },
+        ));
         if !outcome.passed() {
             break;
         }

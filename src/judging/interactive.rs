@@ -6,22 +6,23 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, ensure};
 
+use super::attempt::Attempt;
 use super::batch;
 use crate::check::external::Call;
 use crate::model::{
     Checker, Comparison, Ending, External, Finished, Limit, Limits, Outcome, Protocol, Ruling,
-    Shown, Task, Time, TokenRules, Verdict,
+    Shown, Time, TokenRules, Verdict,
 };
 use crate::os::{Scratch, files};
-use crate::run::{self, Dialogue, Launch, System};
+use crate::run::{self, Dialogue, Launch};
 
 pub fn judge(
+    attempt: &mut Attempt,
     launch: &Launch,
     interactor: &External,
-    task: &Task,
     log: &mut Scratch,
-    feedback: &mut Scratch,
 ) -> Result<Outcome> {
+    let task = attempt.task;
     let is_icpc = interactor.protocol == Protocol::Icpc;
     ensure!(
         !is_icpc || task.rules.checker.as_ref().is_none_or(is_plain),
@@ -38,10 +39,10 @@ pub fn judge(
     let call = Call {
         case: &case,
         output: &log,
-        feedback: feedback.empty()?,
+        feedback: attempt.feedback.empty()?,
         solution_limits: launch.limits,
     };
-    let mut partner = interactor.launch(&call)?;
+    let mut partner = interactor.launch(attempt.builder, &call)?;
     if interactor.time.is_none() {
         // Endless queries have to use up the solution's time before the interactor's.
         let outlasting = launch.limits.wall() + Duration::from_secs(1);
@@ -49,7 +50,7 @@ pub fn judge(
     }
     let ruling = |finished: &Finished| interactor.ruling("interactor", finished, call.feedback);
     let accepts = |finished: &Finished| ruling(finished).is_ok_and(|ruling| ruling.accepted);
-    let dialogue = run::converse(&System, launch, &partner, accepts)?;
+    let dialogue = run::converse(attempt.runner, launch, &partner, accepts)?;
     let mut outcome = decide(
         &dialogue,
         ruling(&dialogue.interactor),
@@ -58,8 +59,7 @@ pub fn judge(
     );
     if outcome.passed() && !is_icpc {
         let met_end = dialogue.interactor_met_end;
-        outcome =
-            check_log(outcome, task, &log, met_end, feedback).unwrap_or_else(Outcome::judge_error);
+        outcome = check_log(attempt, outcome, &log, met_end).unwrap_or_else(Outcome::judge_error);
     }
     Ok(outcome
         .showing(Shown::Transcript(dialogue.transcript))
@@ -124,18 +124,18 @@ fn is_crash(interactor: &External, ending: Ending) -> bool {
 
 /// Judges the file that a testlib interactor wrote before it accepted.
 fn check_log(
+    attempt: &mut Attempt,
     accepted: Outcome,
-    task: &Task,
     log: &Path,
     met_end: bool,
-    feedback: &mut Scratch,
 ) -> Result<Outcome> {
+    let task = attempt.task;
     let checker = task.rules.checker.as_ref();
     let answer = task.case.answer.as_deref();
     let has_answer = answer.map(has_tokens).transpose()? == Some(true);
     let is_named = checker.is_some_and(|checker| has_answer || !is_plain(checker));
     if is_named {
-        let mut checked = batch::check_file(task, log, feedback)?;
+        let mut checked = batch::check_file(attempt, log)?;
         if checked.passed() {
             checked.score = checked.score.or(accepted.score);
         }
@@ -157,7 +157,7 @@ fn check_log(
         });
     }
     // A difference proves nothing: the file may be the solution's answer, or a count of queries.
-    let compared = batch::check_file(task, log, feedback)?;
+    let compared = batch::check_file(attempt, log)?;
     match compared.passed() {
         true => Ok(accepted),
         false => Err(anyhow!(

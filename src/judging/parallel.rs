@@ -5,7 +5,6 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use super::Worker;
 use crate::os;
 
 pub fn default_jobs() -> usize {
@@ -23,9 +22,10 @@ struct Queue<Items, Output, Take, Stop> {
 
 /// Gives each item to `work` on up to `jobs` threads, and each result to `take` in the order of the
 /// items. Once `take` breaks, nothing more is started or taken, just as with one thread.
-pub fn in_order<Item, Output: Send, Stop: Send>(
+pub fn in_order<Worker, Item, Output: Send, Stop: Send>(
     items: impl IntoIterator<Item = Item, IntoIter: Send>,
     jobs: usize,
+    new_worker: impl Fn() -> Worker + Sync,
     work: impl Fn(&mut Worker, Item) -> Output + Sync,
     take: impl FnMut(Output) -> ControlFlow<Stop> + Send,
 ) -> Option<Stop> {
@@ -52,7 +52,7 @@ pub fn in_order<Item, Output: Send, Stop: Send>(
         None
     };
     let serve = || {
-        let (mut worker, mut done) = (Worker::default(), None);
+        let (mut worker, mut done) = (new_worker(), None);
         while let Some((index, item)) = exchange(done) {
             done = Some((index, work(&mut worker, item)));
         }

@@ -1,17 +1,19 @@
-//! A case with no answer file, whose whole run is held against a snapshot.
+//! A case with no answer file, whose whole run is compared with a snapshot.
 
 use std::io::Read;
 
 use anyhow::{Result, ensure};
 
+use super::attempt::Attempt;
 use crate::check::snapshot::{self, LARGEST_OUTPUT, SnapshotFile};
-use crate::model::{Case, Ending, Outcome, Recording, Shown, Size, Verdict};
-use crate::run::{BatchRun, Launch, System};
+use crate::model::{Ending, Outcome, Recording, Shown, Size, Verdict};
+use crate::run::{BatchRun, Launch};
 
-pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outcome> {
+pub fn judge(attempt: &Attempt, launch: &Launch, recording: Recording) -> Result<Outcome> {
+    let case = &attempt.task.case;
     let file = SnapshotFile::beside(&case.input);
-    let recording = recording.for_file(&file)?;
-    let mut run = BatchRun::start(&System, launch, Some(&case.input))?;
+    let recording = file.recording(recording)?;
+    let mut run = BatchRun::start(attempt.runner, launch, Some(&case.input))?;
     let mut stdout = Vec::new();
     run.by_ref()
         .take(LARGEST_OUTPUT + 1)
@@ -36,7 +38,9 @@ pub fn judge(launch: &Launch, case: &Case, recording: Recording) -> Result<Outco
         "a snapshot holds at most 64 KiB of standard error"
     );
 
-    let new = snapshot::body(status, &stdout, &finished.stderr.bytes());
+    let services = &attempt.builder.services;
+    let real = |printed: &[u8]| services.with_real_paths(printed).unwrap_or(printed.into());
+    let new = snapshot::body(status, &real(&stdout), &real(&finished.stderr.bytes()));
     let old = file.read()?;
     let is_acceptable = recording != Recording::Refused;
     let outcome = match (&old, recording) {

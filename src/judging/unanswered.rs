@@ -5,35 +5,36 @@ use std::io;
 
 use anyhow::{Context, Result};
 
+use super::attempt::Attempt;
 use super::{batch, snapshot};
 use crate::check::snapshot::SnapshotFile;
-use crate::model::{Ending, Outcome, Recording, Task, Verdict};
+use crate::model::{Ending, Outcome, Recording, Verdict};
 use crate::os::Scratch;
-use crate::run::{BatchRun, Launch, System};
+use crate::run::{BatchRun, Launch};
 
 /// With no snapshot the checker alone decides. With one, the run has to satisfy both.
 pub fn judge(
+    attempt: &mut Attempt,
     launch: &Launch,
-    task: &Task,
     recording: Recording,
     output: &mut Scratch,
-    feedback: &mut Scratch,
 ) -> Result<Outcome> {
+    let task = attempt.task;
     let is_recorded = SnapshotFile::beside(&task.case.input).path().exists();
     if !is_recorded && recording != Recording::Always {
-        let mut outcome = batch::judge(launch, task, output, feedback)?;
+        let mut outcome = batch::judge(attempt, launch, output)?;
         if matches!(outcome.verdict, Verdict::WrongAnswer | Verdict::JudgeError) {
             outcome.message +=
                 "\nthe case has no answer file, so the checker was given an empty one";
         }
         return Ok(outcome);
     }
-    let compared = snapshot::judge(launch, &task.case, recording)?;
+    let compared = snapshot::judge(attempt, launch, recording)?;
     if !compared.passed() {
         return Ok(compared);
     }
     let path = output.empty()?.join("output");
-    let mut run = BatchRun::start(&System, launch, Some(&task.case.input))?;
+    let mut run = BatchRun::start(attempt.runner, launch, Some(&task.case.input))?;
     io::copy(&mut run, &mut File::create(&path)?).context("cannot store the output")?;
     // A recorded refusal of bad input is no output to check.
     if run.finish()?.ending != Ending::Exited(0) {
@@ -42,7 +43,7 @@ pub fn judge(
     // The output that the snapshot holds is the only answer there is.
     let mut answered = task.clone();
     answered.case.answer = Some(path.clone());
-    let checked = batch::check_file(&answered, &path, feedback)?;
+    let checked = batch::check_file(&mut attempt.with_task(&answered), &path)?;
     Ok(match checked.passed() {
         true => compared,
         false => Outcome {

@@ -1,23 +1,32 @@
-//! Plain data that every layer shares.
+//! Plain data that every layer shares. Nothing here touches a file or starts a program.
 
 mod capture;
+mod case;
 mod ending;
+mod expectation;
+mod grading;
 mod limits;
 mod outcome;
+mod problem;
+mod program;
+mod rules;
+mod suite;
 pub mod text;
 mod transcript;
+mod verification;
 
-pub use crate::build::{Program, Source};
-pub use crate::check::external::{External, Protocol, Ruling, Score};
-pub use crate::check::snapshot::Recording;
-pub use crate::check::{Checker, Comparison, Difference, Excerpt, TokenRules};
-pub use crate::commands::scaffold::case::Contents;
-pub use crate::commands::select::Overrides;
-pub use crate::formats::cases::{Case, is_under, natural_order};
-pub use crate::formats::icpc::verify::{Judged, Verification};
-pub use crate::judging::{Rules, Suite, Task};
 pub use capture::Capture;
+pub use case::{Case, Contents, is_under, natural_order};
 pub use ending::{Ending, Finished, Limit, Usage};
+pub use expectation::{Class, Expectation, Pattern, Submission, Submissions};
+pub use grading::{Aggregation, GradedGroup, Grading, GroupGrading, Item, LegacyGrader, Scoring};
 pub use limits::{Limits, MIB, Size, Time};
-pub use outcome::{Evidence, Outcome, Shown, Verdict};
+pub use outcome::{Difference, Evidence, Excerpt, Outcome, Ruling, Score, Shown, Verdict};
+pub use problem::{Deferred, Group, OwnSolution, Problem, TimeLimit};
+pub use program::{Constants, Packaging, Preparation, Program, Source};
+pub use rules::{
+    Checker, Comparison, External, Overrides, Protocol, Rules, Task, TokenRules, ValidatorArgs,
+};
+pub use suite::{Recording, Suite};
 pub use transcript::{Speaker, Transcript};
+pub use verification::{Judged, Verification};

@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use super::{
-    Capture, Difference, Ending, Finished, Limit, Limits, Ruling, Score, Size, Time, Transcript,
-    Usage,
-};
+use super::capture::Capture;
+use super::ending::{Ending, Finished, Limit, Usage};
+use super::limits::{Limits, Size, Time};
+use super::transcript::Transcript;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -70,7 +70,7 @@ pub enum Shown {
     #[default]
     Nothing,
     Difference(Difference),
-    /// The start of the output, where there is no one right answer to hold it against.
+    /// The start of the output, where there is no one right answer to compare it with.
     Output(Vec<u8>),
     Transcript(Transcript),
     /// A snapshot's recorded and current text.
@@ -163,5 +163,59 @@ impl Outcome {
         self.usage = run.usage;
         self.evidence.stderr = run.stderr;
         self
+    }
+}
+
+/// What a checker says of an output's worth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    Points(f64),
+    Multiplier(f64),
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Points(points) => write!(f, "score {points}"),
+            Self::Multiplier(share) => write!(f, "score multiplier {share}"),
+        }
+    }
+}
+
+/// What a checker or an interactor decided.
+pub struct Ruling {
+    pub accepted: bool,
+    pub message: String,
+    pub score: Option<Score>,
+}
+
+/// The answer and the output around the first place where they differ.
+#[derive(Clone, Debug)]
+pub struct Difference {
+    pub expected: Excerpt,
+    pub found: Excerpt,
+}
+
+/// Part of a stream around one place in it.
+#[derive(Clone, Debug, Default)]
+pub struct Excerpt {
+    pub bytes: Vec<u8>,
+    /// The place, as an offset into `bytes`.
+    pub mark: usize,
+    /// The number of the line that `bytes` starts in, from 1.
+    pub first_line: u64,
+    pub starts_mid_line: bool,
+    pub continues: bool,
+}
+
+impl Excerpt {
+    /// The number of the line that holds the mark.
+    pub fn line(&self) -> u64 {
+        let line_ends = memchr::memchr_iter(b'\n', &self.bytes[..self.mark]);
+        self.first_line + line_ends.count() as u64
+    }
+
+    pub fn after_mark(&self) -> &[u8] {
+        &self.bytes[self.mark..]
     }
 }

@@ -6,7 +6,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
@@ -67,15 +66,6 @@ pub fn read_text(path: &Path) -> Result<String> {
 /// The number, from 1, of the line that holds `offset`.
 pub fn line_at(bytes: &[u8], offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &bytes[..offset.min(bytes.len())]).count()
-}
-
-pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
-    toml::from_str(text).map_err(|error| {
-        let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        let source = text.lines().nth(line - 1).unwrap_or_default();
-        let cause = error.message().trim_end();
-        anyhow!("{}:{line}: {cause}\n{line:>5} | {source}", shown(path))
-    })
 }
 
 /// The entries of a folder in natural order, less the hidden ones; none if there is no folder.

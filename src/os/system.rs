@@ -1,8 +1,9 @@
-//! What builds need of the operating system beyond the standard library's portable part.
+//! Files and commands: what the judge needs of the operating system beyond the standard library's portable part.
 
-use std::fs::{self, Metadata};
+use std::ffi::OsString;
+use std::fs::{self, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -54,4 +55,21 @@ pub const LIBRARY_FOLDERS: [&str; 2] = ["/usr/local/lib", "/usr/lib"];
 /// Whether a path stands for the kernel's state, and so is no input of a build.
 pub fn is_virtual(path: &Path) -> bool {
     path.starts_with("/proc") || path.starts_with("/sys")
+}
+
+/// A file that is always empty.
+pub const EMPTY_FILE: &str = "/dev/null";
+
+/// What an executable mentions if it looks for files beside itself.
+pub const SELF_REFERENCES: [&str; 2] = ["$ORIGIN", "/proc/self/exe"];
+
+/// The command that runs `script` in the system's shell. Further words become the script's arguments.
+pub fn shell_command(script: &str) -> Vec<OsString> {
+    ["/bin/sh", "-c", script, "sh"].map(OsString::from).into()
+}
+
+/// Lets whoever may read a file run it.
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    let mode = fs::metadata(path)?.mode();
+    fs::set_permissions(path, Permissions::from_mode(mode | (mode & 0o444) >> 2))
 }

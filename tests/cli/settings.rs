@@ -177,3 +177,37 @@ fn a_library_checker_problem_brings_its_checker_and_limit() {
     let mut endless = folder.judge("test -c 'exec sh -c \"while :; do :; done\"' -d graph/p");
     endless.assert().stdout(contains("limit of 500 ms"));
 }
+
+#[test]
+fn a_snapshot_names_a_script_by_its_own_path() {
+    let script = "#!/bin/sh\necho \"$0\"; echo \"$0\" >&2; exit 1";
+    let folder = Folder::with(&[("a", script), ("test/1.in", "")]);
+    let path = folder.path("a").canonicalize().unwrap();
+    let path = path.display();
+    let body = format!("exit status: 1\nstdout:\n| {path}\nstderr:\n| {path}\n");
+    folder.write("test/1.snap", format!("---\nsource: a\n---\n{body}"));
+    assert_eq!(folder.verdicts("-s a"), ["1 AC"]);
+    folder.write("test/1.ans", "");
+    let report = folder.json("test -s a");
+    assert_eq!(report["cases"][0]["stderr"], format!("{path}\n"));
+}
+
+#[test]
+fn a_filter_is_checked_before_a_packages_submissions_are_run() {
+    let folder = package("");
+    let mark = folder.path("ran");
+    folder.write(
+        "judge.toml",
+        "[languages.sh]\nextensions = ['sh']\nrun = 'sh {source}'",
+    );
+    let submission = format!("touch '{}'; cat", mark.display());
+    folder.write("p/submissions/accepted/a.sh", submission);
+    let mut mistyped = folder.judge("test -c cat -d p smaple");
+    mistyped
+        .assert()
+        .code(2)
+        .stderr(contains("no case matches `smaple`"));
+    assert!(!mark.exists());
+    assert_eq!(folder.verdicts("-c cat -d p sample"), ["sample/1 AC"]);
+    assert!(mark.exists());
+}

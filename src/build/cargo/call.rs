@@ -3,16 +3,18 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Message, Metadata};
 
-use super::{folder, settings};
+use super::folder;
+use super::settings::{self, tool};
+use crate::build::services::Services;
 use crate::model::{Ending, Finished, Limits, MIB};
 use crate::os::files::{self, shown};
-use crate::run::{BatchRun, Launch, System};
+use crate::run::{BatchRun, Launch};
 
 /// A first build downloads and compiles every dependency, many at a time.
 const TIME: Duration = Duration::from_secs(600);
@@ -24,7 +26,12 @@ pub struct Output {
     pub complaint: String,
 }
 
-pub fn build(manifest: &Path, binaries: &[&str], target: &Path) -> Result<Output> {
+pub fn build(
+    services: &Services,
+    manifest: &Path,
+    binaries: &[&str],
+    target: &Path,
+) -> Result<Output> {
     let time = TIME + TIME_PER_BINARY * binaries.len() as u32;
     let mut launch = launch("build", manifest, manifest, time)?;
     let flags = ["--release", "--keep-going", "--message-format=json"];
@@ -40,7 +47,7 @@ pub fn build(manifest: &Path, binaries: &[&str], target: &Path) -> Result<Output
         let forget = ("CARGO_CACHE_RUSTC_INFO".into(), Some("0".into()));
         launch.env.push(forget);
     }
-    let (finished, stdout) = run(&launch)?;
+    let (finished, stdout) = run(services, &launch)?;
     Ok(Output {
         messages: Message::parse_stream(&stdout[..]).flatten().collect(),
         complaint: finished.stderr.text(),
@@ -48,11 +55,16 @@ pub fn build(manifest: &Path, binaries: &[&str], target: &Path) -> Result<Output
 }
 
 /// What cargo tells of the package of `asked`, under the settings that hold for `manifest`.
-pub fn metadata(manifest: &Path, asked: &Path, flags: &[&str]) -> Result<Metadata> {
+pub fn metadata(
+    services: &Services,
+    manifest: &Path,
+    asked: &Path,
+    flags: &[&str],
+) -> Result<Metadata> {
     let mut launch = launch("metadata", manifest, asked, TIME)?;
     launch.argv.push("--format-version=1".into());
     launch.argv.extend(flags.iter().map(OsString::from));
-    let (finished, stdout) = run(&launch)?;
+    let (finished, stdout) = run(services, &launch)?;
     ensure!(
         finished.ending == Ending::Exited(0),
         "cargo cannot read {}:\n{}",
@@ -87,24 +99,23 @@ fn launch<'a>(
     })
 }
 
-/// The tool that `variable` names, or else the usual one.
-pub fn tool(variable: &str, usual: &str) -> Option<PathBuf> {
-    which::which(std::env::var_os(variable).unwrap_or(usual.into())).ok()
-}
-
 /// As it is under version managers other than rustup, which cargo knows.
 fn is_rustc_a_script() -> bool {
     let start = tool("RUSTC", "rustc").and_then(|rustc| files::read_start(&rustc, 2).ok());
     start.is_some_and(|start| start == b"#!")
 }
 
-fn run(launch: &Launch) -> Result<(Finished, Vec<u8>)> {
+fn run(services: &Services, launch: &Launch) -> Result<(Finished, Vec<u8>)> {
     // Cargo would wait for this itself, but what it says is read only when it has ended.
     let downloads = settings::cargo_home().map(|home| File::open(home.join(".package-cache")));
     if let Some(Ok(downloads)) = downloads {
-        let _ = folder::wait_for(&downloads, "another cargo, which holds the package cache");
+        let _ = folder::wait_for(
+            &downloads,
+            "another cargo, which holds the package cache",
+            services.warn,
+        );
     }
-    let mut run = BatchRun::start(&System, launch, None)?;
+    let mut run = BatchRun::start(&*services.runner, launch, None)?;
     let mut stdout = Vec::new();
     run.read_to_end(&mut stdout)?;
     let finished = run.finish()?;

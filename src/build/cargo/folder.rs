@@ -12,13 +12,12 @@ use anyhow::{Context, Result};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::settings::Settings;
+use super::target::make_target;
+use crate::os;
 use crate::os::files::{self, shown};
-use crate::os::{self};
-use crate::report;
 
 /// A wait as short as another run's check for changes is not worth a word.
 const SILENT_WAIT: Duration = Duration::from_millis(500);
-const CACHE_TAG: &[u8] = b"Signature: 8a477f597d28d172789f06886806bc55\n";
 
 /// No other judge, and no other thread of this one, builds there while this lives.
 pub struct Folder {
@@ -28,7 +27,7 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn lock(settings: &Settings) -> Result<Self> {
+    pub fn lock(settings: &Settings, warn: fn(&str)) -> Result<Self> {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let workspace = xxh3_64(settings.root.as_os_str().as_encoded_bytes());
@@ -40,7 +39,7 @@ impl Folder {
             let options = options.write(true).create(true).truncate(false);
             let file = options.open(path.with_extension("lock"))?;
             let root = settings.root.display();
-            wait_for(&file, &format!("another judge's build of {root}"))?;
+            wait_for(&file, &format!("another judge's build of {root}"), warn)?;
             Ok(file)
         };
         let lock = lock().with_context(|| format!("cannot write to {}", shown(&target)))?;
@@ -96,18 +95,8 @@ impl Folder {
     }
 }
 
-/// Makes `judge` in a target folder. A new one is marked as cargo marks it, for backups to skip.
-pub fn make_target(target: &Path) -> io::Result<()> {
-    let is_new = !target.exists();
-    fs::create_dir_all(target.join("judge"))?;
-    if is_new {
-        fs::write(target.join("CACHEDIR.TAG"), CACHE_TAG)?;
-    }
-    Ok(())
-}
-
 /// Locks a file, and says so if `holder` makes that take a while.
-pub fn wait_for(file: &File, holder: &str) -> io::Result<()> {
+pub fn wait_for(file: &File, holder: &str, warn: fn(&str)) -> io::Result<()> {
     match file.try_lock() {
         Err(TryLockError::WouldBlock) => {}
         // Cargo, too, does without locks on a file system that has none.
@@ -120,7 +109,7 @@ pub fn wait_for(file: &File, holder: &str) -> io::Result<()> {
     let notice = format!("waiting for {holder}");
     thread::Builder::new().spawn(move || {
         if wait.recv_timeout(SILENT_WAIT) == Err(RecvTimeoutError::Timeout) {
-            report::warn(&notice);
+            warn(&notice);
         }
     })?;
     let locked = file.lock();

@@ -5,28 +5,28 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::outer_package::{self, Satellite};
-use crate::formats::workspace::Workspace;
-use crate::model::{Program, Source};
-use crate::os::files::{self, shown};
-use crate::os::{self};
+use super::outer_package::{self, OuterPackage};
+use crate::model::Source;
+use crate::os::{self, files};
 
-pub fn program(source: Source) -> Result<Arc<Program>> {
-    if let Source::Path { path, language, .. } = &source
-        && language.as_deref().is_none_or(|name| name == "rust")
-        && let Some(linked) = with_crates(path)?
-    {
-        return Ok(Program::labelled(linked, shown(path)));
+/// The Cargo binary that stands for `source`, if that uses crates of the workspace around it or of
+/// the `current` one.
+pub fn as_binary(source: &Source, current: Option<&Path>) -> Result<Option<Source>> {
+    match source {
+        Source::Path { path, language, .. }
+            if language.as_deref().is_none_or(|name| name == "rust") =>
+        {
+            with_crates(path, current)
+        }
+        _ => Ok(None),
     }
-    Ok(Program::new(source))
 }
 
-fn with_crates(program: &Path) -> Result<Option<Source>> {
+fn with_crates(program: &Path, current: Option<&Path>) -> Result<Option<Source>> {
     // What came out of an archive was written for no workspace.
     let Some(main) = main_of(program).filter(|main| !os::is_temporary(main)) else {
         return Ok(None);
@@ -41,19 +41,18 @@ fn with_crates(program: &Path) -> Result<Option<Source>> {
         text += &fs::read_to_string(file).unwrap_or_default();
     }
     let around = main.ancestors().find(|folder| is_workspace(folder));
-    let current = Workspace::find().ok().map(|workspace| workspace.root);
-    for root in around.into_iter().chain(current.as_deref()) {
+    for root in around.into_iter().chain(current) {
         let host = host_in(root);
         if !uses_crates_of(&text, &host)? {
             continue;
         }
         let binary = format!("helper-{:x}", xxh3_64(main.as_os_str().as_encoded_bytes()));
-        let satellite = Satellite {
+        let outer = OuterPackage {
             root,
             host: &host,
             shares_dependencies: true,
         };
-        let manifest = satellite.keep(&binary, &main)?;
+        let manifest = outer.keep(&binary, &main)?;
         return Ok(Some(Source::Cargo { manifest, binary }));
     }
     Ok(None)

@@ -12,6 +12,7 @@ pub mod loose_file;
 pub mod outer_package;
 mod records;
 mod settings;
+mod target;
 mod units;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -22,11 +23,11 @@ use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
-use super::{BuildError, Executable};
+use super::executable::{BuildError, Executable};
+use super::services::Services;
 pub use call::metadata;
 pub use failure::blames_the_machine;
 use folder::Folder;
-pub use folder::make_target;
 use records::Records;
 use settings::Settings;
 use units::DepInfos;
@@ -45,12 +46,19 @@ struct Inputs {
 }
 
 /// One result for each of `binaries`: one that does not compile leaves the others usable.
-pub(super) fn build(manifest: &Path, binaries: &[&str]) -> Vec<Result<Executable, BuildError>> {
+pub(super) fn build(
+    services: &Services,
+    manifest: &Path,
+    binaries: &[&str],
+) -> Vec<Result<Executable, BuildError>> {
     let mut results = Vec::new();
     for binaries in binaries.chunks(BINARIES_PER_CALL) {
-        match Build::of(manifest, binaries) {
+        match Build::of(services, manifest, binaries) {
             Ok(build) => results.extend(binaries.iter().map(|binary| build.result(binary))),
-            Err(error) => results.extend(vec![Err(error.into()); binaries.len()]),
+            Err(error) => {
+                let error = BuildError::from(error);
+                results.extend(binaries.iter().map(|_| Err(error.clone())));
+            }
         }
     }
     results
@@ -64,17 +72,6 @@ pub fn inputs(manifest: &Path, binary: &str) -> Vec<PathBuf> {
         Some(Inputs { shared, own }) => shared.iter().chain(own).cloned().collect(),
         None => vec![manifest.with_file_name("")],
     }
-}
-
-/// The names of the binaries in the package of `manifest`.
-pub fn binaries(manifest: &Path) -> Result<Vec<String>> {
-    let packages = metadata(manifest, manifest, &["--no-deps"])?.packages;
-    let own = packages
-        .into_iter()
-        .filter(|package| package.manifest_path == manifest);
-    let targets = own.flat_map(|package| package.targets);
-    let binaries = targets.filter(Target::is_bin);
-    Ok(binaries.map(|target| target.name).collect())
 }
 
 /// An up-to-date build. Its files stay as they are while this lives, and other builds wait.
@@ -99,13 +96,13 @@ fn binary_of(target: &Target) -> Option<String> {
 }
 
 impl Build {
-    pub fn of(manifest: &Path, binaries: &[&str]) -> Result<Self> {
+    pub fn of(services: &Services, manifest: &Path, binaries: &[&str]) -> Result<Self> {
         let settings = Settings::of(manifest);
-        let folder = Folder::lock(&settings)?;
+        let folder = Folder::lock(&settings, services.warn)?;
         let mut records = Records::new(&folder.path, settings.digest());
         for _ in 0..MOST_CALLS {
             let started = folder.now()?;
-            let output = call::build(manifest, binaries, &folder.path)?;
+            let output = call::build(services, manifest, binaries, &folder.path)?;
             let dep_infos = DepInfos::below(&folder.path);
             let mut parts = HashMap::<_, Part>::new();
             let mut outdated = Vec::new();

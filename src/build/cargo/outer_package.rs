@@ -10,13 +10,14 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 use toml::{Table, Value};
 
-use crate::build::cargo;
+use super::target::make_target;
+use crate::formats;
 use crate::os::files::{self, shown};
 
 /// Where in a workspace the packages are that last from run to run.
 const FOLDER: &str = "target/judge";
 
-pub struct Satellite<'a> {
+pub struct OuterPackage<'a> {
     /// The workspace's folder.
     pub root: &'a Path,
     /// The manifest of the package that it depends on.
@@ -25,18 +26,17 @@ pub struct Satellite<'a> {
     pub shares_dependencies: bool,
 }
 
-/// The workspace of the satellite in `folder`; none if that holds some other package.
+/// The workspace of the outer package in `folder`; none if that holds some other package.
 pub fn workspace_of(folder: &Path) -> Option<&Path> {
-    let is_satellite = folder.parent()?.ends_with(FOLDER);
-    folder.ancestors().nth(3).filter(|_| is_satellite)
+    let is_outer = folder.parent()?.ends_with(FOLDER);
+    folder.ancestors().nth(3).filter(|_| is_outer)
 }
 
-impl Satellite<'_> {
+impl OuterPackage<'_> {
     /// [`Self::write`], into the workspace, where cargo's settings for that hold.
     pub fn keep(&self, name: &str, main: &Path) -> Result<PathBuf> {
         let target = self.root.join("target");
-        cargo::make_target(&target)
-            .with_context(|| format!("cannot write to {}", shown(&target)))?;
+        make_target(&target).with_context(|| format!("cannot write to {}", shown(&target)))?;
         self.write(&self.root.join(FOLDER).join(name), name, main)
     }
 
@@ -133,7 +133,7 @@ pub fn read(manifest: &Path) -> Result<Table> {
     if let Some((_, table)) = parsed.get(manifest).filter(|(known, _)| *known == text) {
         return Ok(table.clone());
     }
-    let mut table: Table = files::parse_toml(manifest, &text)?;
+    let mut table: Table = formats::toml::parse(manifest, &text)?;
     table.remove("bin");
     parsed.insert(manifest.to_owned(), (text, table.clone()));
     Ok(table)

@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::units::{DepInfos, Unit};
 use crate::model::MIB;
 use crate::os::files;
+use crate::os::system::Stamp;
 
 /// A larger file is no source, and is known by its size and times.
 const LARGEST_READ: u64 = MIB;
@@ -161,14 +162,6 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 /// When a file was last written, moved or given another time.
-#[cfg(unix)]
 fn last_touched(file: &Metadata) -> Option<SystemTime> {
-    use std::os::unix::fs::MetadataExt;
-    let since = std::time::Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
-    Some(SystemTime::UNIX_EPOCH + since)
-}
-
-#[cfg(not(unix))]
-fn last_touched(file: &Metadata) -> Option<SystemTime> {
-    file.modified().ok().max(file.created().ok())
+    Stamp::of(file).map(|stamp| stamp.changed)
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{call, outer_package, records};
+use super::{outer_package, records};
 
 pub struct Settings {
     /// The workspace's folder.
@@ -34,7 +34,7 @@ impl Settings {
             let mut lines = text.lines();
             lines.any(|line| line.trim_start().starts_with("[workspace"))
         };
-        // Satellites share their workspace's folder, and so its compiled dependencies.
+        // Outer packages share their workspace's folder, and so its compiled dependencies.
         let root = outer_package::workspace_of(package)
             .or_else(|| package.ancestors().find(is_workspace))
             .unwrap_or(package);
@@ -66,15 +66,15 @@ impl Settings {
     pub fn digest(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for config in &self.configs {
-            // A satellite has more places to look in, and has to agree with its workspace.
+            // An outer package has more places to look in, and has to agree with its workspace.
             if let Ok(text) = fs::read(config) {
                 text.hash(&mut hasher);
             }
         }
         env::var_os("RUSTC_BOOTSTRAP").hash(&mut hasher);
         for variable in ["RUSTC", "RUSTC_WRAPPER", "RUSTC_WORKSPACE_WRAPPER"] {
-            let tool = env::var_os(variable).and_then(|_| call::tool(variable, ""));
-            tool.map(|tool| records::digest(&tool)).hash(&mut hasher);
+            let named = env::var_os(variable).and_then(|_| tool(variable, ""));
+            named.map(|tool| records::digest(&tool)).hash(&mut hasher);
         }
         hasher.digest()
     }
@@ -88,4 +88,9 @@ impl Settings {
         }
         files
     }
+}
+
+/// The tool that `variable` names, or else the usual one.
+pub fn tool(variable: &str, usual: &str) -> Option<PathBuf> {
+    which::which(std::env::var_os(variable).unwrap_or(usual.into())).ok()
 }

@@ -8,8 +8,8 @@ use super::message::{Message, Sample};
 use crate::commands::scaffold::case::Place;
 use crate::commands::scaffold::name;
 use crate::commands::scaffold::problem::Maker;
-use crate::formats::problem_toml::{Problem, SETTINGS_FILE};
 use crate::formats::workspace::Workspace;
+use crate::formats::{SETTINGS_FILE, title_and_url};
 use crate::model::{Contents, Size, Time};
 use crate::os::files::{self, shown};
 
@@ -74,7 +74,7 @@ fn earlier_import(
     let mut folders = files::entries(&workspace.problems_folder())?;
     folders.retain(|folder| folder.join(SETTINGS_FILE).is_file());
     for folder in folders {
-        let (title, url) = match Problem::title_and_url(&folder) {
+        let (title, url) = match title_and_url(&folder) {
             Ok((title, url)) => (title, url.unwrap_or_default()),
             Err(error) => {
                 // It may be this problem, of which a twin would hide the user's work.

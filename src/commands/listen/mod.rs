@@ -8,7 +8,71 @@ mod import;
 mod message;
 mod server;
 
-pub use http::Refusal;
-pub use import::{Imported, import};
-pub use message::Message;
-pub use server::Server;
+use std::collections::HashMap;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::Status;
+use super::context::Context;
+use crate::model::text::count;
+use crate::os::files::{self, shown};
+use crate::report;
+use import::{Imported, import};
+use server::Server;
+
+/// How long `--once` waits for the next problem of a contest.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// With `once`, ends after one problem or one whole contest.
+pub fn run(context: &Context, port: Option<u16>, once: bool) -> Result<Status> {
+    let workspace = context.workspace()?;
+    let server = Server::start(port)?;
+    report::say(&format!("listening on localhost:{}", server.port));
+    let mut status = Status::Passed;
+    // How many problems each contest that has begun to arrive still lacks.
+    let mut missing_by_contest = HashMap::<String, usize>::new();
+    loop {
+        let message = match server.next(LONGEST_WAIT) {
+            Some(Ok(message)) => message,
+            Some(Err(refusal)) => {
+                report::warn(&format!("refused a request: {}", refusal.reason));
+                continue;
+            }
+            None if once && !missing_by_contest.is_empty() => {
+                let missing = count(missing_by_contest.values().sum(), "problem");
+                bail!("{missing} of the contest never arrived; import it again")
+            }
+            None => continue,
+        };
+        match import(workspace, &message) {
+            Ok(imported) => show(&imported),
+            Err(error) => {
+                report::error(&error.context(format!("cannot import `{}`", message.name)));
+                status = Status::Error;
+            }
+        }
+        if let Some(batch) = message.batch {
+            let left = missing_by_contest.entry(batch.id).or_insert(batch.size);
+            *left = left.saturating_sub(1);
+            missing_by_contest.retain(|_, left| *left > 0);
+        }
+        if once && missing_by_contest.is_empty() {
+            return Ok(status);
+        }
+    }
+}
+
+fn show(imported: &Imported) {
+    for warning in &imported.warnings {
+        report::warn(&format!("{}: {warning}", files::name(&imported.folder)));
+    }
+    let (folder, samples) = (
+        shown(&imported.folder),
+        count(imported.samples_added, "sample"),
+    );
+    report::say(&match imported.is_new {
+        true => format!("made {folder} with {samples}"),
+        false => format!("kept {folder}, and added {samples}"),
+    });
+}

@@ -6,14 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 
 use crate::model::Case;
+use crate::model::Contents;
 use crate::os::files::{self, shown};
-
-/// A case's contents. With no answer it is a snapshot case, or an interactive one.
-#[derive(Clone, Debug)]
-pub struct Contents {
-    pub input: Vec<u8>,
-    pub answer: Option<Vec<u8>>,
-}
 
 /// A name in a folder of cases, which may or may not have a case.
 pub struct Place<'a> {

@@ -1,8 +1,51 @@
 //! Makes workspaces, problems and cases. Nothing here overwrites a file.
 
+pub mod add;
 pub mod case;
 pub mod name;
-pub mod origin;
+mod origin;
 pub mod problem;
 mod template;
-pub mod workspace;
+mod workspace;
+
+use std::path::Path;
+
+use anyhow::{Context as _, Result};
+
+use super::Status;
+use super::context::Context;
+use crate::os::files::shown;
+use crate::report;
+use origin::Origin;
+use problem::Maker;
+
+/// `judge init`. `judge_source` is where the workspace's `cargo test` gets this library.
+pub fn init(folder: &Path, judge_source: Option<&str>) -> Result<Status> {
+    let named = judge_source.map(Origin::named);
+    let origin =
+        (named.transpose().context("--judge-source")?).unwrap_or_else(Origin::of_this_build);
+    for path in workspace::create(folder, &origin)? {
+        report::say(&format!("kept {}, which was there", shown(&path)));
+    }
+    if let Err(cause) = origin.check() {
+        report::warn(&format!(
+            "this judge was built from {origin}, which is gone: {cause}\n\
+                 `judge` works here, but `cargo test` needs that source: name it in {}, \
+                 or start over with --judge-source URL|PATH",
+            shown(&folder.join("Cargo.toml"))
+        ));
+    }
+    report::say(&format!("made a workspace in {}", shown(folder)));
+    report::say("add problems to it with `judge new NAME` or `judge listen`");
+    Ok(Status::Passed)
+}
+
+/// `judge new`.
+pub fn new_problem(context: &Context, name: &str) -> Result<Status> {
+    let folder = Maker::new(context.workspace()?)?.create(name, &[])?;
+    let folder = shown(&folder);
+    report::say(&format!(
+        "made {folder}; give it cases with `judge add {name}`"
+    ));
+    Ok(Status::Passed)
+}

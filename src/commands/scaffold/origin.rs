@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use toml_edit::InlineTable;
 
-use crate::os::files;
+use crate::formats;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -49,8 +49,7 @@ impl Origin {
             Self::Folder(folder) => {
                 let manifest = folder.join("Cargo.toml");
                 ensure!(manifest.is_file(), "there is no {}", manifest.display());
-                let table: toml::Table =
-                    files::parse_toml(&manifest, &files::read_text(&manifest)?)?;
+                let table: toml::Table = formats::toml::read(&manifest)?;
                 let name = table
                     .get("package")
                     .and_then(|package| package.get("name")?.as_str());

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use toml_edit::DocumentMut;
 
 use super::{name, template};
-use crate::formats::problem_toml::SETTINGS_FILE;
+use crate::formats;
+use crate::formats::SETTINGS_FILE;
 use crate::formats::workspace::Workspace;
 use crate::os::files::{self, shown};
 use crate::os::uninterrupted;
@@ -48,7 +49,7 @@ impl<'a> Maker<'a> {
             .transpose()?;
         Ok(Self {
             workspace,
-            targets: files::parse_toml(&path, manifest.as_deref().unwrap_or_default())?,
+            targets: formats::toml::parse(&path, manifest.as_deref().unwrap_or_default())?,
             manifest,
             _lock: lock,
         })
@@ -149,7 +150,7 @@ fn settings_text(template: Option<&Path>, settings: &[(&str, String)]) -> Result
     let mut document: DocumentMut = match path.filter(|path| path.is_file()) {
         Some(path) => {
             let text = files::read_text(&path)?;
-            files::parse_toml::<toml::Table>(&path, &text)?;
+            formats::toml::parse::<toml::Table>(&path, &text)?;
             text.parse()?
         }
         None => template::SETTINGS.parse()?,

@@ -9,10 +9,10 @@ use crate::model::{Suite, is_under};
 
 /// Lets a filter be a path as the shell completes it: a case's file or folder, or anything in a
 /// problem's folder, which stands for the problem.
-pub fn tidy(filter: &str) -> String {
+pub fn by_name(workspace: Option<&Workspace>, filter: &str) -> String {
     let path = Path::new(filter);
     let in_workspace = || {
-        let workspace = Workspace::find().ok()?;
+        let workspace = workspace?;
         let problem = || {
             Some(
                 name_below(&workspace.problems_folder(), path)?
@@ -56,16 +56,17 @@ pub fn name_below(folder: &Path, path: &Path) -> Option<String> {
     )
 }
 
-pub fn select(suites: &mut [Suite], filters: &[&str]) -> Result<()> {
+/// Leaves in the suites the cases that a filter matches. One that matches nothing is an error.
+pub fn apply(suites: &mut [Suite], filters: &[String]) -> Result<()> {
     if filters.is_empty() {
         return Ok(());
     }
-    let mut unmatched = filters.to_vec();
+    let mut unmatched = Vec::from_iter(filters);
     for suite in suites {
-        unmatched.retain(|filter| *filter != suite.problem);
+        unmatched.retain(|filter| **filter != suite.problem);
         let mut is_selected = |case: &str| {
             let full_name = format!("{}/{case}", suite.problem);
-            let matches = |filter: &&str| {
+            let matches = |filter: &String| {
                 is_under(&full_name, filter) || (suite.stands_alone && is_under(case, filter))
             };
             unmatched.retain(|filter| !matches(filter));

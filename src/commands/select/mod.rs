@@ -1,144 +1,133 @@
 //! From what the user asked for to the suites that will be judged.
 
 mod filter;
-mod library_checker;
-mod owner;
-mod polygon;
+mod target;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 
-use crate::build::cargo::loose_file;
-use crate::formats::icpc::{self, Package};
-use crate::formats::problem_toml::Problem;
-use crate::formats::workspace::Workspace;
-use crate::formats::{archive, cases};
+use super::context::Context;
+use crate::formats::{self, archive};
+use crate::judging::{self, CaseSet};
 use crate::model::text::count;
-use crate::model::{Checker, External, Program, Recording, Rules, Size, Source, Suite, Task, Time};
-use crate::os::files::{self, shown};
-pub use filter::tidy;
-use filter::{name_below, select};
-use owner::Owner;
+use crate::model::{
+    Checker, Overrides, Preparation, Problem, Program, Recording, Suite, Task, Time, is_under,
+    natural_order,
+};
+use crate::os::files::shown;
+pub use target::{problem, settings};
 
 /// Where the cases of a solution without a problem are, unless `-d` says otherwise.
 pub const USUAL_CASES: &str = "test";
-
-/// Settings from the command line, which go before a problem's own.
-#[derive(Clone, Default)]
-pub struct Overrides {
-    pub time: Option<Time>,
-    pub memory: Option<Size>,
-    pub output: Option<Size>,
-    pub checker: Option<Checker>,
-    pub interactor: Option<External>,
-}
-
-impl Overrides {
-    pub fn apply(&self, rules: &Rules) -> Rules {
-        Rules {
-            limits: rules.limits.with(self.time, self.memory, self.output),
-            checker: self.checker.clone().or(rules.checker.clone()),
-            checks_every_case: matches!(self.checker, Some(Checker::External(_))),
-            interactor: self.interactor.clone().or(rules.interactor.clone()),
-            ..rules.clone()
-        }
-    }
-
-    fn apply_to_all(&self, tasks: &mut [Task]) {
-        // Neighbours nearly always share their rules, and keep sharing them.
-        for run in tasks.chunk_by_mut(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
-            let rules = Arc::new(self.apply(&run[0].rules));
-            run.iter_mut().for_each(|task| task.rules = rules.clone());
-        }
-    }
-}
 
 #[derive(Clone, Default)]
 pub struct Request {
     /// `PROBLEM[/CASE]`, or case names where there is no problem. None selects everything.
     pub filters: Vec<String>,
     /// In place of the problem's own solution.
-    pub solution: Option<Source>,
+    pub solution: Option<Program>,
     /// In place of the problem's own cases.
     pub cases: Option<PathBuf>,
     pub overrides: Overrides,
-    /// For deriving a package's time limit.
+    /// How many cases run at once.
     pub jobs: usize,
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Selection {
     pub suites: Vec<Suite>,
     pub warnings: Vec<String>,
 }
 
 impl Request {
     /// The selected cases, of which there is at least one.
-    pub fn plan(&self) -> Result<Plan> {
-        let mut plan = Plan::default();
-        let named = |filter: &String| {
-            self.case_at(Path::new(filter))
-                .unwrap_or_else(|| tidy(filter))
-        };
-        let filters: Vec<String> = self.filters.iter().map(named).collect();
-        let filters: Vec<&str> = filters.iter().map(String::as_str).collect();
-        let problems = self.problems(&filters)?;
-        if problems.is_empty() {
-            let suite = self.suite(None, &mut plan.warnings)?;
-            plan.suites.push(suite);
+    pub fn select(&self, context: &Context) -> Result<Selection> {
+        let filters = self
+            .filters
+            .iter()
+            .map(|filter| self.filter(context, filter));
+        let filters: Vec<String> = filters.collect();
+        let names = self.problem_names(context, &filters)?;
+        if names.is_empty() {
+            return self.select_among(context, vec![self.read(context, None)?], &filters, true);
         }
+        let problems = names.iter().map(|name| self.read(context, Some(name)));
+        self.select_among(context, problems.collect::<Result<_>>()?, &filters, false)
+    }
+
+    /// Every case of a problem, of which there is at least one.
+    pub fn select_all(&self, context: &Context, problem: &Problem) -> Result<Selection> {
+        self.select_among(context, vec![problem.clone()], &[], false)
+    }
+
+    /// Every case of a problem, which may have none, and the warnings.
+    pub fn whole_suite(
+        &self,
+        context: &Context,
+        problem: &Problem,
+    ) -> Result<(Suite, Vec<String>)> {
+        let mut warnings = problem.warnings.clone();
+        let mut suite = self.suite(context, problem, false)?;
+        let overrides = self.overrides_for(context, problem, &mut warnings)?;
+        overrides.apply_to_all(&mut suite.tasks);
+        Ok((suite, warnings))
+    }
+
+    fn select_among(
+        &self,
+        context: &Context,
+        problems: Vec<Problem>,
+        filters: &[String],
+        stands_alone: bool,
+    ) -> Result<Selection> {
+        let mut selection = Selection::default();
         for problem in &problems {
-            let suite = self.suite(Some(problem), &mut plan.warnings)?;
-            plan.suites.push(suite);
+            selection.warnings.extend_from_slice(&problem.warnings);
+            selection
+                .suites
+                .push(self.suite(context, problem, stands_alone)?);
         }
-        select(&mut plan.suites, &filters)?;
-        let tasks = plan.suites.iter().flat_map(|suite| &suite.tasks);
-        if let Some(Checker::Builtin(_)) = self.overrides.checker
-            && let snapshots @ 1.. = tasks.clone().filter(|task| task.is_snapshot()).count()
-        {
-            plan.warnings.push(format!(
-                "--checker is not applied to {} with no answer file: a snapshot has to match exactly",
-                count(snapshots, "case")
-            ));
+        filter::apply(&mut selection.suites, filters)?;
+        selection.require_cases()?;
+        // Only now, as deriving a time limit runs the problem's submissions.
+        for (suite, problem) in selection.suites.iter_mut().zip(&problems) {
+            let overrides = self.overrides_for(context, problem, &mut selection.warnings)?;
+            overrides.apply_to_all(&mut suite.tasks);
         }
-        let has_cases = tasks.count() > 0;
-        for suite in plan.suites.iter().filter(|suite| suite.tasks.is_empty()) {
-            let (problem, folder) = (&suite.problem, shown(&suite.folder));
-            let lack = match suite.left_out.is_empty() {
-                true => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
-                false => format!("all the selected cases of {problem} are for its own binary only"),
-            };
-            ensure!(has_cases, lack);
-            plan.warnings.push(lack);
-        }
-        Ok(plan)
+        selection
+            .warnings
+            .extend(self.unapplied_checker(&selection));
+        Ok(selection)
     }
 
-    /// The name of the case or group at `path`, among cases that stand alone.
-    fn case_at(&self, path: &Path) -> Option<String> {
+    /// A filter by name, also where the user gave a path.
+    fn filter(&self, context: &Context, filter: &str) -> String {
         let folder = self.cases.as_deref().unwrap_or(Path::new(USUAL_CASES));
-        name_below(folder, path).filter(|_| self.solution.is_some())
+        let among_loose_cases = filter::name_below(folder, Path::new(filter));
+        among_loose_cases
+            .filter(|_| self.solution.is_some())
+            .unwrap_or_else(|| filter::by_name(context.workspace.as_ref(), filter))
     }
 
-    /// The problems concerned; none when a solution and its cases stand alone.
-    fn problems(&self, filters: &[&str]) -> Result<Vec<Problem>> {
+    /// The workspace's problems concerned; none when a solution and its cases stand alone.
+    fn problem_names(&self, context: &Context, filters: &[String]) -> Result<Vec<String>> {
         let mut names: Vec<String> = Vec::new();
         for name in filters.iter().filter_map(|filter| filter.split('/').next()) {
             if !names.iter().any(|known| known == name) {
                 names.push(name.to_owned());
             }
         }
-        if self.solution.is_some()
-            && (names.is_empty() || self.cases.is_some() || Path::new(USUAL_CASES).is_dir())
-        {
-            let known = || Workspace::find().and_then(|workspace| workspace.names());
-            if names.is_empty() || !known().is_ok_and(|known| known.contains(&names[0])) {
-                return Ok(Vec::new());
+        if self.solution.is_some() {
+            let has_loose_cases = self.cases.is_some() || Path::new(USUAL_CASES).is_dir();
+            let is_problem = |name| context.workspace().and_then(|all| all.has(name));
+            match names.first() {
+                Some(name) if !has_loose_cases || is_problem(name).unwrap_or(false) => {}
+                _ => return Ok(Vec::new()),
             }
         }
-        let workspace = Workspace::find()?;
+        let workspace = context.workspace()?;
         if names.is_empty() {
             names = workspace.names()?;
         }
@@ -151,130 +140,126 @@ impl Request {
             !is_mixed || names.len() == 1,
             "-s, -c and -d go with one problem; name it"
         );
-        names.iter().map(|name| workspace.problem(name)).collect()
+        Ok(names)
     }
 
-    /// All the cases of one problem, or of a solution that has none.
-    pub fn suite(&self, problem: Option<&Problem>, warnings: &mut Vec<String>) -> Result<Suite> {
-        let mut solution = loose_file::program(match (&self.solution, problem) {
-            (Some(source), _) => source.clone(),
-            (None, Some(problem)) => problem.solution()?,
-            (None, None) => bail!("name a problem, or a solution with -s or -c"),
-        })?;
-        let folder = match (&self.cases, problem) {
+    /// The workspace's problem `name`, with the cases that were asked for.
+    fn read(&self, context: &Context, name: Option<&str>) -> Result<Problem> {
+        let folder = match (&self.cases, name) {
+            (None, Some(name)) => return context.workspace()?.problem(name),
             (Some(path), _) => archive::folder_or_archive(path)?,
-            (None, Some(problem)) => problem.cases_folder.clone(),
-            (None, None) => Some(std::path::absolute(USUAL_CASES)?)
+            (None, None) => Some(context.cwd.join(USUAL_CASES))
                 .filter(|folder| folder.is_dir())
                 .context("name a problem, or a folder of cases with -d")?,
         };
-        let mut left_out = Vec::new();
-        warnings.extend(problem.iter().flat_map(|problem| problem.warnings.clone()));
-        let packaged = self.package_tasks(&folder, problem, &mut solution, warnings)?;
-        let stated = self.stated_rules(&folder, problem, warnings);
-        let mut tasks = match (packaged, stated, problem) {
-            (Some(tasks), ..) => tasks,
-            (None, Some(rules), _) => plain_tasks(&folder, rules, warnings)?,
-            (None, None, None) => plain_tasks(&folder, Rules::default(), warnings)?,
-            (None, None, Some(problem)) => {
-                let (mut cases, strays) = match self.cases {
-                    Some(_) => cases::find(&folder)?.with_warnings(cases::looks_like_a_case),
-                    None => problem.cases()?,
-                };
-                warnings.extend(strays);
-                let is_foreign = self.solution.is_some();
-                let unfit =
-                    cases.extract_if(.., |case| is_foreign && problem.is_own_binary_only(case));
-                left_out = unfit.map(|case| case.name).collect();
-                cases.into_iter().map(|case| problem.task(case)).collect()
-            }
-        };
-        self.overrides.apply_to_all(&mut tasks);
+        let named = name.map(|name| context.workspace()?.settings(name));
+        formats::read(&folder, named.transpose()?)
+    }
+
+    /// All the cases of a problem, still under its own rules.
+    fn suite(&self, context: &Context, problem: &Problem, stands_alone: bool) -> Result<Suite> {
+        let (tasks, left_out): (Vec<Task>, Vec<Task>) = chosen_tasks(problem)
+            .into_iter()
+            .partition(|task| self.solution.is_none() || !task.rules.own_binary_only);
         let recording = match (&self.solution, &self.cases) {
-            (None, None) => Recording::from_environment(),
-            (Some(_), None) if problem.is_some() => Recording::Refused,
+            (None, None) => Recording::AsInsta,
+            (Some(_), None) if !stands_alone => Recording::Refused,
             (_, Some(archive)) if archive.is_file() => Recording::Refused,
             // Nothing is written unasked beside other people's cases.
             _ => Recording::Never,
         };
         Ok(Suite {
-            problem: problem.map_or_else(|| folder_name(&folder), |problem| problem.name.clone()),
-            stands_alone: problem.is_none(),
-            recording,
-            folder,
-            solution,
+            problem: problem.name.clone(),
+            stands_alone,
+            folder: problem.cases_folder.clone(),
+            solution: self.solution_for(context, problem)?,
             tasks,
-            left_out,
+            left_out: left_out.into_iter().map(|task| task.case.name).collect(),
+            recording,
         })
     }
 
-    /// The cases of an ICPC package, or of a folder under its `data/`, with the package's rules.
-    pub fn package_tasks(
-        &self,
-        folder: &Path,
-        problem: Option<&Problem>,
-        solution: &mut Arc<Program>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Option<Vec<Task>>> {
-        let usual = problem.map(|problem| problem.rules().limits);
-        let fallback = usual.unwrap_or_default().time;
-        let known_time = self.overrides.time.map(|time| time.0);
-        if icpc::is_package(folder) {
-            let package = Package::load(folder)?;
-            let tasks = package.tasks_for(solution, known_time, fallback, self.jobs, warnings)?;
-            return Ok(Some(tasks));
-        }
-        let owner = self.cases.as_ref().and_then(|_| Owner::of(folder));
-        let Some(Owner::Package { root, group }) = owner else {
-            return Ok(None);
+    pub fn solution_for(&self, context: &Context, problem: &Problem) -> Result<Program> {
+        let solution = match &self.solution {
+            Some(solution) => solution.clone(),
+            None => context.solution_of(problem)?,
         };
-        let mut in_group = || {
-            let package = Package::load(&root)?;
-            let mut tasks =
-                package.tasks_for(solution, known_time, fallback, self.jobs, warnings)?;
-            tasks.retain(|task| cases::is_under(&task.case.name, &group));
-            ensure!(!tasks.is_empty(), "it judges no case in {}", shown(folder));
-            for Task { case, .. } in &mut tasks {
-                case.name = case.name[group.len()..].trim_start_matches('/').to_owned();
+        Ok(match &problem.packaging {
+            Some(packaging) => solution.prepared(Preparation::Solution(packaging.clone())),
+            None => solution,
+        })
+    }
+
+    /// The user's settings, and a time limit if neither they nor the problem state one.
+    pub fn overrides_for(
+        &self,
+        context: &Context,
+        problem: &Problem,
+        warnings: &mut Vec<String>,
+    ) -> Result<Overrides> {
+        let mut overrides = self.overrides.clone();
+        if overrides.time.is_none() && problem.time_limit.stated.is_none() {
+            let derived = self.derived_time_limit(context, problem)?;
+            let fallback = problem.time_limit.fallback;
+            overrides.time = Some(Time(derived.unwrap_or(fallback)));
+            if derived.is_none() {
+                warnings.push(format!(
+                    "the package states no time limit and has no accepted submission that runs here; using {}",
+                    Time(fallback)
+                ));
             }
-            Ok(tasks)
-        };
-        // Such a folder can still be judged as a plain one.
-        let tasks = in_group().inspect_err(|error| {
-            warnings.push(owner::not_applied(&root, &format!("{error:#}")));
-        });
-        Ok(tasks.ok())
-    }
-
-    /// The rules that come with a folder of cases in another tool's format.
-    pub fn stated_rules(
-        &self,
-        folder: &Path,
-        problem: Option<&Problem>,
-        warnings: &mut Vec<String>,
-    ) -> Option<Rules> {
-        match self.cases.as_ref().and_then(|_| Owner::of(folder))? {
-            // The problem that is named has rules of its own.
-            Owner::Unread(..) if problem.is_some() => None,
-            owner => owner.rules(warnings),
         }
+        Ok(overrides)
+    }
+
+    fn derived_time_limit(&self, context: &Context, problem: &Problem) -> Result<Option<Duration>> {
+        let submissions = problem.submissions.as_ref();
+        let submissions = &submissions.map_err(|cause| anyhow!("{cause}"))?.all;
+        let (judge, cases) = (context.judge(self.jobs), CaseSet::of(problem));
+        let timing = judging::measure(judge, &cases, submissions, judging::LONGEST_RUN, &|_| {});
+        Ok(timing.derived_limit)
+    }
+
+    fn unapplied_checker(&self, selection: &Selection) -> Option<String> {
+        let Some(Checker::Builtin(_)) = self.overrides.checker else {
+            return None;
+        };
+        let tasks = selection.suites.iter().flat_map(|suite| &suite.tasks);
+        let snapshots = tasks.filter(|task| task.is_snapshot()).count();
+        (snapshots > 0).then(|| {
+            let cases = count(snapshots, "case");
+            format!(
+                "--checker is not applied to {cases} with no answer file: a snapshot has to match exactly"
+            )
+        })
     }
 }
 
-fn plain_tasks(folder: &Path, rules: Rules, warnings: &mut Vec<String>) -> Result<Vec<Task>> {
-    let rules = Arc::new(rules);
-    let (cases, strays) = cases::find(folder)?.with_warnings(cases::looks_like_a_case);
-    warnings.extend(strays);
-    let task = |case| Task {
-        case,
-        rules: rules.clone(),
-    };
-    Ok(cases.into_iter().map(task).collect())
+impl Selection {
+    /// A suite with no case is an error if all are so, and otherwise a warning.
+    fn require_cases(&mut self) -> Result<()> {
+        let has_cases = self.suites.iter().any(|suite| !suite.tasks.is_empty());
+        for suite in self.suites.iter().filter(|suite| suite.tasks.is_empty()) {
+            let (problem, folder) = (&suite.problem, shown(&suite.folder));
+            let lack = match suite.left_out.is_empty() {
+                true => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
+                false => format!("all the selected cases of {problem} are for its own binary only"),
+            };
+            ensure!(has_cases, lack);
+            self.warnings.push(lack);
+        }
+        Ok(())
+    }
 }
 
-fn folder_name(folder: &Path) -> String {
-    match folder.file_name() {
-        Some(_) => files::name(folder),
-        None => files::name(&folder.canonicalize().unwrap_or_default()),
+/// The cases in the problem's `cases_folder`, named from there and in natural order.
+fn chosen_tasks(problem: &Problem) -> Vec<Task> {
+    let group = &problem.chosen_group;
+    let mut tasks = problem.tasks.clone();
+    tasks.retain(|task| is_under(&task.case.name, group));
+    for Task { case, .. } in tasks.iter_mut().filter(|_| !group.is_empty()) {
+        case.name.drain(..=group.len());
     }
+    tasks.sort_by(|a, b| natural_order(&a.case.name, &b.case.name));
+    tasks
 }

@@ -7,9 +7,9 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 
-use super::round::Attempt;
-use super::{Finding, Referee};
-use crate::judging::{self, Worker};
+use super::referee::{Attempt, Referee};
+use super::round::{Finding, tokens};
+use crate::judging::Worker;
 use crate::model::Verdict;
 
 /// How many cuts are tried in all.
@@ -21,20 +21,14 @@ const HEADER_TOKENS: usize = 4;
 /// How many lines one item of the input may span. Up to this length, every length is tried.
 const MAX_ITEM_LINES: usize = 4;
 
-pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(u8::is_ascii_whitespace)
-        .filter(|token| !token.is_empty())
-}
-
 pub fn minimise(
     referee: &Referee,
-    jobs: usize,
     best: &mut Finding,
     mut progress: impl FnMut(&str),
     mut save: impl FnMut(&Finding) -> Result<()>,
 ) -> Result<()> {
     let (mut budget, mut length) = (MAX_TRIES, best.tokens());
-    let mut size_before_pass = best.bulk();
+    let mut size_before_pass = best.size();
     while length > 0 && budget > 0 {
         progress(&format!("cutting: {} tokens are left", best.tokens()));
         let grid = Grid::new(&best.contents.input);
@@ -55,7 +49,9 @@ pub fn minimise(
                 end => ControlFlow::Break(end),
             }
         };
-        match judging::in_order(cuts, jobs, try_cut, on_result)
+        match referee
+            .judge
+            .in_order(cuts, try_cut, on_result)
             .transpose()?
             .flatten()
         {
@@ -66,8 +62,8 @@ pub fn minimise(
             None if length > MAX_ITEM_LINES => length = (length / 2).max(MAX_ITEM_LINES),
             None if length > 1 => length -= 1,
             // One cut can make another possible.
-            None if best.bulk() < size_before_pass => {
-                (length, size_before_pass) = (best.tokens(), best.bulk());
+            None if best.size() < size_before_pass => {
+                (length, size_before_pass) = (best.tokens(), best.size());
             }
             None => break,
         }

@@ -1,185 +1,103 @@
-//! Looks for an input on which a solution fails, then for a small one.
-//!
-//! Rounds run on all cores but are taken in order, and every budget counts rounds, never seconds.
-//! So a seed gives the same result with any number of threads.
+//! `judge stress`: finds a small input on which a solution fails, and saves it as a case.
 
 mod cut;
+mod referee;
 mod round;
-pub mod setup;
+mod search;
+mod setup;
 
-use std::fmt;
-use std::num::NonZeroU32;
-use std::ops::ControlFlow;
+use anyhow::Result;
 
-use anyhow::{Result, ensure};
+use super::Status;
+use super::context::Context;
+use super::select::Request;
+use crate::model::Case;
+use crate::model::text::count;
+use crate::report::failure::{self, Hints};
+use crate::report::style::{BAD, GOOD};
+use crate::report::{Progress, print, warn};
+use round::Finding;
+pub use round::Schedule;
+use search::Search;
+use setup::Destination;
+pub use setup::Helpers;
 
-use crate::judging::{self, Worker};
-use crate::model::{Contents, Outcome, Verdict};
-pub use round::Referee;
-
-const USUAL_MAX_SIZE: u64 = 100;
-/// Beyond this, shrinking skips more and more sizes.
-const EVERY_SIZE_UP_TO: u64 = 128;
-/// How many failing inputs of the smallest size are compared.
-const ENOUGH_FAILURES: usize = 10;
-
-/// The generator's two arguments.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Round {
-    pub seed: u64,
-    pub size: u64,
-}
-
-impl fmt::Display for Round {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "seed {}, size {}", self.seed, self.size)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub struct Schedule {
-    pub seed: u64,
-    pub runs: NonZeroU32,
-    pub max_size: Option<NonZeroU32>,
-}
-
-impl Schedule {
-    /// Sizes climb evenly from 1. Unless `max_size` asks for more, they skip none.
-    fn round(&self, index: u32) -> Round {
-        let runs = u64::from(self.runs.get());
-        let largest = (self.max_size).map_or(runs.min(USUAL_MAX_SIZE), |size| size.get().into());
-        let climbed = match largest <= runs {
-            true => u64::from(index) * largest / runs,
-            false => u64::from(index) * (largest - 1) / (runs - 1).max(1),
-        };
-        Round {
-            seed: self.seed.wrapping_add(index.into()),
-            size: 1 + climbed,
-        }
-    }
-
-    pub fn last(&self) -> Round {
-        self.round(self.runs.get() - 1)
-    }
-}
-
-/// An input on which the solution fails.
-pub struct Finding {
-    /// What made it, or the input that it was cut from.
-    pub round: Round,
-    pub contents: Contents,
-    pub outcome: Outcome,
-}
-
-impl Finding {
-    pub fn tokens(&self) -> usize {
-        cut::tokens(&self.contents.input).count()
-    }
-
-    fn bulk(&self) -> (usize, usize) {
-        (self.tokens(), self.contents.input.len())
-    }
-}
-
-pub struct Stress {
-    pub referee: Referee,
+pub struct Options {
+    pub problem: Option<String>,
+    pub helpers: Helpers,
     pub schedule: Schedule,
-    pub jobs: usize,
+    /// What has to follow the saved case's name on a command line to run it again.
+    pub flags: String,
 }
 
-impl Stress {
-    /// The first round that fails. `passed` hears of each one before it.
-    pub fn search(&self, mut passed: impl FnMut(Round) + Send) -> Result<Option<Finding>> {
-        let rounds = (0..self.schedule.runs.get()).map(|index| self.schedule.round(index));
-        let play = |worker: &mut Worker, round| (round, self.referee.play(worker, round));
-        let take = |(round, played): (Round, Result<Option<Finding>>)| match played.transpose() {
-            Some(end) => ControlFlow::Break(end),
-            None => {
-                passed(round);
-                ControlFlow::Continue(())
-            }
-        };
-        let found = judging::in_order(rounds, self.jobs, play, take).transpose()?;
-        self.referee.ensure_some_input(self.schedule.last())?;
-        Ok(found)
+pub fn run(context: &Context, request: &Request, options: &Options) -> Result<Status> {
+    let problem = setup::problem(context, options.problem.as_deref(), request)?;
+    let mut destination = Destination::of(&problem)?;
+    let search = Search {
+        referee: setup::referee(context, &problem, request, &options.helpers, &destination)?,
+        schedule: options.schedule,
+    };
+    let spinner = Progress::spinner("building");
+    let not_compiling = search.referee.build()?;
+    drop(spinner);
+    if let Some((case, outcome)) = not_compiling {
+        print(&(failure::headline("solution", &outcome) + &failure::evidence(&case, &outcome)));
+        return Ok(outcome.verdict.into());
     }
+    let Some(mut finding) = run_rounds(&search)? else {
+        return Ok(Status::Passed);
+    };
 
-    /// After a search that found nothing: fails if it tried one input over and over, and gives a
-    /// warning if it tried few.
-    pub fn check_variety(&self) -> Result<Option<String>> {
-        const ADVICE: &str = "its first argument is the seed to use, and its second the size";
-        let runs = self.schedule.runs.get() as usize;
-        let different = self.referee.different_inputs().unwrap_or(runs);
-        ensure!(
-            different > 1 || runs == 1,
-            "the generator printed the same input in all {runs} rounds; {ADVICE}"
-        );
-        let is_few = different <= runs / 10;
-        Ok(is_few
-            .then(|| format!("the generator printed only {different} different inputs; {ADVICE}")))
+    // Saved at once and after each step, so that Ctrl-C leaves the smallest so far.
+    destination.save(&finding.contents)?;
+    print(&format!(
+        "{} at {}: {}\n{}looking for a smaller input, which will be saved\n",
+        finding.outcome.verdict,
+        finding.round,
+        count(finding.tokens(), "token"),
+        failure::input("", &finding.contents.input)
+    ));
+    let spinner = Progress::spinner("shrinking");
+    let keep = |smaller: &Finding| destination.save(&smaller.contents);
+    let shrunk = search.shrink(&mut finding, |step| spinner.say(step), keep);
+    drop(spinner);
+    if let Some(case) = &destination.saved {
+        let problem = options.problem.as_ref().map(|_| problem.name.as_str());
+        show_saved(problem, case, &finding, options.flags.clone());
     }
+    shrunk.map(|()| Status::Failed)
+}
 
-    /// Replaces `finding` by smaller ones while it can, and hands each to `keep`. After an error it
-    /// is the best so far.
-    pub fn shrink(
-        &self,
-        finding: &mut Finding,
-        mut say: impl FnMut(&str),
-        mut keep: impl FnMut(&Finding) -> Result<()> + Send,
-    ) -> Result<()> {
-        let next = |&size: &u64| match size {
-            ..EVERY_SIZE_UP_TO => Some(size + 1),
-            _ => Some(size + size / 16),
-        };
-        let found_at = finding.round.size;
-        let smaller = std::iter::successors(Some(1), next).take_while(|&size| size < found_at);
-        for size in smaller.chain([found_at]) {
-            say(&format!("trying size {size}"));
-            if self.try_size(size, finding, &mut keep)? {
-                break;
-            }
-        }
-        if self.referee.can_validate() {
-            cut::minimise(&self.referee, self.jobs, finding, say, keep)?;
-        }
-        Ok(())
+/// The first round that fails.
+fn run_rounds(search: &Search) -> Result<Option<Finding>> {
+    let schedule = search.schedule;
+    let runs = schedule.runs.get() as usize;
+    let (rounds, size, seed) = (count(runs, "round"), schedule.last().size, schedule.seed);
+    print(&format!(
+        "{rounds} of sizes 1 to {size}, with --seed {seed}\n"
+    ));
+    let bar = Progress::bar(runs);
+    let found = search.first_failure(|round| {
+        bar.say(&format!("size {}", round.size));
+        bar.advance();
+    })?;
+    drop(bar);
+    if found.is_none() {
+        search.check_variety()?.iter().for_each(|text| warn(text));
+        print(&format!("{GOOD}ok{GOOD:#}: {rounds} passed\n"));
     }
+    Ok(found)
+}
 
-    /// Whether some seed gives a failing input of this size that is smaller than `best`.
-    fn try_size(
-        &self,
-        size: u64,
-        best: &mut Finding,
-        mut keep: impl FnMut(&Finding) -> Result<()> + Send,
-    ) -> Result<bool> {
-        // Seeds that the search did not use; more of them where rounds are cheap and matter most.
-        let first = self.schedule.last().seed.wrapping_add(1);
-        let rounds = (0..(1000 / size).clamp(10, 200)).map(|offset| Round {
-            seed: first.wrapping_add(offset),
-            size,
-        });
-        let (mut failures, mut improved) = (0, false);
-        let play = |worker: &mut Worker, round| self.referee.play(worker, round);
-        let take = |played: Result<Option<Finding>>| match played {
-            Err(error) => ControlFlow::Break(Err(error)),
-            Ok(None) => ControlFlow::Continue(()),
-            Ok(Some(found)) => {
-                failures += 1;
-                // Each of these takes the whole time limit.
-                let is_dear = found.outcome.verdict == Verdict::TimeLimit;
-                if found.bulk() < best.bulk() {
-                    (*best, improved) = (found, true);
-                    if let Err(error) = keep(best) {
-                        return ControlFlow::Break(Err(error));
-                    }
-                }
-                match is_dear || failures == ENOUGH_FAILURES {
-                    true => ControlFlow::Break(Ok(())),
-                    false => ControlFlow::Continue(()),
-                }
-            }
-        };
-        judging::in_order(rounds, self.jobs, play, take).transpose()?;
-        Ok(improved)
-    }
+fn show_saved(problem: Option<&str>, case: &Case, finding: &Finding, flags: String) {
+    let name = match problem {
+        Some(problem) => format!("{problem}/{}", case.name),
+        None => case.name.clone(),
+    };
+    print(&format!(
+        "{}\n{BAD}FAILED{BAD:#}: saved a case of {}, from {}\n",
+        failure::describe(&name, case, &finding.outcome, &Hints::Judge { flags }),
+        count(finding.tokens(), "token"),
+        finding.round
+    ));
 }

@@ -1,336 +1,72 @@
-//! One input's way through the generator, the reference, the solution and the validator.
+//! The rounds of a stress test, and what one of them may find.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::Duration;
+use std::fmt;
+use std::num::NonZeroU32;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use xxhash_rust::xxh3::Xxh3;
+use crate::model::{Contents, Outcome};
 
-use super::{Finding, Round};
-use crate::judging::Worker;
-use crate::model::{
-    Case, Contents, Ending, Finished, Limits, Outcome, Program, Recording, Rules, Task, Verdict,
-};
-use crate::os;
-use crate::run::{self, BatchRun, System};
+const USUAL_MAX_SIZE: u64 = 100;
 
-/// Of the generator, the reference and the validator: a reference is allowed to be slow.
-const TIMES_THE_LIMIT: u32 = 5;
-const LEAST_TIME: Duration = Duration::from_secs(10);
-/// The statuses with which validators accept, under the ICPC and the testlib protocol.
-const ACCEPTING: [Ending; 2] = [Ending::Exited(42), Ending::Exited(0)];
-
-const COUNTED_INPUTS: usize = 1 << 20;
-
-pub struct Programs {
-    pub solution: Arc<Program>,
-    pub generator: Arc<Program>,
-    /// An interactive problem needs none.
-    pub reference: Option<Arc<Program>>,
-    pub validator: Option<Arc<Program>>,
+/// The generator's two arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Round {
+    pub seed: u64,
+    pub size: u64,
 }
 
-pub struct Referee {
-    programs: Programs,
-    rules: Arc<Rules>,
-    idle_files: Mutex<Vec<CaseFiles>>,
-    /// How the validator accepted a generated input. The other protocol's status may be a rejection.
-    acceptance: OnceLock<Ending>,
-    /// Hashes of the inputs that were generated, up to [`COUNTED_INPUTS`].
-    inputs: Mutex<HashSet<u64>>,
+impl fmt::Display for Round {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "seed {}, size {}", self.seed, self.size)
+    }
 }
 
-/// What came of a cut input.
-#[derive(Default)]
-pub struct Attempt {
-    /// Only then has the solution run.
-    pub is_valid: bool,
-    pub found: Option<Finding>,
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub seed: u64,
+    pub runs: NonZeroU32,
+    pub max_size: Option<NonZeroU32>,
 }
 
-/// A case that is rewritten in place for each round: making files costs more than a round does.
-struct CaseFiles {
-    task: Task,
-    input: File,
-    answer: File,
-}
-
-impl Referee {
-    pub fn new(programs: Programs, rules: Arc<Rules>) -> Self {
-        Self {
-            programs,
-            rules,
-            idle_files: Mutex::default(),
-            acceptance: OnceLock::new(),
-            inputs: Mutex::default(),
-        }
-    }
-
-    /// Builds every program. Returns the solution's CE, if it has one.
-    pub fn build(&self, jobs: usize) -> Result<Option<(Case, Outcome)>> {
-        let Programs {
-            solution,
-            generator,
-            reference,
-            validator,
-        } = &self.programs;
-        let helpers = [generator].into_iter().chain(reference).chain(validator);
-        let tools = self.rules.tools().map(|tool| &tool.program);
-        let programs = helpers.chain(tools).map(|program| (program, false));
-        crate::judging::build_all(
-            [(solution, true)].into_iter().chain(programs).collect(),
-            jobs,
-        )?;
-        self.with_files(|files| {
-            let judge = || Worker::default().judge(solution, &files.task, Recording::Never);
-            Ok((solution.build().is_err()).then(|| (files.task.case.clone(), judge())))
-        })
-    }
-
-    pub fn can_validate(&self) -> bool {
-        self.programs.validator.is_some()
-    }
-
-    /// How many different inputs the generator has made; `None` if too many to count.
-    pub fn different_inputs(&self) -> Option<usize> {
-        let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-        Some(inputs.len()).filter(|&number| number < COUNTED_INPUTS)
-    }
-
-    /// Fails if every input so far was empty, and that of `round` is too.
-    pub fn ensure_some_input(&self, round: Round) -> Result<()> {
-        let has_only_empty = || {
-            let inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-            inputs.iter().all(|&hash| hash == Xxh3::new().digest())
+impl Schedule {
+    /// Sizes climb evenly from 1. Unless `max_size` asks for more, they skip none.
+    pub fn round(&self, index: u32) -> Round {
+        let runs = u64::from(self.runs.get());
+        let largest = (self.max_size).map_or(runs.min(USUAL_MAX_SIZE), |size| size.get().into());
+        let climbed = match largest <= runs {
+            true => u64::from(index) * largest / runs,
+            false => u64::from(index) * (largest - 1) / (runs - 1).max(1),
         };
-        if has_only_empty() {
-            let generated = self.with_files(|files| self.generate(round, files));
-            generated.with_context(|| round.to_string())?;
-        }
-        let generator = &self.programs.generator;
-        ensure!(
-            !has_only_empty(),
-            "the generator {generator} printed nothing; it has to print an input on standard output"
-        );
-        Ok(())
-    }
-
-    fn generate(&self, round: Round, files: &mut CaseFiles) -> Result<()> {
-        let generator = &self.programs.generator;
-        let args = [round.seed, round.size].map(|number| number.to_string());
-        let (finished, hash) = self.run(generator, &args, None, &mut files.input)?;
-        succeeded("generator", generator, &finished)?;
-        let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
-        if inputs.len() < COUNTED_INPUTS {
-            inputs.insert(hash);
-        }
-        Ok(())
-    }
-
-    /// Judges the solution on a generated input.
-    pub fn play(&self, worker: &mut Worker, round: Round) -> Result<Option<Finding>> {
-        let played = self.with_files(|files| {
-            self.generate(round, files)?;
-            let found = self.judge(worker, files, round);
-            // Whoever failed is to blame only if the input is valid.
-            if !matches!(found, Ok(None)) {
-                self.ensure_valid(files)?;
-            }
-            found
-        });
-        played.with_context(|| round.to_string())
-    }
-
-    /// Judges the solution on what is left of the input of `round`, if the validator accepts that.
-    pub fn play_cut(&self, worker: &mut Worker, round: Round, input: &[u8]) -> Result<Attempt> {
-        let played = self.with_files(|files| {
-            rewrite(&mut files.input, &mut &*input)?;
-            match self.validate(files)? {
-                Some((finished, _)) if self.acceptance.get() == Some(&finished.ending) => {
-                    let found = self.judge(worker, files, round)?;
-                    Ok(Attempt {
-                        is_valid: true,
-                        found,
-                    })
-                }
-                _ => Ok(Attempt::default()),
-            }
-        });
-        played.context("a cut input that the validator accepts")
-    }
-
-    fn judge(
-        &self,
-        worker: &mut Worker,
-        files: &mut CaseFiles,
-        round: Round,
-    ) -> Result<Option<Finding>> {
-        let input = files.task.case.input.clone();
-        let with_input =
-            |error: anyhow::Error| anyhow!("{error:#}\nThe input:\n{}", excerpt(&input));
-        self.consult_reference(worker, files).map_err(with_input)?;
-        let outcome = worker.judge(&self.programs.solution, &files.task, Recording::Never);
-        match outcome.verdict {
-            Verdict::Accepted => Ok(None),
-            Verdict::JudgeError => Err(with_input(anyhow!(outcome.message))),
-            _ => Ok(Some(Finding {
-                round,
-                contents: Contents {
-                    input: fs::read(&input)?,
-                    answer: files.task.case.answer.as_ref().map(fs::read).transpose()?,
-                },
-                outcome,
-            })),
+        Round {
+            seed: self.seed.wrapping_add(index.into()),
+            size: 1 + climbed,
         }
     }
 
-    /// Writes the answer. In an interactive problem the reference shows only that there is one.
-    fn consult_reference(&self, worker: &mut Worker, files: &mut CaseFiles) -> Result<()> {
-        let Some(reference) = &self.programs.reference else {
-            return Ok(());
-        };
-        if self.rules.interactor.is_none() {
-            let input = Some(&*files.task.case.input);
-            let (finished, _) = self.run(reference, &[], input, &mut files.answer)?;
-            return succeeded("reference", reference, &finished);
-        }
-        let task = Task {
-            case: files.task.case.clone(),
-            rules: Arc::new(Rules {
-                limits: self.helper_limits(),
-                ..Rules::clone(&self.rules)
-            }),
-        };
-        match worker.judge(reference, &task, Recording::Never) {
-            outcome if outcome.passed() => Ok(()),
-            Outcome {
-                verdict, message, ..
-            } => bail!("the reference {reference} gets {verdict}: {message}"),
-        }
-    }
-
-    fn ensure_valid(&self, files: &CaseFiles) -> Result<()> {
-        let Some((finished, said)) = self.validate(files)? else {
-            return Ok(());
-        };
-        let ending = finished.ending;
-        if ACCEPTING.contains(&ending) && *self.acceptance.get_or_init(|| ending) == ending {
-            return Ok(());
-        }
-        let complaint = format!("{ending}\n{said}{}", finished.stderr.text());
-        bail!(
-            "the generator {} made an invalid input: the validator {}\nThe input:\n{}",
-            self.programs.generator,
-            complaint.trim_end(),
-            excerpt(&files.task.case.input)
-        )
-    }
-
-    /// The validator's run and its standard output, if there is a validator.
-    fn validate(&self, files: &CaseFiles) -> Result<Option<(Finished, String)>> {
-        let Some(validator) = &self.programs.validator else {
-            return Ok(None);
-        };
-        let launch = validator
-            .executable()?
-            .launch(self.helper_limits(), [""; 0]);
-        let (finished, stdout) = run::run_to_end(&System, &launch, Some(&files.task.case.input))?;
-        Ok(Some((finished, stdout.text())))
-    }
-
-    /// Runs a helper into a file, and gives the hash of what it wrote.
-    fn run(
-        &self,
-        program: &Program,
-        args: &[String],
-        input: Option<&Path>,
-        output: &mut File,
-    ) -> Result<(Finished, u64)> {
-        let launch = program.executable()?.launch(self.helper_limits(), args);
-        let mut run = BatchRun::start(&System, &launch, input)?;
-        let hash = rewrite(output, &mut run)
-            .with_context(|| format!("cannot store the output of {program}"))?;
-        Ok((run.finish()?, hash))
-    }
-
-    fn helper_limits(&self) -> Limits {
-        let (own, usual) = (self.rules.limits, Limits::default());
-        let tool = Limits::for_tool((TIMES_THE_LIMIT * own.time).max(LEAST_TIME));
-        Limits {
-            memory: tool.memory.max(own.memory),
-            output: usual.output.max(own.output),
-            ..tool
-        }
-    }
-
-    fn with_files<T>(&self, work: impl FnOnce(&mut CaseFiles) -> Result<T>) -> Result<T> {
-        let idle = || {
-            self.idle_files
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-        };
-        let reused = idle().pop();
-        let mut files = reused.map_or_else(|| CaseFiles::new(&self.rules), Ok)?;
-        let result = work(&mut files);
-        idle().push(files);
-        result
+    pub fn last(&self) -> Round {
+        self.round(self.runs.get() - 1)
     }
 }
 
-impl CaseFiles {
-    fn new(rules: &Arc<Rules>) -> Result<Self> {
-        let folder = os::temporary_folder()?;
-        let [input, answer]: [PathBuf; 2] = ["case.in", "case.ans"].map(|name| folder.join(name));
-        Ok(Self {
-            input: File::create(&input)?,
-            answer: File::create(&answer)?,
-            task: Task {
-                case: Case {
-                    name: "generated".to_owned(),
-                    input,
-                    answer: rules.interactor.is_none().then_some(answer),
-                },
-                rules: rules.clone(),
-            },
-        })
+/// An input on which the solution fails.
+pub struct Finding {
+    /// What made it, or the input that it was cut from.
+    pub round: Round,
+    pub contents: Contents,
+    pub outcome: Outcome,
+}
+
+impl Finding {
+    pub fn tokens(&self) -> usize {
+        tokens(&self.contents.input).count()
+    }
+
+    /// Smaller is better.
+    pub fn size(&self) -> (usize, usize) {
+        (self.tokens(), self.contents.input.len())
     }
 }
 
-/// Overwrites and then trims: emptying a file first would make the disk give up its block.
-/// Returns the hash of the contents.
-fn rewrite(file: &mut File, contents: &mut impl Read) -> io::Result<u64> {
-    let old_length = file.stream_position()?;
-    file.rewind()?;
-    let (mut hasher, mut buffer, mut length) = (Xxh3::new(), [0; 16 << 10], 0);
-    while let read @ 1.. = contents.read(&mut buffer)? {
-        hasher.update(&buffer[..read]);
-        file.write_all(&buffer[..read])?;
-        length += read as u64;
-    }
-    if length < old_length {
-        file.set_len(length)?;
-    }
-    Ok(hasher.digest())
-}
-
-fn succeeded(role: &str, program: &Program, finished: &Finished) -> Result<()> {
-    let hint = match finished.ending {
-        Ending::Exited(0) => return Ok(()),
-        Ending::Exceeded(_) => "; a lower --max-size keeps inputs small",
-        _ => "",
-    };
-    let (ending, stderr) = (finished.ending, finished.stderr.text());
-    let message = format!("the {role} {program} {ending}{hint}\n{stderr}");
-    Err(anyhow!(message.trim_end().to_owned()))
-}
-
-fn excerpt(input: &Path) -> String {
-    const LENGTH: usize = 500;
-    let start = crate::os::files::read_start(input, LENGTH as u64).unwrap_or_default();
-    let more = if start.len() == LENGTH { "…" } else { "" };
-    format!("{}{more}", String::from_utf8_lossy(&start))
+pub fn tokens(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace)
+        .filter(|token| !token.is_empty())
 }

@@ -4,138 +4,123 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context as _, Result, anyhow, ensure};
 
-use super::round::{Programs, Referee};
-use crate::build::cargo::loose_file;
+use super::referee::{Programs, Referee};
+use crate::commands::context::Context;
 use crate::commands::scaffold::case::Place;
-use crate::commands::select::{Request, USUAL_CASES};
-use crate::formats::cases::FOUND_BY_STRESS;
-use crate::formats::icpc;
-use crate::formats::problem_toml::{Helpers, Problem, SETTINGS_FILE};
-use crate::model::{Case, Contents, Overrides, Program, Rules, Source};
+use crate::commands::select::{self, Request, USUAL_CASES};
+use crate::formats::{self, SETTINGS_FILE, program_at};
+use crate::model::{Case, Contents, Deferred, Problem, Program, Source};
 use crate::os::files::shown;
 use crate::os::uninterrupted;
+use crate::report;
 
-const GROUP: &str = "stress/";
-
-pub struct Saved {
-    pub case: Case,
-    /// This run wrote it, and so may take it back.
-    is_new: bool,
+/// What the user named, in place of the problem's own. Each is a file or a command line.
+pub struct Helpers {
+    pub generator: Option<String>,
+    pub reference: Option<String>,
+    pub validator: Option<String>,
 }
 
-pub struct Setup {
-    pub problem: Option<Problem>,
-    /// In place of the problem's own, as are the fields below.
-    pub solution: Option<Source>,
-    pub helpers: Helpers,
-    pub cases: Option<PathBuf>,
-    pub overrides: Overrides,
+/// The problem `name`, with its cases in the folder that `request` names.
+pub fn problem(context: &Context, name: Option<&str>, request: &Request) -> Result<Problem> {
+    let named = name
+        .map(|name| select::settings(context, name))
+        .transpose()?;
+    let folder = match (&request.cases, named) {
+        (None, Some(named)) => return Ok(named),
+        (Some(folder), Some(named)) => {
+            return formats::read_settings(&context.cwd.join(folder), Some(named));
+        }
+        (folder, None) => folder.as_deref().unwrap_or(Path::new(USUAL_CASES)),
+    };
+    let mut problem = formats::read_settings(&context.cwd.join(folder), None)?;
+    // A folder of cases lends its rules, and no programs.
+    problem.input_validators = Ok(Vec::new());
+    Ok(problem)
 }
 
-impl Setup {
-    pub fn referee(&self, jobs: usize, warnings: &mut Vec<String>) -> Result<Referee> {
-        let solution = match (&self.solution, &self.problem) {
-            (Some(source), _) => source.clone(),
-            (None, Some(problem)) => problem.solution()?,
-            (None, None) => bail!("name a problem, or a solution with -s or -c"),
-        };
-        let (folder, _) = self.destination();
-        ensure!(
-            !folder.is_file() && !icpc::is_package(folder),
-            "{} cannot take a new case; name a plain folder with -d",
-            shown(folder)
-        );
-        let mut solution = loose_file::program(solution)?;
-        let rules = self.rules(&mut solution, jobs, warnings)?;
-        let rules = self.overrides.apply(&rules);
-        let helper = |role: fn(&Helpers) -> &Option<String>| {
-            let source = match (role(&self.helpers), &self.problem) {
-                (Some(text), _) => Some(file_or_command(text)),
-                (None, Some(problem)) => role(&problem.helpers).as_ref().map(|file| {
-                    let settings = shown(&problem.folder.join(SETTINGS_FILE));
-                    Source::at(&problem.folder.join(file)).context(settings)
-                }),
-                (None, None) => None,
-            };
-            source
-                .map(|source| loose_file::program(source?))
-                .transpose()
-        };
-        let missing =
-            |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
-        let programs = Programs {
-            solution,
-            generator: helper(|named| &named.generator)?.with_context(|| missing("generator"))?,
-            reference: helper(|named| &named.reference)?,
-            validator: helper(|named| &named.validator)?,
-        };
-        let can_check = programs.reference.is_some() || rules.interactor.is_some();
-        ensure!(can_check, missing("reference"));
-        Ok(Referee::new(programs, Arc::new(rules)))
+pub fn referee<'a>(
+    context: &'a Context,
+    problem: &Problem,
+    request: &Request,
+    helpers: &Helpers,
+    destination: &Destination,
+) -> Result<Referee<'a>> {
+    let missing = |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
+    let first_validator = problem
+        .input_validators
+        .clone()
+        .map(|all| all.into_iter().next());
+    let programs = Programs {
+        solution: request.solution_for(context, problem)?,
+        generator: helper(&helpers.generator, problem.generator.clone())?
+            .with_context(|| missing("generator"))?,
+        reference: helper(&helpers.reference, problem.reference.clone())?,
+        validator: helper(&helpers.validator, first_validator.transpose())?,
+    };
+    let mut warnings = problem.warnings.clone();
+    let overrides = request.overrides_for(context, problem, &mut warnings)?;
+    warnings.iter().for_each(|warning| report::warn(warning));
+    // The rules that the saved case will have.
+    let rules = overrides.apply(problem.rules_of(destination.prefix));
+    let can_check = programs.reference.is_some() || rules.interactor.is_some();
+    ensure!(can_check, missing("reference"));
+    let judge = context.judge(request.jobs);
+    Ok(Referee::new(judge, programs, Arc::new(rules)))
+}
+
+fn helper(named: &Option<String>, own: Option<Deferred<Program>>) -> Result<Option<Program>> {
+    let Some(text) = named else {
+        return own.transpose().map_err(|cause| anyhow!(cause));
+    };
+    let is_command = text.contains(char::is_whitespace) || which::which(text).is_ok();
+    Ok(Some(match is_command && !Path::new(text).exists() {
+        true => Program::new(Source::Command(text.clone()), text),
+        false => program_at(Path::new(text))?,
+    }))
+}
+
+/// Where a finding is saved: the folder that `judge test` reads with the same flags.
+pub struct Destination {
+    folder: PathBuf,
+    prefix: &'static str,
+    /// The smallest finding so far.
+    pub saved: Option<Case>,
+    /// This run wrote that case, and so may replace it.
+    is_own: bool,
+}
+
+impl Destination {
+    pub fn of(problem: &Problem) -> Result<Self> {
+        let folder = problem.cases_folder.clone();
+        let prefix = problem.stress_prefix.filter(|_| !folder.is_file());
+        let prefix = prefix.with_context(|| {
+            let folder = shown(&folder);
+            format!("{folder} cannot take a new case; name a plain folder with -d")
+        })?;
+        Ok(Self {
+            folder,
+            prefix,
+            saved: None,
+            is_own: false,
+        })
     }
 
-    /// Saves a finding as a case, unless an earlier run has, in place of a larger one.
-    pub fn save(&self, contents: &Contents, larger: Option<Saved>) -> Result<Saved> {
-        let (folder, prefix) = self.destination();
+    /// Saves a finding in place of the one before it, unless an earlier run has saved the same.
+    pub fn save(&mut self, contents: &Contents) -> Result<()> {
         uninterrupted(|| {
-            if let Some(Saved { case, is_new: true }) = larger {
-                for path in case.answer.iter().chain([&case.input]) {
+            if let Some(larger) = self.saved.take().filter(|_| self.is_own) {
+                for path in larger.answer.iter().chain([&larger.input]) {
                     fs::remove_file(path)
                         .with_context(|| format!("cannot replace {}", shown(path)))?;
                 }
             }
-            let place = Place::numbered(folder, prefix, contents)?;
-            let is_new = !place.holds(contents);
-            let case = place.save(contents)?;
-            Ok(Saved { case, is_new })
+            let place = Place::numbered(&self.folder, self.prefix, contents)?;
+            self.is_own = !place.holds(contents);
+            self.saved = Some(place.save(contents)?);
+            Ok(())
         })
-    }
-
-    /// The folder that `judge test` reads with the same flags, and how a finding's name starts.
-    fn destination(&self) -> (&Path, &str) {
-        match (&self.cases, &self.problem) {
-            (Some(folder), _) => (folder, FOUND_BY_STRESS),
-            (None, Some(problem)) => (&problem.cases_folder, GROUP),
-            (None, None) => (Path::new(USUAL_CASES), FOUND_BY_STRESS),
-        }
-    }
-
-    /// Those that the saved case will have.
-    fn rules(
-        &self,
-        solution: &mut Arc<Program>,
-        jobs: usize,
-        warnings: &mut Vec<String>,
-    ) -> Result<Arc<Rules>> {
-        let (folder, problem) = (self.destination().0, self.problem.as_ref());
-        let request = Request {
-            cases: self.cases.clone(),
-            overrides: self.overrides.clone(),
-            jobs,
-            ..Request::default()
-        };
-        warnings.extend(problem.iter().flat_map(|problem| problem.warnings.clone()));
-        if let Some(mut tasks) = request.package_tasks(folder, problem, solution, warnings)? {
-            return Ok(tasks.swap_remove(0).rules);
-        }
-        if let Some(rules) = request.stated_rules(folder, problem, warnings) {
-            return Ok(Arc::new(rules));
-        }
-        let case = Case {
-            name: self.destination().1.to_owned(),
-            input: PathBuf::new(),
-            answer: None,
-        };
-        Ok(problem.map_or_else(Arc::default, |problem| problem.task(case).rules))
-    }
-}
-
-fn file_or_command(text: &str) -> Result<Source> {
-    let is_command = text.contains(char::is_whitespace) || which::which(text).is_ok();
-    match is_command && !Path::new(text).exists() {
-        true => Ok(Source::Command(text.to_owned())),
-        false => Source::at(Path::new(text)),
     }
 }

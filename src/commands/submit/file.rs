@@ -1,13 +1,12 @@
 //! The one file of a submission.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
 use super::kotlin;
-use crate::build::{java, language};
-use crate::model::{MIB, Program, Size, Source};
+use crate::build::{Builder, Languages, java};
+use crate::model::{MIB, Preparation, Program, Size, Source};
 use crate::os::files::{self, shown};
 use crate::os::temporary_folder;
 
@@ -37,9 +36,9 @@ impl File {
     }
 
     /// A solution in a language that is not bundled.
-    pub fn of_source(solution: &Source) -> Result<Self> {
+    pub fn of_source(languages: &Languages, solution: &Source) -> Result<Self> {
         let path = path_of(solution)?;
-        let Some(language) = language::of(path)?.filter(|_| path.is_file()) else {
+        let Some(language) = languages.of(path)?.filter(|_| path.is_file()) else {
             bail!(
                 "{} is not one source file, which is all that can be sent",
                 shown(path)
@@ -86,7 +85,7 @@ impl File {
     }
 
     /// As a judge has it: without the files beside `solution`, and the user's search paths and macros.
-    pub fn alone(&self, solution: &Source) -> Result<Arc<Program>> {
+    pub fn alone(&self, solution: &Source) -> Result<Program> {
         let name = self.name_with(&self.extension);
         let path = temporary_folder()?.join(&name);
         files::create(&path, &self.bytes)?;
@@ -95,16 +94,13 @@ impl File {
             language: Some(self.language.clone()),
             entry: None,
         };
-        Ok(Program::without_user_paths(
-            source,
-            name,
-            path_of(solution)?,
-        ))
+        let original = path_of(solution)?.to_owned();
+        Ok(Program::new(source, name).prepared(Preparation::AsOnSite { original }))
     }
 
     /// A header that the build of `alone` took from this machine by its full path, which needs no
     /// search path. One in a branch that the preprocessor skips does no harm.
-    pub fn local_header(&self, alone: &Program) -> Option<PathBuf> {
+    pub fn local_header(&self, builder: &Builder, alone: &Program) -> Option<PathBuf> {
         let text = String::from_utf8_lossy(&self.bytes);
         let headers = text.lines().filter_map(included);
         let mut headers = headers.filter(|header| header.is_absolute());
@@ -112,11 +108,9 @@ impl File {
             let Ok(header) = header.canonicalize() else {
                 return false;
             };
-            let mut read = alone
-                .sources()
-                .into_iter()
-                .flat_map(|file| file.canonicalize());
-            alone.build().is_ok() && read.any(|file| file == header)
+            let listed = builder.inputs(alone).listed;
+            let mut read = listed.iter().flat_map(|file| file.canonicalize());
+            builder.build(alone).is_ok() && read.any(|file| file == header)
         };
         headers.find(is_read).map(PathBuf::from)
     }
@@ -136,8 +130,8 @@ impl File {
     }
 
     /// Whether the solution's file has been saved with other contents since this was read.
-    pub fn is_outdated(&self, solution: &Source) -> bool {
-        Self::of_source(solution).is_ok_and(|now| now.bytes != self.bytes)
+    pub fn is_outdated(&self, languages: &Languages, solution: &Source) -> bool {
+        Self::of_source(languages, solution).is_ok_and(|now| now.bytes != self.bytes)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Sends a solution to an online judge, once, and follows its verdict.
 
-pub mod domjudge;
+mod domjudge;
 mod file;
 mod http;
-pub mod kattis;
+mod kattis;
 mod kotlin;
+mod workflow;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -12,8 +13,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
-pub use file::File;
+use file::File;
 use http::Passing;
+pub use workflow::{Options, SiteKind, run};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);

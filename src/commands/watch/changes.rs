@@ -1,6 +1,6 @@
 //! Decides when to judge again, and what.
 //!
-//! A change to any file nearby only wakes the judge. It then plans and builds as always, and runs
+//! A change to any file nearby only wakes the judge. It then selects and builds as always, and runs
 //! the cases whose fingerprint is new: that covers the case's files, its rules, and what the solution
 //! and the checker were built from. So reads, builds and `.snap.new` files set nothing off.
 //!
@@ -16,10 +16,10 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::{self, Executable, Inputs, Tree, is_noise, language, store};
+use crate::build::{Builder, Inputs, Languages, Tree, is_noise, store};
 use crate::check::snapshot::SnapshotFile;
+use crate::commands::context::Context;
 use crate::commands::select::{Request, USUAL_CASES};
-use crate::formats::workspace::Workspace;
 use crate::model::{Checker, Program, Rules, Source, Suite, Task};
 use crate::os;
 use crate::os::system::Stamp;
@@ -33,8 +33,9 @@ const SETTLING: Duration = Duration::from_millis(30);
 /// A folder has no stamp, as only its existence matters.
 type Stamps = BTreeMap<PathBuf, Option<Stamp>>;
 
-#[derive(Default)]
-pub struct Watch {
+pub struct Watch<'a> {
+    /// Tells where `judge.toml` is looked for.
+    languages: &'a Languages,
     /// Files, and folders with all below them. They need not exist.
     places: BTreeSet<PathBuf>,
     /// What builds read or looked for.
@@ -50,36 +51,54 @@ pub struct Watch {
     last_run: HashSet<u64>,
 }
 
-impl Watch {
-    /// Call before planning a round, so that what is saved during it starts the next.
+impl<'a> Watch<'a> {
+    pub fn new(languages: &'a Languages) -> Self {
+        Self {
+            languages,
+            places: BTreeSet::new(),
+            files: HashSet::new(),
+            trees: BTreeSet::new(),
+            sources: HashSet::new(),
+            stamps: Stamps::new(),
+            began: None,
+            fingerprints: HashSet::new(),
+            stopped_early: false,
+            last_run: HashSet::new(),
+        }
+    }
+
+    /// Call before a round, so that what is saved during it starts the next.
     pub fn begin_round(&mut self) {
         self.began = Some(SystemTime::now());
         self.stamps = self.scan();
-        language::reload();
-        build::remember_inputs();
         store::release();
     }
 
-    /// Watches what a request names, so that even one that cannot be planned can be mended.
-    pub fn follow(&mut self, request: &Request) {
+    /// Watches what a request names, so that even one that fails can be fixed.
+    pub fn follow(&mut self, context: &Context, request: &Request) {
         let mut places: Vec<PathBuf> = request.cases.iter().flat_map(std::path::absolute).collect();
-        if let Ok(workspace) = Workspace::find() {
+        if let Some(workspace) = &context.workspace {
             places.extend([workspace.problems_folder(), workspace.cases_folder()]);
             places.push(workspace.root.join("Cargo.toml"));
         }
         if request.solution.is_some() && request.cases.is_none() {
             places.extend(std::path::absolute(USUAL_CASES));
         }
-        self.widen(places, request.solution.clone(), Vec::new());
+        let solution = request
+            .solution
+            .iter()
+            .map(|program| program.source.clone());
+        self.widen(&context.builder, places, solution, Vec::new());
     }
 
     /// Watches the programs and cases of suites, before they are built.
-    pub fn follow_suites(&mut self, suites: &[Suite]) {
+    pub fn follow_suites(&mut self, builder: &Builder, suites: &[Suite]) {
         let tasks = suites.iter().flat_map(|suite| &suite.tasks);
         let tools = tasks.flat_map(|task| task.rules.tools().map(|tool| &tool.program));
         let programs = suites.iter().map(|suite| &suite.solution).chain(tools);
         let sources = programs.map(|program| program.source.clone());
         self.widen(
+            builder,
             suites.iter().map(|suite| suite.folder.clone()),
             sources,
             Vec::new(),
@@ -91,17 +110,22 @@ impl Watch {
     }
 
     /// Leaves in built suites only the cases that may end otherwise than in the last round.
-    pub fn keep_affected(&mut self, suites: &mut Vec<Suite>) {
+    pub fn keep_affected(&mut self, builder: &Builder, suites: &mut Vec<Suite>) {
         let (mut places, mut inputs) = (Vec::new(), Vec::new());
         let mut known = HashMap::new();
         let mut of_program = |program: &Program| {
-            *known.entry(std::ptr::from_ref(program)).or_insert_with(|| {
-                let built = format!("{:?}", program.build());
-                let read = program.inputs();
-                if let Source::Cargo { .. } = program.source {
+            *known.entry(program.clone()).or_insert_with(|| {
+                // Without the folder of its copies, which is new in each round.
+                let built = format!("{:?}", builder.build(program)).into_bytes();
+                let built = builder.services.with_real_paths(&built).unwrap_or(built);
+                let read = builder.inputs(program);
+                if builder.is_built_by_cargo(program) {
                     // Its inputs are more than it depends on, so the binary itself decides.
                     places.extend(read.files);
-                    return hash((built, program.build().ok().map(Executable::digest)));
+                    return hash((
+                        built,
+                        builder.build(program).ok().map(|built| built.digest()),
+                    ));
                 }
                 let mut found = input_stamps(&read.files, &read.trees);
                 found.retain(|_, stamp| stamp.is_some());
@@ -119,7 +143,7 @@ impl Watch {
                 fingerprints.extend(run.iter().map(of_task));
             }
         }
-        self.widen(places, [], inputs);
+        self.widen(builder, places, [], inputs);
         let due = self.due(fingerprints.iter().copied().collect());
         let mut is_due = fingerprints.iter().map(|case| due.contains(case));
         for suite in suites.iter_mut() {
@@ -167,6 +191,7 @@ impl Watch {
 
     fn widen(
         &mut self,
+        builder: &Builder,
         places: impl IntoIterator<Item = PathBuf>,
         sources: impl IntoIterator<Item = Source>,
         inputs: Vec<Inputs>,
@@ -175,8 +200,8 @@ impl Watch {
         self.places.extend(places);
         for source in sources {
             if self.sources.insert(source.clone()) {
-                self.places.extend(source.places());
-                self.trees.extend(source.neighbours());
+                self.places.extend(builder.languages.places_of(&source));
+                self.trees.extend(builder.languages.neighbours_of(&source));
             }
         }
         for inputs in inputs {
@@ -200,7 +225,7 @@ impl Watch {
 
     fn scan(&self) -> Stamps {
         let mut places = self.places.clone();
-        places.extend(language::config_files());
+        places.extend(self.languages.config_files());
         // Only the judge writes there.
         places.retain(|place| !os::is_temporary(place));
         // In this order, what lies in a folder directly follows it.

@@ -1,150 +1,26 @@
 //! The tree of groups and cases under `data/`, with the settings that each inherits.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use serde::Deserialize;
 
-use super::grade::Grading;
+use super::default_validator::token_rules;
+use super::group_settings::Settings;
 use super::metadata::{Metadata, Version};
 use super::programs;
-use crate::formats::yaml::{self, OtherKeys, Scalar, Words};
+use crate::formats::yaml;
 use crate::model::{
-    Case, Checker, Comparison, External, Program, Protocol, Rules, Task, TokenRules,
+    Case, Checker, Comparison, External, GradedGroup, GroupGrading, Item, Program, Protocol, Rules,
+    Task,
 };
 use crate::os::files::{self, shown};
 
 pub struct Data {
     /// Samples and secret cases, in the order in which they are judged.
-    pub cases: Vec<DataCase>,
-    pub root: Group,
-    /// Cases that test the validators, under `invalid_input`, `invalid_output` and `valid_output`.
-    pub validator_tests: Vec<DataCase>,
-}
-
-pub struct Group {
-    /// Its path under `data/`.
-    pub name: String,
-    pub grading: Grading,
-    pub items: Vec<Item>,
-}
-
-pub enum Item {
-    /// An index into [`Data::cases`].
-    Case(usize),
-    Group(Group),
-}
-
-impl Item {
-    pub fn cases(&self) -> Vec<usize> {
-        match self {
-            Self::Case(index) => vec![*index],
-            Self::Group(group) => group.cases(),
-        }
-    }
-}
-
-impl Group {
-    pub fn cases(&self) -> Vec<usize> {
-        self.items.iter().flat_map(Item::cases).collect()
-    }
-}
-
-pub struct DataCase {
-    pub case: Case,
-    /// All but the time limit.
-    pub rules: Rules,
-    input_validator_args: Option<ValidatorArgs>,
-    /// Equal for cases that are links to the same files and are judged the same way.
-    pub identity: String,
-}
-
-impl DataCase {
-    pub fn task(&self, time: Duration, files: &[PathBuf]) -> Task {
-        let mut rules = self.rules.clone();
-        rules.limits.time = time;
-        rules.files.splice(..0, files.iter().cloned());
-        let case = self.case.clone();
-        Task {
-            case,
-            rules: Arc::new(rules),
-        }
-    }
-
-    pub fn args_for_input_validator(&self, validator: &Path) -> Vec<String> {
-        let own = match &self.input_validator_args {
-            Some(ValidatorArgs::All(words)) => Some(words),
-            Some(ValidatorArgs::ByName(map)) => {
-                let stem = validator.file_stem().unwrap_or_default().to_string_lossy();
-                map.get(&files::name(validator)).or(map.get(&*stem))
-            }
-            None => None,
-        };
-        [
-            own.map(Words::to_vec).unwrap_or_default(),
-            self.rules.args.clone(),
-        ]
-        .concat()
-    }
-}
-
-#[derive(Clone, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "expected arguments, or a map from validators to their arguments"
-)]
-enum ValidatorArgs {
-    All(Words),
-    ByName(BTreeMap<String, Words>),
-}
-
-/// The keys of `testdata.yaml`, `test_group.yaml` and a case's own `.yaml`.
-#[derive(Clone, Default, Deserialize)]
-pub struct Settings {
-    args: Option<Words>,
-    #[serde(alias = "input_validator_flags")]
-    input_validator_args: Option<ValidatorArgs>,
-    #[serde(alias = "output_validator_flags")]
-    output_validator_args: Option<Words>,
-
-    pub on_reject: Option<String>,
-    pub grading: Option<String>,
-    pub grader_flags: Option<Words>,
-    pub accept_score: Option<Scalar>,
-    pub reject_score: Option<Scalar>,
-    pub range: Option<Words>,
-
-    #[serde(alias = "score")]
-    pub max_score: Option<Scalar>,
-    #[serde(alias = "aggregation")]
-    pub score_aggregation: Option<String>,
-    pub require_pass: Option<Words>,
-    /// Where drafts of the format kept the three keys above.
-    pub scoring: Option<Box<Settings>>,
-    #[serde(flatten)]
-    other: OtherKeys,
-}
-
-impl Settings {
-    /// Fills in what is inherited. The keys of 2025-09 scoring are not.
-    fn within(self, outer: &Self) -> Self {
-        let outer = outer.clone();
-        Self {
-            args: self.args.or(outer.args),
-            input_validator_args: self.input_validator_args.or(outer.input_validator_args),
-            output_validator_args: self.output_validator_args.or(outer.output_validator_args),
-            on_reject: self.on_reject.or(outer.on_reject),
-            grading: self.grading.or(outer.grading),
-            grader_flags: self.grader_flags.or(outer.grader_flags),
-            accept_score: self.accept_score.or(outer.accept_score),
-            reject_score: self.reject_score.or(outer.reject_score),
-            range: self.range.or(outer.range),
-            ..self
-        }
-    }
+    pub tasks: Vec<Task>,
+    pub root: GradedGroup,
+    pub validator_tests: Vec<Task>,
 }
 
 const VALIDATOR_TESTS: [&str; 3] = ["invalid_input", "invalid_output", "valid_output"];
@@ -183,7 +59,7 @@ impl Data {
         }
         let validator_tests = reader.cases;
         Ok(Self {
-            cases,
+            tasks: cases,
             root,
             validator_tests,
         })
@@ -193,22 +69,22 @@ impl Data {
 struct Reader<'a> {
     real_root: PathBuf,
     metadata: &'a Metadata,
-    validators: Vec<Arc<Program>>,
+    validators: Vec<Program>,
     is_graded_as_legacy: bool,
     warnings: &'a mut Vec<String>,
-    cases: Vec<DataCase>,
+    cases: Vec<Task>,
 }
 
 impl Reader<'_> {
     fn settings(&mut self, path: &Path, outer: &Settings) -> Result<Settings> {
-        let settings: Settings = yaml::read(path, |text| self.metadata.with_constants(text))?;
+        let settings: Settings = yaml::read(path, |text| self.metadata.constants.fill_in(text))?;
         let harmless =
             "full_feedback hint description input_visualizer_args output_visualizer_args";
         yaml::warn_of_unknown(path, &settings.other, harmless, self.warnings);
         Ok(settings.within(outer))
     }
 
-    fn group(&mut self, folder: &Path, name: &str, outer: &Settings) -> Result<Group> {
+    fn group(&mut self, folder: &Path, name: &str, outer: &Settings) -> Result<GradedGroup> {
         ensure!(
             name.matches('/').count() < 32,
             "{}: the links form a loop",
@@ -218,8 +94,10 @@ impl Reader<'_> {
         let file = files.iter().find(|file| file.exists());
         let settings = self.settings(file.unwrap_or(&files[0]), outer)?;
         let grading = match self.is_graded_as_legacy {
-            true => Grading::legacy(&settings),
-            false => Grading::current(&settings, name, file.is_some()),
+            true => settings.legacy_grader().map(GroupGrading::Legacy),
+            false => settings
+                .scoring(name, file.is_some())
+                .map(GroupGrading::Current),
         };
         let grading = grading.with_context(|| shown(file.map_or(folder, PathBuf::as_path)))?;
         let mut items = Vec::new();
@@ -250,7 +128,7 @@ impl Reader<'_> {
                     shown(&path)
                 ));
             } else if is_group {
-                self.real_path(&path)?;
+                self.require_inside(&path)?;
                 items.push(Item::Group(self.group(&path, &below(&entry), &settings)?));
             } else if extension == "in" {
                 let case = self.case(path, below(stem), &settings)?;
@@ -266,14 +144,14 @@ impl Reader<'_> {
         }
         items.retain(|item| !item.cases().is_empty());
         let name = name.to_owned();
-        Ok(Group {
+        Ok(GradedGroup {
             name,
             grading,
             items,
         })
     }
 
-    fn case(&mut self, input: PathBuf, name: String, outer: &Settings) -> Result<DataCase> {
+    fn case(&mut self, input: PathBuf, name: String, outer: &Settings) -> Result<Task> {
         let metadata = self.metadata;
         let settings = self.settings(&input.with_extension("yaml"), outer)?;
         let answer =
@@ -298,41 +176,32 @@ impl Reader<'_> {
                 .into_iter()
                 .filter(|folder| folder.is_dir())
                 .collect(),
+            validator_args: settings.validator_args(),
             ..Rules::default()
         };
         if metadata.is_interactive {
             rules.interactor = validators.next();
         } else if self.validators.is_empty() {
-            let tokens = TokenRules::icpc(&validator_args)
-                .with_context(|| format!("for the case {name}"))?;
+            let tokens =
+                token_rules(&validator_args).with_context(|| format!("for the case {name}"))?;
             rules.checker = Some(Checker::Builtin(Comparison::Tokens(tokens)));
         } else {
             rules.checker = Some(Checker::External(validators.collect()));
         }
-        let real_answer = answer
-            .as_deref()
-            .map(|answer| self.real_path(answer))
-            .transpose()?;
-        let identity = (
-            self.real_path(&input)?,
-            real_answer,
-            &validator_args,
-            &rules.args,
-            &rules.files,
-        );
-        Ok(DataCase {
-            identity: format!("{identity:?}"),
+        for file in answer.iter().chain([&input]) {
+            self.require_inside(file)?;
+        }
+        Ok(Task {
             case: Case {
                 name,
                 input,
                 answer,
             },
-            rules,
-            input_validator_args: settings.input_validator_args,
+            rules: Arc::new(rules),
         })
     }
 
-    fn real_path(&self, path: &Path) -> Result<PathBuf> {
+    fn require_inside(&self, path: &Path) -> Result<()> {
         let real = path
             .canonicalize()
             .with_context(|| format!("{} is a broken link", shown(path)))?;
@@ -341,6 +210,6 @@ impl Reader<'_> {
             "{} is a link that leaves the package",
             shown(path)
         );
-        Ok(real)
+        Ok(())
     }
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::data::Settings;
+use super::group_settings::Settings;
 use crate::formats::yaml::{self, OtherKeys, Scalar, Words};
-use crate::model::{Limits, MIB, Size, Time};
+use crate::model::{Constants, Limits, MIB, Size, Time, TimeLimit};
 use crate::os::files::{self, shown};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,21 +29,13 @@ pub struct Metadata {
     pub has_custom_scores: bool,
     pub lower_is_better: bool,
     pub validator_flags: Vec<String>,
-    pub time_limit: Option<Duration>,
-    /// The limit is from a side file of a legacy package, whose format derives its own.
-    pub time_limit_is_a_hint: bool,
+    pub time_limit: TimeLimit,
     /// What old packages set in `problem.yaml` for all groups.
     pub group_defaults: Settings,
-    /// Memory and output.
+    /// With a stand-in for a time limit that is yet to be derived.
     pub limits: Limits,
     pub validation_time: Duration,
-    /// The time limit is at least this many times the slowest run that has to pass it.
-    pub lower_margin: f64,
-    /// A run that has to be too slow needs this many times the limit.
-    pub upper_margin: f64,
-    pub time_resolution: Duration,
-    /// Each `{{name}}` and its value.
-    constants: Vec<(String, String)>,
+    pub constants: Constants,
 }
 
 #[derive(Default, Deserialize)]
@@ -161,6 +153,22 @@ impl Metadata {
             output: 8 * MIB,
             ..Limits::default()
         };
+        let stated = match limits.time_limit {
+            Some(time) => Some(time.0),
+            None => side_file_time_limit(root)?,
+        };
+        let time_limit = TimeLimit {
+            stated,
+            // The legacy format derives its own limit, whatever a side file says.
+            is_hint: is_legacy && limits.time_limit.is_none(),
+            lower_margin,
+            upper_margin,
+            upper_margin_is_required: version == Version::Current,
+            resolution: limits
+                .time_resolution
+                .map_or(Duration::from_secs(1), |time| time.0),
+            fallback: defaults.time,
+        };
         Ok(Self {
             version,
             is_scoring: is("scoring"),
@@ -169,33 +177,13 @@ impl Metadata {
             has_custom_scores: is("score"),
             lower_is_better: scoring.objective.as_deref() == Some("min"),
             group_defaults: scoring.groups,
-            time_limit_is_a_hint: is_legacy && limits.time_limit.is_none(),
             validator_flags: yaml::words(&file.validator_flags),
-            time_limit: match limits.time_limit {
-                Some(time) => Some(time.0),
-                None => side_file_time_limit(root)?,
-            },
-            limits: defaults.with(None, limits.memory, limits.output),
+            time_limit,
+            limits: defaults.with(stated.map(Time), limits.memory, limits.output),
             validation_time: limits
                 .validation_time
                 .map_or(Duration::from_secs(60), |time| time.0),
-            lower_margin,
-            upper_margin,
-            time_resolution: limits
-                .time_resolution
-                .map_or(Duration::from_secs(1), |time| time.0),
-            constants: sequences(file.constants.unwrap_or_default()),
-        })
-    }
-
-    pub fn has_constants(&self) -> bool {
-        !self.constants.is_empty()
-    }
-
-    pub fn with_constants(&self, text: String) -> String {
-        let constants = self.constants.iter();
-        constants.fold(text, |text, (sequence, value)| {
-            text.replace(sequence, value)
+            constants: Constants(sequences(file.constants.unwrap_or_default())),
         })
     }
 }

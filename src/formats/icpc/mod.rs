@@ -1,34 +1,32 @@
 //! ICPC problem packages, in the legacy format and in that of 2025-09.
 
 mod data;
-mod expectation;
-mod grade;
+mod default_validator;
+mod expectations;
+mod group_settings;
 mod metadata;
 mod programs;
-mod submission;
-mod surprise;
-mod timing;
-mod trial;
-mod validation;
-pub mod verify;
+mod submissions;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::model::{Program, Source, Task, Time, natural_order};
+use super::cases::FOUND_BY_STRESS;
+use super::{Format, folder_name};
+use crate::model::{Grading, Packaging, Problem, Rules, is_under};
 use crate::os::files::shown;
 use data::Data;
+#[cfg(test)]
+pub use default_validator::token_rules;
 use metadata::Metadata;
 
-pub struct Package {
-    root: PathBuf,
-    metadata: Metadata,
-    data: Data,
-    warnings: Vec<String>,
-}
+/// For a package's `data/`, or a folder under it.
+pub const FORMAT: Format = Format {
+    find: package_around,
+    read: read_part,
+};
 
 pub fn is_package(folder: &Path) -> bool {
     folder.join("data").is_dir() && has_metadata(folder)
@@ -38,69 +36,81 @@ fn has_metadata(folder: &Path) -> bool {
     folder.join("problem.yaml").exists() || folder.join("domjudge-problem.ini").exists()
 }
 
-impl Package {
-    pub fn load(root: &Path) -> Result<Self> {
-        ensure!(
-            has_metadata(root),
-            "{} is no problem package: it has no problem.yaml",
-            shown(root)
-        );
-        let mut warnings = Vec::new();
-        let metadata = Metadata::read(root, &mut warnings)?;
-        ensure!(
-            root.join("data").is_dir(),
-            "{} has no folder data/",
-            shown(root)
-        );
-        let data = Data::read(root, &metadata, &mut warnings)?;
-        Ok(Self {
-            root: root.to_owned(),
-            metadata,
-            data,
-            warnings,
-        })
-    }
+fn package_around(folder: &Path) -> Option<PathBuf> {
+    let data_folders = folder.ancestors().filter(|data| data.ends_with("data"));
+    let mut roots = data_folders.filter_map(Path::parent);
+    roots.find(|root| is_package(root)).map(PathBuf::from)
+}
 
-    /// The cases under the package's limits and validator, in natural order. Where the package has
-    /// files to include with a solution, `solution` becomes a copy with those.
-    ///
-    /// `fallback` is the time limit if neither `time` nor the package gives one.
-    pub fn tasks_for(
-        &self,
-        solution: &mut Arc<Program>,
-        time: Option<Duration>,
-        fallback: Duration,
-        jobs: usize,
-        warnings: &mut Vec<String>,
-    ) -> Result<Vec<Task>> {
-        warnings.extend_from_slice(&self.warnings);
-        let time = match time.or(self.metadata.time_limit) {
-            Some(time) => time,
-            None => {
-                let submissions = submission::all(self)?.runnable;
-                let timing =
-                    timing::measure(self, &submissions, timing::LONGEST_RUN, jobs, &|_| {});
-                timing.derived_limit.unwrap_or_else(|| {
-warnings.push(format!(
-                        "the package states no time limit and has no accepted submission that runs here; using {}",
-                        Time(fallback)
-                    ));
-                    fallback
-                })
-            }
-        };
-        let mut files = Vec::new();
-        if let Source::Path { path, .. } = &solution.source
-            && let Ok(language) = crate::build::language_of(path, None)
-            && programs::included_for(&self.root, language).is_some()
-        {
-            let source;
-            (source, files) = programs::submitted(self, path, language, None)?;
-            *solution = Program::labelled(source, solution.to_string());
-        }
-        let cases = self.data.cases.iter();
-        let mut tasks: Vec<Task> = cases.map(|case| case.task(time, &files)).collect();
-        tasks.sort_by(|a, b| natural_order(&a.case.name, &b.case.name));
-        Ok(tasks)
+fn read_part(root: &Path, folder: &Path) -> Result<Problem> {
+    let real_folder = folder.canonicalize()?;
+    let parts = real_folder.strip_prefix(root.join("data"))?.iter();
+    let group = Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/");
+    let mut problem = read(root)?;
+    let mut tasks = problem.tasks.iter();
+    let Some(first) = tasks.find(|task| is_under(&task.case.name, &group)) else {
+        anyhow::bail!("it judges no case in {}", shown(folder));
+    };
+    // A case that is added to the folder gets the rules of those that are there.
+    problem.groups[0].rules = first.rules.clone();
+    Ok(Problem {
+        name: folder_name(folder),
+        cases_folder: folder.to_owned(),
+        chosen_group: group,
+        stress_prefix: Some(FOUND_BY_STRESS),
+        ..problem
+    })
+}
+
+pub fn read(root: &Path) -> Result<Problem> {
+    ensure!(
+        has_metadata(root),
+        "{} is no problem package: it has no problem.yaml",
+        shown(root)
+    );
+    let mut warnings = Vec::new();
+    let metadata = Metadata::read(root, &mut warnings)?;
+    ensure!(
+        root.join("data").is_dir(),
+        "{} has no folder data/",
+        shown(root)
+    );
+    let data = Data::read(root, &metadata, &mut warnings)?;
+    let packaging = Arc::new(Packaging {
+        include_folder: root.join("include"),
+        constants: metadata.constants.clone(),
+    });
+    let input_validators = programs::input_validators(root, &metadata);
+    let deferred = |error: anyhow::Error| format!("{error:#}");
+    let rules = Rules::clone(&data.tasks[0].rules);
+    Ok(Problem {
+        setter_warnings: missing_parts(root, input_validators.as_ref().is_ok_and(Vec::is_empty)),
+        submissions: submissions::read(root, metadata.version, &packaging).map_err(deferred),
+        packaging: Some(packaging),
+        input_validators: input_validators.map_err(deferred),
+        valid_statuses: &[42],
+        validation_time: metadata.validation_time,
+        validator_tests: data.validator_tests,
+        tasks: data.tasks,
+        grading: Some(Grading {
+            root: data.root,
+            is_scoring: metadata.is_scoring,
+            has_custom_scores: metadata.has_custom_scores,
+            lower_is_better: metadata.lower_is_better,
+        }),
+        time_limit: metadata.time_limit,
+        warnings,
+        ..Problem::new(folder_name(root), root.to_owned(), rules)
+    })
+}
+
+fn missing_parts(root: &Path, lacks_input_validator: bool) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if !root.join("statement").is_dir() && !root.join("problem_statement").is_dir() {
+        warnings.push("there is no statement".to_owned());
     }
+    if lacks_input_validator {
+        warnings.push("there is no input validator".to_owned());
+    }
+    warnings
 }

@@ -1,18 +1,12 @@
-//! A package's programs: where they are, and the copies of them that get built.
+//! A package's validators, and which of a folder's entries count.
 
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::Package;
 use super::metadata::{Metadata, Version};
-use crate::build;
-use crate::build::language::Language;
-use crate::model::{Program, Source};
+use crate::model::{Preparation, Program, Source};
 use crate::os::files::{self, shown};
-use crate::os::{self};
 
 /// The entries of a folder that count: the format treats any other name as absent.
 pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -29,17 +23,33 @@ pub fn has_valid_name(path: &Path) -> bool {
     name.bytes().all(is_allowed) && !name.starts_with(['.', '-'])
 }
 
+/// Tells programs from the headers and notes that lie beside them.
+pub fn is_program(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_note = ["h", "hpp", "md", "txt"]
+        .iter()
+        .any(|known| extension == *known);
+    path.is_dir() || !(is_note || files::name(path).starts_with("README"))
+}
+
+pub fn input_validators(root: &Path, metadata: &Metadata) -> Result<Vec<Program>> {
+    let mut paths = Vec::new();
+    for folder in ["input_validators", "input_format_validators"] {
+        paths.extend(entries(&root.join(folder))?);
+    }
+    paths.retain(|path| is_program(path));
+    let validators = paths.iter().map(|path| validator(root, metadata, path));
+    validators.collect()
+}
+
 pub fn output_validators(
     root: &Path,
     metadata: &Metadata,
     warnings: &mut Vec<String>,
-) -> Result<Vec<Arc<Program>>> {
-    let (single, several) = (
-        root.join("output_validator"),
-        root.join("output_validators"),
-    );
+) -> Result<Vec<Program>> {
+    let single = root.join("output_validator");
     let mut paths = match &entries(&single)?[..] {
-        [] => entries(&several)?,
+        [] => entries(&root.join("output_validators"))?,
         // Drafts of the format kept the program in a folder of its own.
         [only] if only.is_dir() => vec![only.clone()],
         _ => vec![single],
@@ -64,101 +74,19 @@ pub fn output_validators(
         "{}: an interactive problem takes one output validator",
         shown(root)
     );
-    paths
-        .iter()
-        .map(|path| tool(root, metadata, path))
-        .collect()
+    let validators = paths.iter().map(|path| validator(root, metadata, path));
+    validators.collect()
 }
 
-/// Tells programs from the headers and notes that lie beside them.
-pub fn is_program(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let is_note = ["h", "hpp", "md", "txt"]
-        .iter()
-        .any(|known| extension == *known);
-    path.is_dir() || !(is_note || files::name(path).starts_with("README"))
-}
-
-/// A validator. A lone file in no known language, such as a committed binary, is not run.
-pub fn tool(root: &Path, metadata: &Metadata, path: &Path) -> Result<Arc<Program>> {
-    let label = path
-        .strip_prefix(root)
-        .unwrap_or(path)
-        .display()
-        .to_string();
-    let language = match path.is_file() && build::language_of(path, None).is_err() {
-        true => Some(
-            path.extension()
-                .unwrap_or(path.as_os_str())
-                .display()
-                .to_string(),
-        ),
-        false => None,
-    };
-    let mut path = path.to_owned();
-    if metadata.has_constants() {
-        let beside = entries(path.parent().unwrap_or(root))?.into_iter();
-        let headers = beside.filter(|other| path.is_file() && !is_program(other));
-        path = copy(metadata, headers.chain([path.clone()]))?;
+fn validator(root: &Path, metadata: &Metadata, path: &Path) -> Result<Program> {
+    let label = path.strip_prefix(root).unwrap_or(path).display();
+    let constants = metadata.constants.clone();
+    // The constants are filled into a copy, which needs the headers too.
+    let mut headers = Vec::new();
+    if !constants.is_empty() && path.is_file() {
+        headers = entries(path.parent().unwrap_or(root))?;
+        headers.retain(|other| !is_program(other));
     }
-    Ok(Program::labelled(
-        Source::Path {
-            path,
-            language,
-            entry: None,
-        },
-        label,
-    ))
-}
-
-/// The folder of files that go with every submission in a language.
-pub fn included_for(root: &Path, language: &Language) -> Option<PathBuf> {
-    let folders = [&language.name, "default"].map(|name| root.join("include").join(name));
-    folders.into_iter().find(|folder| folder.is_dir())
-}
-
-/// A submission as it is built, and the folders whose files it runs among. It is a copy, apart from
-/// the other submissions, with the included files over it and the constants filled in.
-pub fn submitted(
-    package: &Package,
-    path: &Path,
-    language: &Language,
-    entry: Option<String>,
-) -> Result<(Source, Vec<PathBuf>)> {
-    let included = included_for(&package.root, language);
-    let included_files = included.as_deref().map(entries).transpose()?;
-    let has_driver =
-        included_files.is_some_and(|files| files.iter().any(|file| build::is_main(file)));
-    let copy = copy(
-        &package.metadata,
-        [path.to_owned()].into_iter().chain(included.clone()),
-    )?;
-    let has_more_files = path.is_dir() || included.is_some();
-    let files = Vec::from_iter(has_more_files.then(|| copy.clone()));
-    let source = Source::Path {
-        entry: entry.or_else(|| (path.is_file() && !has_driver).then(|| files::name(path))),
-        path: copy,
-        language: Some(language.name.clone()),
-    };
-    Ok((source, files))
-}
-
-/// One new folder with these files, and with the contents of these folders.
-fn copy(metadata: &Metadata, parts: impl Iterator<Item = PathBuf>) -> Result<PathBuf> {
-    let folder = os::temporary_folder()?;
-    for part in parts {
-        match part.is_dir() {
-            true => files::copy_tree(&part, &folder)?,
-            false => files::copy(&part, &folder.join(files::name(&part)))?,
-        }
-    }
-    for file in files::below(&folder)?
-        .iter()
-        .filter(|_| metadata.has_constants())
-    {
-        if let Ok(text) = fs::read_to_string(file) {
-            fs::write(file, metadata.with_constants(text))?;
-        }
-    }
-    Ok(folder)
+    let program = Program::new(Source::at(path.to_owned()), label.to_string());
+    Ok(program.prepared(Preparation::Tool { headers, constants }))
 }

@@ -10,10 +10,11 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::Bundle;
 use super::output::TRAILER;
+use crate::build::Services;
 use crate::build::cargo::{self, Build};
 use crate::model::{Ending, Finished, Limits, Source};
 use crate::os::{files, temporary_folder};
-use crate::run::{Launch, System, run_to_end};
+use crate::run::{Launch, run_to_end};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
@@ -23,7 +24,10 @@ pub enum Linking {
     Static,
 }
 
-pub struct Compiler {
+pub struct Compiler<'a> {
+    pub services: &'a Services,
+    /// It runs where the user is, so that rustup picks the workspace's toolchain.
+    pub cwd: &'a Path,
     pub rustc: PathBuf,
     /// None is the solution's own.
     pub edition: Option<String>,
@@ -38,7 +42,7 @@ pub struct Built {
     pub edition: String,
 }
 
-impl Compiler {
+impl Compiler<'_> {
     pub fn build(&self, bundle: &Bundle) -> Result<Built> {
         let rustc = which::which(&self.rustc)
             .with_context(|| format!("cannot run `{}`", self.rustc.display()))?;
@@ -59,7 +63,9 @@ impl Compiler {
         }
         // Kept until rustc has read the crates, so that no other build replaces them.
         let crates = match (&bundle.origin, &bundle.provided[..]) {
-            (Source::Cargo { manifest, binary }, [_, ..]) => Some(Build::of(manifest, &[binary])?),
+            (Source::Cargo { manifest, binary }, [_, ..]) => {
+                Some(Build::of(self.services, manifest, &[binary])?)
+            }
             _ => None,
         };
         if let Some(crates) = &crates {
@@ -81,15 +87,14 @@ impl Compiler {
 
     /// Whether the bundle compiles, and the compiler's messages.
     fn run(&self, argv: Vec<OsString>) -> Result<(bool, String)> {
-        // It runs where the user stands, so that rustup picks the workspace's toolchain.
-        let here = std::env::current_dir().context("cannot read the current folder")?;
         let launch = Launch {
             argv,
             limits: Limits::for_tool(COMPILE_TIME),
-            folder: Some(&here),
+            folder: Some(self.cwd),
             env: Vec::new(),
         };
-        let (Finished { ending, stderr, .. }, _) = run_to_end(&System, &launch, None)?;
+        let (Finished { ending, stderr, .. }, _) =
+            run_to_end(&*self.services.runner, &launch, None)?;
         let messages = stderr.text();
         match ending {
             Ending::Exited(0) => Ok((true, messages)),

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use cargo_metadata::{DependencyKind, Metadata, Node, NodeDep, Package, Target, TargetKind};
 
 use super::Provided;
+use crate::build::Services;
 use crate::build::cargo;
-use crate::build::cargo::outer_package::Satellite;
+use crate::build::cargo::outer_package::OuterPackage;
 use crate::os::files::shown;
 use crate::os::temporary_folder;
 
@@ -43,8 +44,8 @@ pub struct Crate {
 }
 
 /// The package of `manifest`, and what it depends on.
-fn metadata_of(manifest: &Path) -> Result<Metadata> {
-    let members = cargo::metadata(manifest, manifest, &["--no-deps"])?;
+fn metadata_of(services: &Services, manifest: &Path) -> Result<Metadata> {
+    let members = cargo::metadata(services, manifest, manifest, &["--no-deps"])?;
     let own = package_of(&members, manifest)?;
     // Resolving is slow and may need the network, so it waits until there is a dependency.
     let mut kinds = own.dependencies.iter().map(|dependency| dependency.kind);
@@ -53,7 +54,7 @@ fn metadata_of(manifest: &Path) -> Result<Metadata> {
     }
     // Asked of the workspace, cargo would fetch the crates of all members and of their tests,
     // and add up their features. Only a library can be asked of from outside.
-    let satellite = Satellite {
+    let outer = OuterPackage {
         root: members.workspace_root.as_std_path(),
         host: manifest,
         shares_dependencies: false,
@@ -61,11 +62,11 @@ fn metadata_of(manifest: &Path) -> Result<Metadata> {
     let asked = match library_of(own) {
         Some(library) => {
             let main = library.src_path.as_std_path();
-            satellite.write(&temporary_folder()?, "judge-bundle", main)?
+            outer.write(&temporary_folder()?, "judge-bundle", main)?
         }
         None => manifest.to_owned(),
     };
-    cargo::metadata(manifest, &asked, &[])
+    cargo::metadata(services, manifest, &asked, &[])
 }
 
 fn package_of<'a>(metadata: &'a Metadata, manifest: &Path) -> Result<&'a Package> {
@@ -143,8 +144,13 @@ pub fn of_file(root: &Path) -> Vec<Crate> {
 }
 
 /// The binary first, then every library below it.
-pub fn of_binary(manifest: &Path, binary: &str, provided: &Provided) -> Result<Vec<Crate>> {
-    let metadata = metadata_of(manifest)?;
+pub fn of_binary(
+    services: &Services,
+    manifest: &Path,
+    binary: &str,
+    provided: &Provided,
+) -> Result<Vec<Crate>> {
+    let metadata = metadata_of(services, manifest)?;
     let own = package_of(&metadata, manifest)?;
     let mut targets = own.targets.iter();
     let target = targets

@@ -24,6 +24,7 @@ mod tree;
 
 use anyhow::{Result, bail};
 
+use crate::build::Services;
 use crate::model::Source;
 use crate::model::text::escape_line;
 use crate::os::files::shown;
@@ -84,10 +85,15 @@ pub fn is_rust(solution: &Source) -> bool {
 }
 
 impl Bundle {
-    pub fn of(name: &str, solution: &Source, options: &Options) -> Result<Self> {
+    pub fn of(
+        services: &Services,
+        name: &str,
+        solution: &Source,
+        options: &Options,
+    ) -> Result<Self> {
         let crates = match solution {
             Source::Cargo { manifest, binary } => {
-                crates::of_binary(manifest, binary, &options.provided)?
+                crates::of_binary(services, manifest, binary, &options.provided)?
             }
             Source::Path { path, .. } if is_rust(solution) => crates::of_file(path),
             Source::Path { path, .. } => {

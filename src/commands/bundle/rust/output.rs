@@ -1,8 +1,6 @@
 //! Writes a bundle to a file, never over anything of the user's.
 
-use std::fs::{self, Permissions};
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
@@ -11,6 +9,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Linking;
 use crate::model::text::escape_line;
 use crate::os::files::{self, shown};
+use crate::os::system;
 
 /// What a source bundle starts with.
 const HEADING: &str = "// Made by `judge bundle` from the sources of";
@@ -70,10 +69,7 @@ pub fn write(path: &Path, bytes: &[u8], linking: Linking) -> Result<()> {
     check_replaceable(path)?;
     files::replace(path, bytes)?;
     if linking == Linking::Static {
-        let mode = fs::metadata(path)?.permissions().mode();
-        let runnable = Permissions::from_mode(mode | (mode & 0o444) >> 2);
-        fs::set_permissions(path, runnable)
-            .with_context(|| format!("cannot write {}", shown(path)))?;
+        system::make_executable(path).with_context(|| format!("cannot write {}", shown(path)))?;
     }
     Ok(())
 }

@@ -1,12 +1,15 @@
-//! The limits, checker and interactor in Polygon's `problem.xml`.
+//! A Polygon problem: the limits, checker and interactor in its `problem.xml`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use crate::model::{Checker, External, Limits, Program, Protocol, Rules, Source};
+use super::{Format, plain, program_at};
+use crate::model::{Checker, External, Limits, Problem, Protocol, Rules};
 use crate::os::files::{self, shown};
+
+pub const FORMAT: Format = Format { find, read };
 
 #[derive(Deserialize)]
 struct ProblemFile {
@@ -48,7 +51,19 @@ struct SourceFile {
     path: String,
 }
 
-pub fn rules(settings: &Path) -> Result<Rules> {
+/// In the folder itself, or beside it if it is a set of tests.
+fn find(folder: &Path) -> Option<PathBuf> {
+    let name = files::name(folder);
+    let is_test_set = name.starts_with("tests") || name.ends_with("tests");
+    let places = [Some(folder), folder.parent().filter(|_| is_test_set)];
+    let mut candidates = places
+        .into_iter()
+        .flatten()
+        .map(|place| place.join("problem.xml"));
+    candidates.find(|settings| settings.is_file())
+}
+
+fn read(settings: &Path, folder: &Path) -> Result<Problem> {
     let file: ProblemFile = quick_xml::de::from_str(&files::read_text(settings)?)?;
     let mut sets = file.judging.testset.iter();
     let tests = sets.find(|set| set.name == "tests");
@@ -63,14 +78,14 @@ pub fn rules(settings: &Path) -> Result<Rules> {
     let tool = |asset: Asset| -> Result<External> {
         let path = settings.with_file_name(asset.source.path);
         ensure!(path.is_file(), "there is no file {}", shown(&path));
-        let program = Program::new(Source::at(&path)?);
-        Ok(External::new(Protocol::Testlib, program))
+        Ok(External::new(Protocol::Testlib, program_at(&path)?))
     };
     let checker = file.assets.checker.map(tool).transpose()?;
-    Ok(Rules {
+    let rules = Rules {
         limits,
         checker: checker.map(|checker| Checker::External(vec![checker])),
         interactor: file.assets.interactor.map(tool).transpose()?,
         ..Rules::default()
-    })
+    };
+    Ok(plain::with_rules(folder, rules))
 }

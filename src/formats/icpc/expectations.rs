@@ -1,45 +1,12 @@
 //! What a submission should get: by its folder, by `submissions.yaml`, or by a comment in it.
 
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
 use anyhow::{Result, anyhow, bail};
-use globset::{GlobBuilder, GlobMatcher};
 use serde::{Deserialize, Deserializer};
 
 use crate::formats::yaml::Scalar;
-use crate::model::Verdict;
-
-/// The four verdicts that the format knows, and one that DOMjudge adds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
-pub enum Class {
-    Ac,
-    Wa,
-    Tle,
-    Rte,
-    #[serde(skip)]
-    Ce,
-}
-
-impl Class {
-    /// On judges that follow the format, too much memory or output ends in a crash.
-    pub fn of(verdict: Verdict) -> Option<Self> {
-        match verdict {
-            Verdict::Accepted => Some(Self::Ac),
-            Verdict::WrongAnswer => Some(Self::Wa),
-            Verdict::TimeLimit => Some(Self::Tle),
-            Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::OutputLimit => Some(Self::Rte),
-            Verdict::CompileError => Some(Self::Ce),
-            Verdict::New | Verdict::JudgeError => None,
-        }
-    }
-
-    pub fn list(classes: &[Self]) -> String {
-        let code = |class: &Self| ["AC", "WA", "TLE", "RE", "CE"][*class as usize];
-        classes.iter().map(code).collect::<Vec<_>>().join(" or ")
-    }
-}
+use crate::model::{Class, Expectation, Pattern};
 
 /// One entry of `submissions.yaml`.
 #[derive(Clone, Default, Deserialize)]
@@ -71,27 +38,6 @@ impl<'de> Deserialize<'de> for Nested {
 enum ScoreRange {
     Exactly(f64),
     Between(f64, f64),
-}
-
-/// A requirement on all the cases, or on those that `cases` matches.
-pub struct Rule {
-    pub cases: Option<Pattern>,
-    pub permitted: Option<Vec<Class>>,
-    pub required: Option<Vec<Class>>,
-    pub score: Option<RangeInclusive<f64>>,
-    pub message: Option<String>,
-    /// The time limit has to leave room above these runs.
-    pub is_lower_bound: bool,
-    /// The time limit has to stay well below the slowest of these runs.
-    pub is_upper_bound: bool,
-}
-
-impl Rule {
-    pub fn covers(&self, case: &str) -> bool {
-        self.cases
-            .as_ref()
-            .is_none_or(|pattern| pattern.covers(case))
-    }
 }
 
 impl Entry {
@@ -143,9 +89,9 @@ impl Entry {
         }
     }
 
-    /// Its own rule, and one for each pattern of cases under it.
-    pub fn rules(&self) -> Result<Vec<Rule>> {
-        let mut rules = vec![self.rule(None)];
+    /// Its own expectation, and one for each pattern of cases under it.
+    pub fn expectations(&self) -> Result<Vec<Expectation>> {
+        let mut expectations = vec![self.expectation(None)];
         for (key, Nested(entry)) in &self.other {
             if !matches!(key.as_str(), "authors" | "model_solution") {
                 let entry = entry
@@ -154,13 +100,13 @@ impl Entry {
                 if let Some(unknown) = entry.other.keys().next() {
                     bail!("the key `{unknown}` under `{key}` is unknown");
                 }
-                rules.push(entry.rule(Some(Pattern::new(key)?)));
+                expectations.push(entry.expectation(Some(Pattern::new(key)?)));
             }
         }
-        Ok(rules)
+        Ok(expectations)
     }
 
-    fn rule(&self, cases: Option<Pattern>) -> Rule {
+    fn expectation(&self, cases: Option<Pattern>) -> Expectation {
         let choice = self.use_for_time_limit.as_ref().map(Scalar::text);
         let (permitted, required) = match choice.as_deref() {
             Some("lower") => (
@@ -177,7 +123,7 @@ impl Entry {
         };
         // The other two are how YAML 1.1 may spell it.
         let counts = !matches!(choice.as_deref(), Some("false" | "no" | "off"));
-        Rule {
+        Expectation {
             cases,
             is_lower_bound: counts
                 && permitted
@@ -192,32 +138,5 @@ impl Entry {
             }),
             message: self.message.clone(),
         }
-    }
-}
-
-/// A glob in which `*` stays within one part of a path.
-pub struct Pattern(GlobMatcher);
-
-impl Pattern {
-    pub fn new(text: &str) -> Result<Self> {
-        let glob = GlobBuilder::new(text.trim_end_matches('/'))
-            .literal_separator(true)
-            .build()?;
-        Ok(Self(glob.compile_matcher()))
-    }
-
-    pub fn text(&self) -> &str {
-        self.0.glob().glob()
-    }
-
-    pub fn matches(&self, name: &str) -> bool {
-        self.0.is_match(name)
-    }
-
-    /// Whether it matches `name` or a folder around it.
-    pub fn covers(&self, name: &str) -> bool {
-        std::path::Path::new(name)
-            .ancestors()
-            .any(|path| self.0.is_match(path))
     }
 }

@@ -1,0 +1,175 @@
+//! Builds each program once, the first time that it is needed.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use anyhow::{Result, anyhow};
+
+use super::cargo::{self, loose_file};
+use super::config::Languages;
+use super::executable::{BuildError, Executable};
+use super::record::Inputs;
+use super::services::Services;
+use super::{command_line, compile, packaged};
+use crate::model::{Preparation, Program, Source};
+
+pub struct Builder {
+    pub languages: Languages,
+    pub services: Services,
+    /// Whether [`Self::inputs`] will be asked for. They are thousands of paths for each program.
+    pub keeps_inputs: bool,
+    /// The root of the workspace whose library a loose Rust file may use.
+    workspace: Option<PathBuf>,
+    builds: Mutex<HashMap<Program, Arc<OnceLock<Build>>>>,
+}
+
+struct Build {
+    result: Result<Arc<Executable>, BuildError>,
+    /// What was built: the program's own source, a copy of it, or a Cargo binary made of it.
+    source: Source,
+    /// What the build of a path depended on, whether or not it failed.
+    inputs: Inputs,
+}
+
+impl Builder {
+    pub fn new(languages: Languages, services: Services, workspace: Option<PathBuf>) -> Self {
+        Self {
+            languages,
+            services,
+            keeps_inputs: false,
+            workspace,
+            builds: Mutex::default(),
+        }
+    }
+
+    pub fn build(&self, program: &Program) -> Result<Arc<Executable>, BuildError> {
+        let build = self.entry(program);
+        build.get_or_init(|| self.make(program)).result.clone()
+    }
+
+    /// For a checker, a generator or the like, whose failure to compile is an error and no verdict.
+    pub fn executable(&self, program: &Program) -> Result<Arc<Executable>> {
+        self.build(program).map_err(|error| match error {
+            BuildError::Compile(message) => anyhow!("{program} does not compile:\n{message}"),
+            _ => anyhow!("{program}: {error}"),
+        })
+    }
+
+    /// Builds the Cargo binaries among `programs`, with one call of cargo for each package.
+    pub fn build_together<'a>(&self, programs: impl IntoIterator<Item = &'a Program>) {
+        let mut packages = BTreeMap::<&Path, (Vec<&str>, Vec<&Program>)>::new();
+        for program in programs {
+            if let Source::Cargo { manifest, binary } = &program.source
+                && self.entry(program).get().is_none()
+            {
+                let (binaries, programs) = packages.entry(manifest).or_default();
+                binaries.push(binary);
+                programs.push(program);
+            }
+        }
+        for (manifest, (binaries, programs)) in packages {
+            let results = cargo::build(&self.services, manifest, &binaries);
+            for (program, result) in programs.into_iter().zip(results) {
+                self.entry(program).get_or_init(|| Build {
+                    result: result.map(Arc::new),
+                    source: program.source.clone(),
+                    inputs: Inputs::default(),
+                });
+            }
+        }
+    }
+
+    /// Builds a program, and tells what that read or looked for, even if it failed.
+    pub fn inputs(&self, program: &Program) -> Inputs {
+        let build = self.entry(program);
+        let build = build.get_or_init(|| self.make(program));
+        let mut inputs = build.inputs.clone();
+        match &build.source {
+            Source::Cargo { manifest, binary } => inputs.files = cargo::inputs(manifest, binary),
+            command @ Source::Command(_) => inputs.files = self.languages.places_of(command),
+            Source::Path { .. } => {}
+        }
+        inputs
+            .files
+            .extend(program.source.path().map(PathBuf::from));
+        // No compiler tells what an interpreter will read.
+        if build.result.as_ref().is_ok_and(|built| built.runs_copies) {
+            inputs
+                .trees
+                .extend(self.languages.neighbours_of(&build.source));
+        }
+        inputs
+    }
+
+    /// Builds a program, and tells whether cargo did that.
+    pub fn is_built_by_cargo(&self, program: &Program) -> bool {
+        let build = self.entry(program);
+        let build = build.get_or_init(|| self.make(program));
+        matches!(build.source, Source::Cargo { .. })
+    }
+
+    fn entry(&self, program: &Program) -> Arc<OnceLock<Build>> {
+        let mut builds = self.builds.lock().unwrap_or_else(PoisonError::into_inner);
+        match builds.get(program) {
+            Some(build) => build.clone(),
+            None => builds.entry(program.clone()).or_default().clone(),
+        }
+    }
+
+    fn make(&self, program: &Program) -> Build {
+        let mut source = program.source.clone();
+        let mut inputs = Inputs::default();
+        let result = self.prepare_and_compile(program, &mut source, &mut inputs);
+        let is_for_site = matches!(program.preparation, Preparation::AsOnSite { .. });
+        if !self.keeps_inputs && !is_for_site {
+            inputs = Inputs::default();
+        }
+        Build {
+            result: result.map(Arc::new),
+            source,
+            inputs,
+        }
+    }
+
+    /// Leaves in `source` what it built.
+    fn prepare_and_compile(
+        &self,
+        program: &Program,
+        source: &mut Source,
+        inputs: &mut Inputs,
+    ) -> Result<Executable, BuildError> {
+        let mut files = Vec::new();
+        let mut sent_for = None;
+        if let Preparation::AsOnSite { original } = &program.preparation {
+            sent_for = Some(original.as_path());
+        } else if let Some(prepared) = packaged::prepare(&self.languages, program)? {
+            (*source, files) = (prepared.source, prepared.files);
+        } else if let Some(binary) = loose_file::as_binary(source, self.workspace.as_deref())? {
+            *source = binary;
+        }
+        let executable = match &*source {
+            Source::Cargo { manifest, binary } => {
+                cargo::build(&self.services, manifest, &[binary]).swap_remove(0)?
+            }
+            Source::Path {
+                path,
+                language,
+                entry,
+            } => {
+                let target = compile::Target {
+                    path,
+                    language: language.as_deref(),
+                    entry: entry.as_deref(),
+                    sent_for,
+                };
+                compile::build(&self.languages, &self.services, &target, inputs)?
+            }
+            Source::Command(command) => command_line::executable(command)?,
+        };
+        Ok(Executable {
+            files,
+            ..executable
+        })
+    }
+}

@@ -1,0 +1,90 @@
+//! What a build gives: a command that is ready to run, or the reason why there is none.
+
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use super::record;
+use crate::model::{Limits, MIB};
+use crate::run::Launch;
+
+/// Changes to the judge's own: a variable's new value, or `None` to remove it.
+pub type Environment = Vec<(OsString, Option<OsString>)>;
+
+#[derive(Clone, Debug)]
+pub enum BuildError {
+    /// The program's fault, with the compiler's message.
+    Compile(String),
+    /// Its language is unknown, or not installed.
+    Unavailable(String),
+    Other(String),
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Compile(text) | Self::Unavailable(text) | Self::Other(text)) = self;
+        f.write_str(text)
+    }
+}
+
+impl From<anyhow::Error> for BuildError {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Other(format!("{error:#}"))
+    }
+}
+
+#[derive(Debug)]
+pub struct Executable {
+    pub(super) argv: Vec<OsString>,
+    pub(super) env: Environment,
+    /// Whether `argv` names this run's own copies of the user's files.
+    pub(super) runs_copies: bool,
+    /// Folders whose files it expects in its working directory.
+    pub files: Vec<PathBuf>,
+}
+
+impl Executable {
+    pub(super) fn file(path: impl Into<OsString>) -> Self {
+        Self::command(vec![path.into()])
+    }
+
+    pub(super) fn command(argv: Vec<OsString>) -> Self {
+        Self {
+            argv,
+            env: Vec::new(),
+            runs_copies: false,
+            files: Vec::new(),
+        }
+    }
+
+    /// Of the file that is started.
+    pub fn digest(&self) -> u64 {
+        record::content(Path::new(&self.argv[0]))
+    }
+
+    pub fn launch(
+        &self,
+        limits: Limits,
+        args: impl IntoIterator<Item = impl Into<OsString>>,
+    ) -> Launch<'static> {
+        // The JVM refuses a stack above 1 GiB.
+        let stack = limits.memory.min(1024 * MIB);
+        // What a runtime's heap can fill before it has to collect, with room for the runtime itself.
+        let heap_mib = (limits.memory / MIB * 7 / 8).clamp(64, 1024) - 40;
+        let fill = |word: &OsString| match word.to_str() {
+            Some(text) if text.contains('{') => OsString::from(
+                text.replace("{memory_mib}", &limits.memory.div_ceil(MIB).to_string())
+                    .replace("{heap_mib}", &heap_mib.to_string())
+                    .replace("{stack_kib}", &(stack / 1024).to_string()),
+            ),
+            _ => word.clone(),
+        };
+        let argv = self.argv.iter().map(fill);
+        Launch {
+            argv: argv.chain(args.into_iter().map(Into::into)).collect(),
+            limits,
+            folder: None,
+            env: self.env.clone(),
+        }
+    }
+}

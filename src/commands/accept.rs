@@ -1,0 +1,59 @@
+//! `judge accept`: records new and changed snapshots.
+
+use std::ops::ControlFlow;
+
+use anyhow::{Result, ensure};
+
+use super::context::Context;
+use super::select::Request;
+use super::{Status, test};
+use crate::check::snapshot::SnapshotFile;
+use crate::model::text::{count, escape_line};
+use crate::model::{Recording, Shown, Task};
+use crate::os::files;
+use crate::report::failure::{self, Hints};
+use crate::report::print;
+
+/// `flags` is what has to follow a case's name on a command line to repeat its run.
+pub fn run(context: &Context, request: &Request, flags: String) -> Result<Status> {
+    let mut suites = test::with_warnings_shown(request.select(context)?);
+    for suite in &mut suites {
+        ensure!(
+            suite.recording != Recording::Refused,
+            "snapshots are not recorded into an archive, nor of another solution among a problem's own cases"
+        );
+        suite.tasks.retain(Task::is_snapshot);
+        suite.recording = Recording::Always;
+    }
+    let judge = context.judge(request.jobs);
+    test::build(judge, &suites)?;
+    let hints = Hints::Judge { flags };
+    let (mut status, mut recorded, mut unchanged, mut refused) = (Status::Passed, 0, 0, 0);
+
+    judge.judge_all(&suites, |suite, task, outcome| {
+        status = status.max(outcome.verdict.into());
+        if !outcome.passed() {
+            refused += 1;
+            if !outcome.is_repeat() {
+                print(&failure::describe(
+                    &suite.name_of(&task.case),
+                    &task.case,
+                    &outcome,
+                    &hints,
+                ));
+            }
+        } else if let Shown::Snapshot { .. } = outcome.evidence.shown {
+            recorded += 1;
+            let path = files::shown(SnapshotFile::beside(&task.case.input).path());
+            print(&format!("recorded {}\n", escape_line(path.as_bytes())));
+        } else {
+            unchanged += 1;
+        }
+        ControlFlow::Continue(())
+    });
+    let recorded = count(recorded, "snapshot");
+    print(&format!(
+        "{recorded} recorded, {unchanged} unchanged, {refused} refused\n"
+    ));
+    Ok(status)
+}

@@ -1,0 +1,104 @@
+//! What every command works with. It is made once, and each layer is handed the parts it needs.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+
+use crate::build::{Builder, Languages, Services};
+use crate::formats::SETTINGS_FILE;
+use crate::formats::workspace::Workspace;
+use crate::judging::Judge;
+use crate::model::{OwnSolution, Problem, Program, Source};
+use crate::os::files::{self, shown};
+use crate::report;
+use crate::run::Runner;
+
+pub struct Context {
+    pub cwd: PathBuf,
+    pub workspace: Option<Workspace>,
+    /// Knows the languages, and builds each program once.
+    pub builder: Builder,
+    pub runner: Arc<dyn Runner>,
+}
+
+impl Context {
+    /// For the current folder, and the nearest workspace at or above it.
+    pub fn new(runner: Arc<dyn Runner>) -> Result<Self> {
+        let cwd = std::env::current_dir().context("cannot read the current folder")?;
+        let workspace = Workspace::around(&cwd);
+        Ok(Self::with_workspace(cwd, workspace, runner))
+    }
+
+    pub fn with_workspace(
+        cwd: PathBuf,
+        workspace: Option<Workspace>,
+        runner: Arc<dyn Runner>,
+    ) -> Self {
+        let root = workspace.as_ref().map(|workspace| workspace.root.clone());
+        let services = Services::new(runner.clone(), report::warn);
+        Self {
+            builder: Builder::new(Languages::new(cwd.clone()), services, root),
+            cwd,
+            workspace,
+            runner,
+        }
+    }
+
+    /// The same place with nothing remembered, to see what was saved since.
+    pub fn renewed(&self) -> Self {
+        let workspace = Workspace::around(&self.cwd);
+        Self::with_workspace(self.cwd.clone(), workspace, self.runner.clone())
+    }
+
+    /// For a command that cannot do without one.
+    pub fn workspace(&self) -> Result<&Workspace> {
+        self.workspace.as_ref().context(
+            "no workspace here or above: make one with `judge init`, or judge one file with `judge test -s SOLUTION -d CASES`",
+        )
+    }
+
+    /// Judges up to `jobs` cases at once.
+    pub fn judge(&self, jobs: usize) -> Judge<'_> {
+        Judge {
+            builder: &self.builder,
+            runner: &*self.runner,
+            jobs,
+        }
+    }
+
+    /// The solution that is judged unless the user names another.
+    pub fn solution_of(&self, problem: &Problem) -> Result<Program> {
+        match &problem.solution {
+            OwnSolution::None => bail!("name a problem, or a solution with -s or -c"),
+            OwnSolution::Named(program) => Ok(program.clone()),
+            OwnSolution::Main { files, manifest } => self.main_among(problem, files, manifest),
+        }
+    }
+
+    fn main_among(&self, problem: &Problem, files: &[PathBuf], manifest: &Path) -> Result<Program> {
+        let mut sources = Vec::new();
+        for file in files {
+            sources.extend(self.builder.languages.of(file)?.map(|_| file));
+        }
+        let is_for_cargo = |main: &Path| main.ends_with("main.rs") && manifest.is_file();
+        match sources[..] {
+            [main] if !is_for_cargo(main) => {
+                Ok(Program::new(Source::at(main.clone()), shown(main)))
+            }
+            [] | [_] => {
+                let source = Source::Cargo {
+                    manifest: manifest.to_owned(),
+                    binary: problem.name.clone(),
+                };
+                Ok(Program::new(source, &problem.name))
+            }
+            [first, second, ..] => bail!(
+                "{} has both {} and {}; choose one with `solution = \"…\"` in {SETTINGS_FILE}",
+                shown(&problem.folder),
+                files::name(first),
+                files::name(second)
+            ),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The programs under `submissions/`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use super::expectations::Entry;
+use super::metadata::Version;
+use super::programs::{entries, is_program};
+use crate::formats::yaml;
+use crate::model::{
+    Expectation, Packaging, Pattern, Preparation, Program, Source, Submission, Submissions,
+};
+use crate::os::files::{self, shown};
+
+/// In any other folder, a comment in the source may say what is expected.
+const STANDARD_FOLDERS: [&str; 4] = [
+    "accepted",
+    "wrong_answer",
+    "time_limit_exceeded",
+    "run_time_error",
+];
+
+pub fn read(package: &Path, version: Version, packaging: &Arc<Packaging>) -> Result<Submissions> {
+    let root = package.join("submissions");
+    let settings = root.join("submissions.yaml");
+    let patterns = read_patterns(&settings)?;
+    let mut found = Submissions::default();
+    for folder in entries(&root)? {
+        if folder.is_file() && folder != settings && is_program(&folder) {
+            let reason = "it is in no folder that tells its verdict".to_owned();
+            found.skipped.push((files::name(&folder), reason));
+        }
+        for path in entries(&folder)?.iter().filter(|path| is_program(path)) {
+            let name = format!("{}/{}", files::name(&folder), files::name(path));
+            let matching = patterns.iter().filter(|(pattern, _)| pattern.covers(&name));
+            let matching: Vec<_> = matching.collect();
+            let mut last_first = matching.iter().rev().map(|(_, entry)| entry);
+            let source = Source::Path {
+                path: path.clone(),
+                language: last_first.clone().find_map(|entry| entry.language.clone()),
+                entry: last_first.find_map(|entry| entry.entrypoint.clone()),
+            };
+            let preparation = Preparation::Submission(packaging.clone());
+            let mut expectations =
+                expectations(version, path, &matching).with_context(|| shown(&settings))?;
+            found.all.push(Submission {
+                expectation: expectations.remove(0),
+                further_expectations: expectations,
+                program: Program::new(source, &name).prepared(preparation),
+                name,
+            });
+        }
+    }
+    for (pattern, _) in patterns {
+        if !found.all.iter().any(|each| pattern.covers(&each.name)) {
+            let (settings, pattern) = (shown(&settings), pattern.text());
+            let warning = format!("{settings}: `{pattern}` matches no submission");
+            found.warnings.push(warning);
+        }
+    }
+    Ok(found)
+}
+
+fn read_patterns(settings: &Path) -> Result<Vec<(Pattern, Entry)>> {
+    let entries: BTreeMap<String, Option<Entry>> = yaml::read(settings, |text| text)?;
+    let mut patterns = Vec::new();
+    for (pattern, entry) in entries {
+        let pattern = Pattern::new(&pattern).with_context(|| shown(settings))?;
+        patterns.push((pattern, entry.unwrap_or_default()));
+    }
+    Ok(patterns)
+}
+
+/// The folder's expectation first.
+fn expectations(
+    version: Version,
+    path: &Path,
+    matching: &[&(Pattern, Entry)],
+) -> Result<Vec<Expectation>> {
+    let folder = files::name(path.parent().unwrap_or(path));
+    let mut of_folder = Entry::for_folder(&folder);
+    if !STANDARD_FOLDERS.contains(&folder.as_str()) {
+        let source = files::read_start(path, 64 << 10).unwrap_or_default();
+        of_folder = Entry::from_comment(&String::from_utf8_lossy(&source)).unwrap_or(of_folder);
+    }
+    let mut further = Vec::new();
+    for (pattern, entry) in matching {
+        match pattern.text() == folder {
+            true => of_folder = entry.clone().over(of_folder),
+            false => further.extend(entry.expectations()?),
+        }
+    }
+    let mut all = [of_folder.expectations()?, further].concat();
+    if version != Version::Current && folder != "accepted" {
+        all.iter_mut().for_each(|each| each.is_lower_bound = false);
+    }
+    Ok(all)
+}

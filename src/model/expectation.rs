@@ -1,0 +1,140 @@
+//! A problem's submissions, and what each of them should get.
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use globset::{GlobBuilder, GlobMatcher};
+use serde::Deserialize;
+
+use super::outcome::Verdict;
+use super::program::Program;
+
+#[derive(Clone, Default)]
+pub struct Submissions {
+    pub all: Vec<Submission>,
+    /// Files that cannot be judged, each with the reason.
+    pub skipped: Vec<(String, String)>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Submission {
+    /// Its folder, such as `accepted`, and its file.
+    pub name: String,
+    pub program: Program,
+    /// What its folder stands for.
+    pub expectation: Expectation,
+    /// From `submissions.yaml`.
+    pub further_expectations: Vec<Expectation>,
+}
+
+impl Submission {
+    /// One that has to pass every case.
+    pub fn accepted(program: Program) -> Self {
+        Self {
+            name: format!("accepted/{program}"),
+            program,
+            expectation: Expectation {
+                permitted: Some(vec![Class::Ac]),
+                is_lower_bound: true,
+                ..Expectation::default()
+            },
+            further_expectations: Vec::new(),
+        }
+    }
+
+    pub fn expectations(&self) -> impl Iterator<Item = &Expectation> + Clone {
+        std::iter::once(&self.expectation).chain(&self.further_expectations)
+    }
+
+    pub fn is_in(&self, folder: &str) -> bool {
+        self.name.split('/').next() == Some(folder)
+    }
+
+    /// The overall verdicts that it may get; empty when that is any.
+    pub fn expected(&self) -> Vec<Class> {
+        let mut overall = self.expectations().filter(|each| each.cases.is_none());
+        let required = overall.clone().find_map(|each| each.required.clone());
+        let permitted = || overall.find_map(|each| each.permitted.clone());
+        required.or_else(permitted).unwrap_or_default()
+    }
+}
+
+/// A requirement on all the cases, or on those that `cases` matches.
+#[derive(Clone, Default)]
+pub struct Expectation {
+    pub cases: Option<Pattern>,
+    pub permitted: Option<Vec<Class>>,
+    pub required: Option<Vec<Class>>,
+    pub score: Option<RangeInclusive<f64>>,
+    pub message: Option<String>,
+    /// The time limit has to leave room above these runs.
+    pub is_lower_bound: bool,
+    /// The time limit has to stay well below the slowest of these runs.
+    pub is_upper_bound: bool,
+}
+
+impl Expectation {
+    pub fn covers(&self, case: &str) -> bool {
+        let pattern = self.cases.as_ref();
+        pattern.is_none_or(|pattern| pattern.covers(case))
+    }
+}
+
+/// The four verdicts that the ICPC format knows, and one that DOMjudge adds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Class {
+    Ac,
+    Wa,
+    Tle,
+    Rte,
+    #[serde(skip)]
+    Ce,
+}
+
+impl Class {
+    /// On judges that follow the format, too much memory or output ends in a crash.
+    pub fn of(verdict: Verdict) -> Option<Self> {
+        match verdict {
+            Verdict::Accepted => Some(Self::Ac),
+            Verdict::WrongAnswer => Some(Self::Wa),
+            Verdict::TimeLimit => Some(Self::Tle),
+            Verdict::RuntimeError | Verdict::MemoryLimit | Verdict::OutputLimit => Some(Self::Rte),
+            Verdict::CompileError => Some(Self::Ce),
+            Verdict::New | Verdict::JudgeError => None,
+        }
+    }
+
+    pub fn list(classes: &[Self]) -> String {
+        let code = |class: &Self| ["AC", "WA", "TLE", "RE", "CE"][*class as usize];
+        classes.iter().map(code).collect::<Vec<_>>().join(" or ")
+    }
+}
+
+/// A glob in which `*` stays within one part of a name.
+#[derive(Clone)]
+pub struct Pattern(GlobMatcher);
+
+impl Pattern {
+    pub fn new(text: &str) -> Result<Self> {
+        let glob = GlobBuilder::new(text.trim_end_matches('/'))
+            .literal_separator(true)
+            .build()?;
+        Ok(Self(glob.compile_matcher()))
+    }
+
+    pub fn text(&self) -> &str {
+        self.0.glob().glob()
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        self.0.is_match(name)
+    }
+
+    /// Whether it matches `name` or a folder around it.
+    pub fn covers(&self, name: &str) -> bool {
+        let mut folders = name.match_indices('/').map(|(end, _)| &name[..end]);
+        self.matches(name) || folders.any(|folder| self.matches(folder))
+    }
+}

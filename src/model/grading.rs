@@ -1,0 +1,141 @@
+//! How the outcomes of cases make the verdict and the score of a submission.
+
+use std::ops::RangeInclusive;
+
+#[derive(Clone)]
+pub struct Grading {
+    pub root: GradedGroup,
+    pub is_scoring: bool,
+    /// The output validator has to give each accepted case a score.
+    pub has_custom_scores: bool,
+    pub lower_is_better: bool,
+}
+
+impl Grading {
+    /// The first failure among this many cases is the verdict.
+    pub fn pass_fail(cases: usize) -> Self {
+        let root = GradedGroup {
+            name: String::new(),
+            grading: GroupGrading::Legacy(LegacyGrader::default()),
+            items: (0..cases).map(Item::Case).collect(),
+        };
+        Self {
+            root,
+            is_scoring: false,
+            has_custom_scores: false,
+            lower_is_better: false,
+        }
+    }
+
+    /// The best score there is, where the problem says.
+    pub fn best_score(&self) -> Option<f64> {
+        let best = match &self.root.grading {
+            GroupGrading::Legacy(grader) if self.lower_is_better => *grader.range.start(),
+            GroupGrading::Legacy(grader) => *grader.range.end(),
+            GroupGrading::Current(_) => self.root.items.iter().find_map(|item| match item {
+                Item::Group(GradedGroup {
+                    name,
+                    grading: GroupGrading::Current(scoring),
+                    ..
+                }) if name == "secret" => Some(scoring.max_score),
+                _ => None,
+            })?,
+        };
+        best.is_finite().then_some(best)
+    }
+}
+
+#[derive(Clone)]
+pub struct GradedGroup {
+    /// How the names of its cases start.
+    pub name: String,
+    pub grading: GroupGrading,
+    pub items: Vec<Item>,
+}
+
+impl GradedGroup {
+    pub fn cases(&self) -> Vec<usize> {
+        self.items.iter().flat_map(Item::cases).collect()
+    }
+}
+
+#[derive(Clone)]
+pub enum Item {
+    /// An index into the problem's tasks.
+    Case(usize),
+    Group(GradedGroup),
+}
+
+impl Item {
+    pub fn cases(&self) -> Vec<usize> {
+        match self {
+            Self::Case(index) => vec![*index],
+            Self::Group(group) => group.cases(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub enum GroupGrading {
+    Legacy(LegacyGrader),
+    Current(Scoring),
+}
+
+/// The settings of the default grader of ICPC's legacy format.
+#[derive(Clone)]
+pub struct LegacyGrader {
+    pub stop_at_reject: bool,
+    pub accept_score: f64,
+    pub reject_score: f64,
+    pub range: RangeInclusive<f64>,
+    pub aggregation: Aggregation,
+    /// The flags that concern verdicts.
+    pub flags: Vec<String>,
+}
+
+impl Default for LegacyGrader {
+    fn default() -> Self {
+        Self {
+            stop_at_reject: true,
+            accept_score: 1.0,
+            reject_score: 0.0,
+            range: f64::NEG_INFINITY..=f64::INFINITY,
+            aggregation: Aggregation::Sum,
+            flags: Vec::new(),
+        }
+    }
+}
+
+/// A group's scoring in ICPC's format of 2025-09.
+#[derive(Clone)]
+pub struct Scoring {
+    /// A mere folder passes its cases on to the group around it.
+    pub is_group: bool,
+    /// Infinite when unbounded.
+    pub max_score: f64,
+    pub aggregation: Aggregation,
+    pub require_pass: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aggregation {
+    Sum,
+    Average,
+    Min,
+    Max,
+    PassFail,
+}
+
+impl Aggregation {
+    pub fn of(self, scores: &[f64]) -> f64 {
+        let combined = |pick: fn(f64, f64) -> f64| scores.iter().copied().reduce(pick);
+        let sum = || combined(|a, b| a + b);
+        let score = match self {
+            Self::Sum => sum(),
+            Self::Average => sum().map(|sum| sum / scores.len() as f64),
+            Self::Min | Self::PassFail => combined(f64::min),
+            Self::Max => combined(f64::max),
+        };
+        score.unwrap_or(0.0)
+    }
+}

@@ -1,0 +1,161 @@
+//! A problem, whichever format it was read from.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::case::is_under;
+use super::expectation::Submissions;
+use super::grading::Grading;
+use super::limits::Limits;
+use super::program::{Packaging, Program};
+use super::rules::{Rules, Task};
+
+/// A part of a problem, or why it could not be read. Only a command that needs the part fails.
+pub type Deferred<T> = Result<T, String>;
+
+#[derive(Clone)]
+pub struct Problem {
+    pub name: String,
+    /// Holds its settings and programs.
+    pub folder: PathBuf,
+    pub title: Option<String>,
+    pub url: Option<String>,
+
+    pub cases_folder: PathBuf,
+    /// In the order in which its format judges them.
+    pub tasks: Vec<Task>,
+    /// The group that `cases_folder` stands for, where the user named only a part of the cases.
+    pub chosen_group: String,
+    /// The whole problem first, then its groups, each after the groups around it.
+    pub groups: Vec<Group>,
+    /// Its checker or interactor, as its settings name it.
+    pub checker_name: String,
+    pub time_limit: TimeLimit,
+    /// `None` if a submission simply has to pass every case.
+    pub grading: Option<Grading>,
+    /// How the name of a case starts that `judge stress` saves; `None` if it takes no new case.
+    pub stress_prefix: Option<&'static str>,
+
+    pub solution: OwnSolution,
+    pub submissions: Deferred<Submissions>,
+    pub packaging: Option<Arc<Packaging>>,
+    pub generator: Option<Deferred<Program>>,
+    /// A solution that is surely right, however slow.
+    pub reference: Option<Deferred<Program>>,
+    pub input_validators: Deferred<Vec<Program>>,
+    /// The exit statuses with which an input validator may accept.
+    pub valid_statuses: &'static [i32],
+    /// The CPU time that an input validator gets.
+    pub validation_time: Duration,
+    /// Cases that test the validators, under `invalid_input`, `invalid_output` and `valid_output`.
+    pub validator_tests: Vec<Task>,
+
+    pub warnings: Vec<String>,
+    /// Warnings that concern only whoever sets the problem.
+    pub setter_warnings: Vec<String>,
+}
+
+/// The rules for the cases whose names start with `name`.
+#[derive(Clone)]
+pub struct Group {
+    pub name: String,
+    pub rules: Arc<Rules>,
+}
+
+/// The solution that is judged unless the user names another.
+#[derive(Clone, Default)]
+pub enum OwnSolution {
+    #[default]
+    None,
+    Named(Program),
+    /// The one of these `main.*` files that is in a known language; else the problem's binary in
+    /// `manifest`.
+    Main {
+        files: Vec<PathBuf>,
+        manifest: PathBuf,
+    },
+}
+
+#[derive(Clone)]
+pub struct TimeLimit {
+    /// `None` if it has to be derived from the submissions.
+    pub stated: Option<Duration>,
+    /// The stated limit gives way to the derived one if an accepted submission needs more.
+    pub is_hint: bool,
+    /// The limit is at least this many times the slowest run that has to pass it.
+    pub lower_margin: f64,
+    /// A run that has to be too slow needs this many times the limit.
+    pub upper_margin: f64,
+    /// Whether too little room above the limit is a failure, and not a warning.
+    pub upper_margin_is_required: bool,
+    /// A derived limit is a multiple of this.
+    pub resolution: Duration,
+    /// For a solution, if no limit is stated and none can be derived.
+    pub fallback: Duration,
+}
+
+impl TimeLimit {
+    pub fn stated(time: Duration) -> Self {
+        Self {
+            stated: Some(time),
+            is_hint: false,
+            lower_margin: 2.0,
+            upper_margin: 1.5,
+            upper_margin_is_required: false,
+            resolution: Duration::from_secs(1),
+            fallback: time,
+        }
+    }
+}
+
+impl Problem {
+    /// A problem with these rules and nothing else yet, for a reader to fill in.
+    pub fn new(name: String, folder: PathBuf, rules: Rules) -> Self {
+        Self {
+            name,
+            cases_folder: folder.clone(),
+            folder,
+            title: None,
+            url: None,
+            tasks: Vec::new(),
+            chosen_group: String::new(),
+            checker_name: "tokens".to_owned(),
+            time_limit: TimeLimit::stated(rules.limits.time),
+            groups: vec![Group {
+                name: String::new(),
+                rules: Arc::new(rules),
+            }],
+            grading: None,
+            stress_prefix: None,
+            solution: OwnSolution::None,
+            submissions: Ok(Submissions::default()),
+            packaging: None,
+            generator: None,
+            reference: None,
+            input_validators: Ok(Vec::new()),
+            // The ICPC protocol's, and testlib's.
+            valid_statuses: &[42, 0],
+            validation_time: Duration::from_secs(60),
+            validator_tests: Vec::new(),
+            warnings: Vec::new(),
+            setter_warnings: Vec::new(),
+        }
+    }
+
+    /// The rules of the innermost group that holds a case of this name.
+    pub fn rules_of(&self, case: &str) -> &Arc<Rules> {
+        let mut innermost_first = self.groups.iter().rev();
+        let group = innermost_first.find(|group| is_under(case, &group.name));
+        &group.unwrap_or(&self.groups[0]).rules
+    }
+
+    /// The limits of a case that is in no group.
+    pub fn limits(&self) -> Limits {
+        self.groups[0].rules.limits
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.groups[0].rules.interactor.is_some()
+    }
+}

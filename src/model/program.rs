@@ -1,0 +1,112 @@
+//! A program as a user or a problem names it, before it is built.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Where a program comes from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// A binary target of a Cargo package, built with the release profile.
+    Cargo { manifest: PathBuf, binary: String },
+    /// A source file, a folder of sources or an executable, by its absolute path.
+    Path {
+        path: PathBuf,
+        /// A language's name, where the extensions are not to decide.
+        language: Option<String>,
+        /// The file or class to start from, where it is not to be guessed.
+        entry: Option<String>,
+    },
+    /// A command line for the shell.
+    Command(String),
+}
+
+impl Source {
+    pub fn at(path: PathBuf) -> Self {
+        Self::Path {
+            path,
+            language: None,
+            entry: None,
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path { path, .. } => Some(path),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Program {
+    pub source: Source,
+    /// What messages call it.
+    pub label: String,
+    pub preparation: Preparation,
+}
+
+impl Program {
+    pub fn new(source: Source, label: impl Into<String>) -> Self {
+        Self {
+            source,
+            label: label.into(),
+            preparation: Preparation::None,
+        }
+    }
+
+    pub fn prepared(self, preparation: Preparation) -> Self {
+        Self {
+            preparation,
+            ..self
+        }
+    }
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.label)
+    }
+}
+
+/// What is done to a program's files before they are built.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Preparation {
+    /// The user's own program, built where it lies.
+    None,
+    /// A copy of the file `original`, built without the user's search paths, macros and libraries.
+    AsOnSite { original: PathBuf },
+    /// A package's submission, copied apart from the others.
+    Submission(Arc<Packaging>),
+    /// The user's solution to a package's problem. It is treated as a submission if the package has
+    /// files to include in its language.
+    Solution(Arc<Packaging>),
+    /// A problem's checker or validator. It is copied if it has `headers` or `constants`.
+    Tool {
+        headers: Vec<PathBuf>,
+        constants: Constants,
+    },
+}
+
+/// What a package adds to every submission.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Packaging {
+    /// Holds a folder of files for each language, or one named `default`.
+    pub include_folder: PathBuf,
+    pub constants: Constants,
+}
+
+/// Each `{{name}}` and its value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Constants(pub Vec<(String, String)>);
+
+impl Constants {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn fill_in(&self, text: String) -> String {
+        let constants = self.0.iter();
+        constants.fold(text, |text, (name, value)| text.replace(name, value))
+    }
+}

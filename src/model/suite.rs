@@ -1,0 +1,52 @@
+//! One solution and the cases that it is about to be judged on.
+
+use std::path::PathBuf;
+
+use super::case::Case;
+use super::program::Program;
+use super::rules::Task;
+
+pub struct Suite {
+    pub problem: String,
+    /// It is of no workspace, and `problem` is only the name of `folder`.
+    pub stands_alone: bool,
+    /// Where the cases are.
+    pub folder: PathBuf,
+    pub solution: Program,
+    pub tasks: Vec<Task>,
+    /// The names of cases that are only for the problem's own binary.
+    pub left_out: Vec<String>,
+    pub recording: Recording,
+}
+
+impl Suite {
+    /// `PROBLEM/GROUP/CASE`: the name of a case's test, and the filter that selects it.
+    pub fn name_of(&self, case: &Case) -> String {
+        match self.stands_alone {
+            true => case.name.clone(),
+            false => format!("{}/{}", self.problem, case.name),
+        }
+    }
+}
+
+/// What to do with a run that has no snapshot, or differs from it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Recording {
+    #[default]
+    Never,
+    /// Not even when asked: the snapshots are of another solution, or in an archive.
+    Refused,
+    /// Leave `CASE.snap.new` for `cargo insta review`.
+    Pending,
+    /// Record a missing snapshot, and leave a changed one pending.
+    Unseen,
+    Always,
+    /// Whichever of these insta's settings ask for.
+    AsInsta,
+}
+
+impl Recording {
+    pub fn writes(self) -> bool {
+        !matches!(self, Self::Never | Self::Refused)
+    }
+}
