@@ -93,7 +93,7 @@ impl Builder {
         inputs
             .files
             .extend(program.source.path().map(PathBuf::from));
-        // No compiler tells what an interpreter will read.
+        // An interpreted program has no dependency list, so its imports are guessed.
         if build.result.as_ref().is_ok_and(|built| built.runs_copies) {
             inputs
                 .trees
@@ -132,7 +132,7 @@ impl Builder {
         }
     }
 
-    /// Leaves in `source` what it built.
+    /// Sets `source` to what was actually built.
     fn prepare_and_compile(
         &self,
         program: &Program,

@@ -1,4 +1,4 @@
-//! Finds an earlier build that is still right, or has a new one made.
+//! Finds a cached build that is still valid, or makes a new one.
 //!
 //! A key is the hash of all that is known before a build: sources, commands and environment. Its
 //! entry lists the latest builds, each an entry of its own with a record of what else it depended on.
@@ -15,7 +15,7 @@ use super::{BuildError, store};
 use crate::os::files;
 use crate::os::system::Stamp;
 
-/// Changes whenever an older judge's records would be trusted wrongly.
+/// Change this whenever the records of an older version can no longer be trusted.
 const FORMAT: u32 = 2;
 const BUILDS_PER_KEY: usize = 8;
 const ATTEMPTS: usize = 3;
@@ -62,14 +62,14 @@ pub fn get_or_build(
         fs::create_dir(&output).context("cannot write to the build cache")?;
         let started = Stamp::at(&output).context("the build cache is gone")?;
         let mut reads = Reads::default();
-        // Among the files, they show a save that was undone before the build's end.
+        // Recording the sources too catches an edit that was made and undone during the build.
         reads.files.extend(sources.iter().cloned());
         let result = build(&output, &mut reads);
         let record = Record::new(reads, folder, started.changed);
         *inputs = record.inputs(folder);
 
         // A build that writes one of its own inputs does so each time, with the same content.
-        let is_own_doing = torn.is_some_and(|before| before.holds(folder));
+        let is_own_doing = torn.is_some_and(|before| before.is_unchanged(folder));
         let is_sound = key == current_key() && (!record.is_torn || is_own_doing);
         if result.is_err() || !is_sound {
             let _ = fs::remove_dir_all(&entry);
@@ -83,7 +83,7 @@ pub fn get_or_build(
             continue;
         }
         result?;
-        // A path that is not Unicode cannot be written, and such a build is made anew each time.
+        // A path that is not Unicode cannot be written, so such a build is not cached.
         if let (true, Ok(json)) = (!record.is_incomplete, serde_json::to_vec(&record)) {
             files::replace(&entry.join(RECORD), &json)?;
             let names = [&*name].into_iter().chain(earlier.lines());
@@ -99,5 +99,5 @@ fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {
     let entry = store::claim(name).ok()?;
     let record: Record = serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()?;
     let output = entry.join(OUTPUT);
-    (output.is_dir() && record.holds(folder)).then_some((output, record))
+    (output.is_dir() && record.is_unchanged(folder)).then_some((output, record))
 }

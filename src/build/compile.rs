@@ -120,7 +120,8 @@ fn unknown_language(name: Option<&str>, all_files: &[PathBuf]) -> BuildError {
     BuildError::Unavailable(format!("{what}; languages are added in {CONFIG_FILE}"))
 }
 
-/// The ICPC convention: `build` runs in a copy of the folder, and leaves `run`.
+/// The ICPC convention: the script `build` runs in a copy of the folder, where `run` then starts
+/// the program.
 fn build_by_script(
     services: &Services,
     folder: &Path,
@@ -135,7 +136,7 @@ fn build_by_script(
         if has_build {
             let script = Path::new("build");
             let command = Command::follow(script, &[], folder, reads);
-            // Its content is known, and a copy of the folder has another stamp.
+            // It is already tracked by content, and its stamp would differ in a copy of the folder.
             reads.tools.remove(script);
             command.note_libraries(&[], reads);
             let outside = command.named_folders(&variables).into_iter();

@@ -70,7 +70,7 @@ impl Languages {
         apart.map(|folder| folder.join(CONFIG_FILE)).collect()
     }
 
-    /// One that came with a download must not choose the commands that run here.
+    /// A `judge.toml` inside a downloaded package is ignored, since it could run any command.
     fn own_config(&self, source: &Path) -> Option<PathBuf> {
         if os::is_temporary(source) {
             return None;

@@ -8,7 +8,7 @@ use super::record;
 use crate::model::{Limits, MIB};
 use crate::run::Launch;
 
-/// Changes to the judge's own: a variable's new value, or `None` to remove it.
+/// Changes to the judge's own environment: a variable's new value, or `None` to remove it.
 pub type Environment = Vec<(OsString, Option<OsString>)>;
 
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Where a C or C++ compiler looked for headers.
 //!
 //! It lists only those that it found. A new file at any other place that it tried would change the
-//! build, so each name that is asked for is noted in each folder of the search.
+//! build, so each included name is recorded for each folder on the search path.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -11,10 +11,10 @@ use super::record::Reads;
 use super::toolchain::Command;
 use crate::os::system;
 
-/// What gcc and clang tell of themselves under `-v`.
+/// The search paths that gcc and clang print under `-v`.
 #[derive(Default, Debug, PartialEq)]
 pub struct Search {
-    /// With those that do not exist yet.
+    /// Including folders that do not exist yet.
     pub folders: Vec<PathBuf>,
     pub library_folders: Vec<PathBuf>,
     /// The compiler proper, behind its driver and any wrapper.
@@ -49,7 +49,7 @@ impl Search {
         let mut unread = read.to_vec();
         let mut known = BTreeSet::from_iter(read.iter().cloned());
         let mut names = BTreeSet::new();
-        // A macro may have made a name that stands nowhere.
+        // A macro may have built a name that is not spelt out in any source.
         for file in read {
             let below = self
                 .folders
@@ -83,7 +83,8 @@ impl Search {
                     continue;
                 }
                 note_precompiled(&path, base, reads);
-                // The user's own are followed even if unlisted: a failed build lists nothing.
+                // The user's headers are followed even if unlisted, since a failed build lists
+                // nothing.
                 let is_own = reads.seek(base, &path) && !system::is_installed(&path);
                 if is_own && !known.contains(&path) {
                     reads.files.insert(path.clone());
@@ -97,7 +98,7 @@ impl Search {
     }
 }
 
-/// A compiler takes one in place of the header beside it, and does not list it.
+/// A compiler uses a precompiled header instead of the header next to it, and does not list it.
 fn note_precompiled(header: &Path, base: &Path, reads: &mut Reads) {
     let mut path = header.as_os_str().to_owned();
     path.push(".gch");
@@ -111,12 +112,12 @@ fn note_precompiled(header: &Path, base: &Path, reads: &mut Reads) {
     }
 }
 
-/// The names that a file may ask for, under any setting of its macros.
+/// The names that a file may include, whatever macros are defined.
 #[derive(Default)]
 struct Includes {
     quoted: Vec<PathBuf>,
     bracketed: Vec<PathBuf>,
-    /// By the assembler's `.incbin`, which no compiler lists.
+    /// Files embedded with the assembler's `.incbin`, which no compiler lists.
     embedded: Vec<PathBuf>,
     has_computed: bool,
 }

@@ -62,7 +62,7 @@ fn included_for(packaging: &Packaging, language: &Language) -> Option<PathBuf> {
     folders.into_iter().find(|folder| folder.is_dir())
 }
 
-/// A copy apart from the other submissions, with the included files over it.
+/// Copies a submission to a folder of its own, then copies the included files over it.
 fn submission(
     packaging: &Packaging,
     path: &PathBuf,

@@ -24,7 +24,7 @@ pub struct Recipe<'a> {
     sources: Vec<PathBuf>,
     main: PathBuf,
     class: String,
-    /// The name under which a lone source is compiled, where the compiler is particular about it.
+    /// The name under which a lone source is compiled, if the compiler requires a certain name.
     renamed: Option<PathBuf>,
     env: Environment,
 }
@@ -160,7 +160,7 @@ impl<'a> Recipe<'a> {
         };
         let words = language.build.iter().chain(&language.dependency_flags);
         let words = Vec::from_iter(words.map(complete));
-        // Relative names keep the cache entry true of a copy of the sources in another folder.
+        // With relative names, the cache entry is also valid for a copy of the sources elsewhere.
         let relative = |file: &PathBuf| match file.as_os_str().as_encoded_bytes().first() {
             Some(b'-' | b'@') => Path::new(".").join(file),
             _ => file.clone(),
@@ -185,7 +185,7 @@ impl<'a> Recipe<'a> {
             .iter()
             .any(|stock| stock.build == language.build);
         let is_check = !language.build.iter().any(has_output);
-        // What it makes lies outside the cache, where anything may replace it.
+        // Its output is outside the cache, where anything may overwrite it.
         reads.is_incomplete |= is_check && !is_stock;
         let attempt = Attempt {
             language,
@@ -202,7 +202,8 @@ impl<'a> Recipe<'a> {
         output.result()
     }
 
-    /// Runs the build command on an empty source, with flags that make it tell of itself.
+    /// Runs the build command on an empty source, with flags that make the compiler print its
+    /// configuration.
     fn ask(&self, flags: &[&str]) -> Option<Output> {
         let scratch = tempfile::tempdir_in(os::temporary_folder().ok()?).ok()?;
         let source = scratch.path().join("empty");

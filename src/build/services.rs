@@ -1,4 +1,4 @@
-//! What every kind of build uses of the run that it is part of.
+//! What all builds share: the runner, a way to warn, and this run's copies of programs.
 
 use std::sync::{Arc, Mutex, PoisonError};
 

@@ -22,7 +22,7 @@ const C_FLAGS: &str = "-I -isystem -iquote -idirafter -include-pch -include -ima
 const RUST_FLAGS: &str = "-L --extern --cfg";
 const JVM_FLAGS: &str = "-cp -classpath --class-path -sourcepath --source-path";
 
-/// What the file names of compilers hold, whatever their version or target.
+/// Substrings of compilers' file names, whatever their version or target.
 const COMPILERS: [&str; 7] = ["cc", "g++", "c++", "clang", "rustc", "javac", "kotlinc"];
 
 pub fn environment() -> Environment {
@@ -41,7 +41,7 @@ pub fn language(own: &Language) -> Language {
         let name = crate::os::files::name(Path::new(word));
         !word.contains(' ') && COMPILERS.iter().any(|known| name.contains(known))
     };
-    // A script may add any flag, so the built-in command stands in for it.
+    // A script may add any flag, so the built-in command is used instead.
     let is_script = |word: &String| {
         let start = which::which(word).map(|tool| crate::os::files::read_start(&tool, 2));
         word.contains('/') && !matches!(start, Ok(Ok(start)) if start != b"#!")

@@ -28,7 +28,7 @@ pub fn folder() -> Option<PathBuf> {
     dirs::cache_dir().map(|cache| cache.join("judge"))
 }
 
-/// This run's share in the cache.
+/// This run's registration in the cache, with the entries that it uses.
 struct Run {
     root: PathBuf,
     list: PathBuf,
@@ -51,7 +51,7 @@ impl Run {
         Ok(RUN.get_or_init(|| run))
     }
 
-    /// Takes the first list that no living judge holds.
+    /// Locks the first list under `runs/` that no running judge has locked.
     fn join(root: PathBuf) -> io::Result<Self> {
         fs::create_dir_all(root.join("runs"))?;
         let mut number = 0;
@@ -103,7 +103,7 @@ pub fn claim(name: &str) -> Result<PathBuf> {
     let run = Run::get()?;
     run.claim(name).with_context(|| cannot_write(&run.root))?;
     let entry = run.root.join(name);
-    // The time of an entry's last use. Without it, the entry only goes sooner.
+    // Marks the entry as recently used. If that fails, it is merely evicted sooner.
     let _ = File::open(&entry).and_then(|entry| entry.set_modified(SystemTime::now()));
     Ok(entry)
 }
@@ -181,7 +181,7 @@ fn remove_oldest(root: &Path, limit: u64, goal: u64) -> Result<Removal> {
         if in_use.contains(&crate::os::files::name(&path)) {
             continue;
         }
-        // Renamed first, so that no half of an entry is ever taken for the whole.
+        // Renamed first, so that a half-deleted entry is never used.
         let doomed = path.with_extension("old");
         match fs::rename(&path, &doomed).and_then(|()| fs::remove_dir_all(&doomed)) {
             Ok(()) => kept -= size,

@@ -1,11 +1,12 @@
-//! Exact arithmetic on decimal numbers as they are written, for when doubles are too coarse to tell.
+//! Exact arithmetic on decimal numbers as they are written, for when doubles are not precise
+//! enough.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 /// Whether `found` is within `tolerance` of `expected`, absolutely or relatively.
 pub fn is_within(expected: &[u8], found: &[u8], tolerance: f64) -> bool {
-    // The shortest spelling of a double is the one that the user typed.
+    // The shortest decimal form of the double recovers what the user typed.
     let tolerance = Decimal::parse(format!("{tolerance:e}").as_bytes());
     let expected = Decimal::parse(expected);
     let distance = expected.minus(&Decimal::parse(found)).abs();
@@ -15,7 +16,8 @@ pub fn is_within(expected: &[u8], found: &[u8], tolerance: f64) -> bool {
         .any(|allowance| allowance.minus(&distance).sign().is_ge())
 }
 
-/// A multiple of each power of ten. Nothing is carried, and `1e-999999999` is a single entry.
+/// Maps each power of ten to its coefficient. There are no carries, so `1e-999999999` is a single
+/// entry.
 #[derive(Clone, Default)]
 struct Decimal(BTreeMap<i64, i64>);
 

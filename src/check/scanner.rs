@@ -20,7 +20,7 @@ pub struct Scanner<'a> {
     buffer: Vec<u8>,
     position: usize,
     filled: usize,
-    /// Line ends in what has left the buffer; `None` while nothing has.
+    /// The number of newlines already dropped from the buffer; `None` if nothing was dropped yet.
     lines_dropped: Option<u64>,
     exhausted: bool,
 }

@@ -1,4 +1,5 @@
-//! testlib's scores. Their exit statuses collide with the plain ones, so the message tells them.
+//! testlib's scores. Their exit statuses overlap with those of ordinary verdicts, so they are read
+//! from the message.
 
 use std::fmt;
 
@@ -16,13 +17,13 @@ pub enum Mark {
 }
 
 impl Mark {
-    /// The score that a program ended with. Of several the lowest counts, as a message may quote
-    /// the solution's output.
+    /// The score that a program ended with. If there are several, the lowest is used, since a
+    /// message may quote the solution's output.
     pub fn read(status: i32, stderr: &str) -> Option<Self> {
         let is_ok = |line: &str| line == "ok" || line.starts_with("ok ");
         let is_plain = status == 0 && stderr.lines().any(is_ok);
         let mark = |line: &str| {
-            // Debug output may have left the line open.
+            // Debug output may come before it on the same line.
             if let Some((before, rest)) = line.split_once("partially correct (") {
                 let value: i32 = rest.split_once(')')?.0.parse().ok()?;
                 let fits = is_partial_status(status, value) || (status == 0 && before.is_empty());
@@ -47,11 +48,11 @@ impl Mark {
     /// of the answer file, if the checker gives it one.
     pub fn is_full(self, of_answer: impl FnOnce() -> Option<Self>) -> bool {
         match self {
-            // The top of the widest scale in use.
+            // The maximum of the largest scale in use.
             Self::Partial(200.0) | Self::Points(100.0) => {
                 of_answer().is_none_or(|best| best == self)
             }
-            // The top of one scale, and a partial score on another.
+            // The maximum of one scale, but a partial score on another.
             Self::Partial(100.0) | Self::Points(1.0) => of_answer() == Some(self),
             _ => false,
         }

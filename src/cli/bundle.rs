@@ -12,19 +12,20 @@ use crate::commands::{Context, Status};
 #[command(after_help = "\
 Examples:
   judge bundle flowfree -o submission.rs
-  judge bundle flowfree --edition 2015 > submission.rs    as stock DOMjudge builds it
-  judge bundle abc300-a --provided proconio,itertools     crates that the judge has
+  judge bundle flowfree --edition 2015 > submission.rs    DOMjudge's default edition
+  judge bundle abc300-a --provided proconio,itertools     crates that the site provides
   judge bundle flowfree --binary -o flowfree")]
 pub struct Bundle {
     /// A problem of this workspace
     problem: String,
-    /// The file to write, over nothing but an unedited bundle [default: standard output]
+    /// The file to write; only an empty file or an unedited bundle is overwritten [default:
+    /// standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// A statically linked executable in place of source
+    /// Make a statically linked executable instead of source
     #[arg(long, conflicts_with_all = ["provided", "max_bytes"])]
     binary: bool,
-    /// Over this size, library code gives up indentation and comments
+    /// Above this size, remove the library code's comments and indentation
     #[arg(long, value_name = "N", default_value_t = 63_999)]
     max_bytes: usize,
     #[command(flatten)]
@@ -34,13 +35,13 @@ pub struct Bundle {
 // What `bundle` and `submit` share.
 #[derive(Args)]
 pub(super) struct BundleFlags {
-    /// Crates that the judge has, which are left out
+    /// Leave out these crates, which the site provides
     #[arg(long, value_name = "CRATE,...", value_delimiter = ',')]
     provided: Vec<String>,
     /// Keep the modules that seem unused, too
     #[arg(long)]
     all_modules: bool,
-    /// The edition that the judge builds with
+    /// The edition that the site compiles with
     #[arg(long, value_parser = ["2015", "2018", "2021", "2024"])]
     edition: Option<String>,
     /// The compiler that the bundle is tested with

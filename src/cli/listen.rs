@@ -8,7 +8,7 @@ use crate::commands::{Context, Status, listen};
 Example:
   judge listen --once  then click the extension's plus on a problem or a contest")]
 pub struct Listen {
-    /// The port on loopback [default: the first free one that the extension posts to]
+    /// The local port to listen on [default: the first free one that the extension posts to]
     #[arg(long, value_name = "P")]
     port: Option<u16>,
     /// Stop after one problem, or one whole contest

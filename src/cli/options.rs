@@ -135,7 +135,7 @@ impl Selection {
         })
     }
 
-    /// The flags that bear on a verdict, each after a space.
+    /// The flags that affect a verdict, each after a space.
     pub fn as_typed(&self) -> String {
         self.solution.as_typed() + &typed("-d", self.directory.as_ref()) + &self.rules.as_typed()
     }

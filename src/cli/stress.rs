@@ -22,10 +22,10 @@ pub struct Command {
     /// Prints an input, given a seed and a size
     #[arg(long, value_name = "G", value_hint = ValueHint::FilePath)]
     generator: Option<String>,
-    /// A solution that is surely right, however slow
+    /// A correct solution, which may be slow
     #[arg(long, value_name = "R", value_hint = ValueHint::FilePath)]
     reference: Option<String>,
-    /// Exits with 42 or 0 on a valid input; with one, lines and tokens are cut too
+    /// Exits with 42 or 0 on a valid input; lets shrinking remove lines and tokens
     #[arg(long, value_name = "V", value_hint = ValueHint::FilePath)]
     validator: Option<String>,
     /// How many inputs to try

@@ -14,7 +14,7 @@ Examples:
 pub struct Submit {
     /// A problem of this workspace
     problem: String,
-    /// The kind of judge
+    /// The kind of site
     #[arg(long, value_enum)]
     to: Judge,
     /// The DOMjudge site's address, or that of a team's page there [default: SUBMITBASEURL]
@@ -23,10 +23,10 @@ pub struct Submit {
     /// The contest [default: Kattis's guess; for DOMjudge, SUBMITCONTEST or the only one]
     #[arg(long, value_name = "NAME")]
     contest: Option<String>,
-    /// The problem's name or label at the judge [default: from its url or title, or its name here]
+    /// The problem's name or label on the site [default: from its url or title, or its name here]
     #[arg(long, value_name = "NAME")]
     id: Option<String>,
-    /// The language's name at the judge [default: by the file's extension]
+    /// The language's name on the site [default: by the file's extension]
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
     /// Do not ask before sending

@@ -17,13 +17,13 @@ pub struct Test {
     /// Stop at the first case that fails
     #[arg(long)]
     fail_fast: bool,
-    /// Keep running, and judge again what each saved file affects
+    /// Keep running, and retest whatever a saved file affects
     #[arg(long)]
     watch: bool,
     /// List every case, and show every failure in full
     #[arg(short, long)]
     verbose: bool,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]

@@ -18,7 +18,7 @@ pub struct Verify {
     time_limit: Option<Time>,
     #[command(flatten)]
     jobs: Jobs,
-    /// How to report
+    /// The report's format
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use crate::model::{Case, natural_order};
 use crate::os::files::{self, shown};
 
-/// How the name of a case starts that `judge stress` saves in a folder given with `-d`.
+/// The prefix of the cases that `judge stress` saves in a folder given with `-d`.
 pub const FOUND_BY_STRESS: &str = "stress-";
 
 #[derive(Default)]
@@ -40,7 +40,7 @@ impl Found {
     }
 }
 
-/// As `1.in.txt` does, which an editor that hides extensions leaves behind.
+/// True for a name such as `1.in.txt`, which an editor that hides extensions may create.
 pub fn looks_like_a_case(name: &str) -> bool {
     let name = name.to_lowercase();
     [".in.", ".ans.", ".out."]
@@ -48,7 +48,7 @@ pub fn looks_like_a_case(name: &str) -> bool {
         .any(|part| name.contains(part))
 }
 
-/// What a file is to its case. Of two answers, the one listed first counts.
+/// A file's role in its case. If there are two answers, the one listed first here is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
     Input,

@@ -77,7 +77,7 @@ impl CheckerName {
         &self.text
     }
 
-    /// What to say of a tolerance that lets nearly every number pass, which is usually a slip.
+    /// A warning for a tolerance that lets nearly every number pass, which is usually a typo.
     pub fn warning(&self) -> Option<String> {
         let Named::Builtin(Comparison::Tokens(rules)) = self.kind else {
             return None;

@@ -27,7 +27,7 @@ pub fn problem(folder: &Path, named: Option<Problem>) -> Problem {
     }
 }
 
-/// A problem of which nothing is known but its cases' folder and their rules.
+/// A problem that has only a folder of cases and their rules.
 pub fn with_rules(folder: &Path, rules: Rules) -> Problem {
     Problem {
         stress_prefix: Some(FOUND_BY_STRESS),

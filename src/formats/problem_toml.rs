@@ -86,7 +86,7 @@ pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
     })
 }
 
-/// What a problem's settings say of the page that it comes from.
+/// The title and address of the problem's page, from its settings.
 pub fn title_and_url(folder: &Path) -> Result<(Option<String>, Option<String>)> {
     let settings: Settings = super::toml::read(&folder.join(SETTINGS_FILE))?;
     Ok((settings.title, settings.url))

@@ -71,7 +71,7 @@ fn is_plain(checker: &Checker) -> bool {
     matches!(checker, Checker::Builtin(Comparison::Tokens(rules)) if *rules == TokenRules::default())
 }
 
-/// What failed first decides.
+/// The first failure decides the verdict.
 fn decide(
     dialogue: &Dialogue,
     ruling: Result<Ruling>,
@@ -112,8 +112,8 @@ fn failure_of_solution(dialogue: &Dialogue, limits: Limits) -> Option<Outcome> {
     Some(failure)
 }
 
-/// Whether an interactor's ending is an accident, and no status that it chose: neither a decision,
-/// nor one of the other protocol, nor testlib's report of a fault in the problem.
+/// Whether an interactor's ending is a crash rather than a deliberate exit status. A verdict in
+/// either protocol is deliberate, and so is testlib's report of a fault in the problem.
 fn is_crash(interactor: &External, ending: Ending) -> bool {
     let is_chosen = match interactor.protocol {
         Protocol::Icpc => matches!(ending, Ending::Exited(0)),
@@ -141,8 +141,8 @@ fn check_log(
         }
         return Ok(checked);
     }
-    // testlib makes the file whether or not it is used. But one that stays empty because the
-    // solution left early is an answer that was never given.
+    // testlib makes the file whether or not it is used. But if it is empty because the solution
+    // exited early, the solution gave no answer.
     let is_unused = fs::metadata(log).map_or(true, |file| file.len() == 0 && !met_end);
     if answer.is_none() || is_unused {
         return Ok(accepted);

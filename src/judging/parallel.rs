@@ -13,7 +13,7 @@ pub fn default_jobs() -> usize {
 
 struct Queue<Items, Output, Take, Stop> {
     items: Items,
-    /// Results that are ahead of their turn.
+    /// Results that finished before an earlier item did.
     early: BTreeMap<usize, Output>,
     taken: usize,
     take: Take,
@@ -59,7 +59,7 @@ pub fn in_order<Worker, Item, Output: Send, Stop: Send>(
     };
     thread::scope(|scope| {
         for _ in 1..threads {
-            // The threads that there are do the work of those that the system refuses.
+            // If the system refuses a thread, the others do its work.
             if thread::Builder::new().spawn_scoped(scope, serve).is_err() {
                 break;
             }

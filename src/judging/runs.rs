@@ -28,7 +28,7 @@ impl<'a> CaseSet<'a> {
         }
     }
 
-    /// The case under `time_limit`. A group with a limit of its own keeps its proportion.
+    /// The case under `time_limit`. A group's own limit is scaled by the same factor.
     fn task(&self, index: usize, time_limit: Duration) -> Task {
         let task = &self.problem.tasks[index];
         let mut rules = Rules::clone(&task.rules);
@@ -44,7 +44,7 @@ impl<'a> CaseSet<'a> {
     }
 }
 
-/// Equal for cases on which every solution ends alike.
+/// Equal for two cases if every solution gets the same result on both.
 pub fn identity(Task { case, rules }: &Task) -> String {
     let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let files = (real(&case.input), case.answer.as_deref().map(real));
@@ -58,7 +58,7 @@ pub struct Runs<'a> {
     cases: &'a CaseSet<'a>,
     pub submission: &'a Submission,
     time_limit: Duration,
-    /// By the first case that is alike.
+    /// Indexed by the first of the identical cases.
     outcomes: HashMap<usize, Outcome>,
 }
 
@@ -82,7 +82,8 @@ impl<'a> Runs<'a> {
         self.cases.problem
     }
 
-    /// The same submission under another limit, with the runs that this cannot have changed.
+    /// The same submission under another limit, keeping the runs whose results cannot depend on the
+    /// change.
     pub fn under(&self, time_limit: Duration) -> Self {
         let mut outcomes = self.outcomes.clone();
         outcomes.retain(|&index, outcome| {
@@ -102,7 +103,7 @@ impl<'a> Runs<'a> {
         &self.problem().tasks[index].case.name
     }
 
-    /// The outcome of a case. If it has to be run, so are the cases `ahead`, side by side, up to
+    /// The outcome of a case. If it has to be run, so are the cases `ahead`, in parallel, up to
     /// the first that fails if `stop_at_failure`.
     pub fn outcome(
         &mut self,

@@ -19,7 +19,7 @@ impl Judge<'_> {
         self.build_all(&solutions, tools)
     }
 
-    /// Builds programs side by side. A solution that does not compile is no error: its cases get CE.
+    /// Builds programs in parallel. A solution that does not compile is no error: its cases get CE.
     pub fn build_all<'p>(
         self,
         solutions: &[&'p Program],

@@ -6,7 +6,7 @@ use super::runs::{CaseSet, Runs};
 use super::worker::Judge;
 use crate::model::Submission;
 
-/// The limit under which submissions are timed, when nothing hints at the real one.
+/// The limit under which submissions are timed, when there is no hint of the real one.
 pub const LONGEST_RUN: Duration = Duration::from_secs(60);
 
 pub struct Timing<'a> {
@@ -18,7 +18,7 @@ pub struct Timing<'a> {
     pub derived_limit: Option<Duration>,
 }
 
-/// Times the submissions, stopping a run at `cap`. `say` hears what is being done.
+/// Times the submissions, stopping a run at `cap`. `say` is called with progress messages.
 pub fn measure<'a>(
     judge: Judge<'a>,
     cases: &'a CaseSet<'a>,

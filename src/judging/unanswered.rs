@@ -36,7 +36,7 @@ pub fn judge(
     let path = output.empty()?.join("output");
     let mut run = BatchRun::start(attempt.runner, launch, Some(&task.case.input))?;
     io::copy(&mut run, &mut File::create(&path)?).context("cannot store the output")?;
-    // A recorded refusal of bad input is no output to check.
+    // A run that rejects bad input, as its snapshot expects, has no output to check.
     if run.finish()?.ending != Ending::Exited(0) {
         return Ok(compared);
     }

@@ -12,7 +12,7 @@ use crate::model::{Capture, Finished, Outcome, Program, Recording, Task};
 use crate::os::{Scratch, files};
 use crate::run::{self, Launch, Runner};
 
-/// What judging needs of the command that it is part of.
+/// What judging needs from the command's context.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub builder: &'a Builder,

@@ -16,7 +16,7 @@ pub struct Limits {
     pub memory: u64,
     /// Bytes of standard output.
     pub output: u64,
-    /// Whether the files that it writes are held to the output limit too.
+    /// Whether the files that it writes count towards the output limit too.
     pub counts_files: bool,
 }
 

@@ -34,7 +34,8 @@ impl Suite {
 pub enum Recording {
     #[default]
     Never,
-    /// Not even when asked: the snapshots are of another solution, or in an archive.
+    /// Never record, even when asked: the snapshots belong to another solution or are in an
+    /// archive.
     Refused,
     /// Leave `CASE.snap.new` for `cargo insta review`.
     Pending,

@@ -38,7 +38,7 @@ pub fn build(
     launch.argv.extend(flags.map(OsString::from));
     let names = binaries.iter().map(|binary| format!("--bin={binary}"));
     launch.argv.extend(names.map(OsString::from));
-    // The second is where newer versions can be told to keep all but the executables.
+    // The second variable is where newer versions of cargo put intermediate files.
     for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
         launch.env.push((variable.into(), Some(target.into())));
     }
@@ -54,7 +54,7 @@ pub fn build(
     })
 }
 
-/// What cargo tells of the package of `asked`, under the settings that hold for `manifest`.
+/// Cargo's metadata for the package of `asked`, with the settings that apply to `manifest`.
 pub fn metadata(
     services: &Services,
     manifest: &Path,
@@ -99,14 +99,14 @@ fn launch<'a>(
     })
 }
 
-/// As it is under version managers other than rustup, which cargo knows.
+/// True under version managers such as asdf. Cargo handles only rustup by itself.
 fn is_rustc_a_script() -> bool {
     let start = tool("RUSTC", "rustc").and_then(|rustc| files::read_start(&rustc, 2).ok());
     start.is_some_and(|start| start == b"#!")
 }
 
 fn run(services: &Services, launch: &Launch) -> Result<(Finished, Vec<u8>)> {
-    // Cargo would wait for this itself, but what it says is read only when it has ended.
+    // Cargo would wait for this lock too, but its message would be seen only after it exits.
     let downloads = settings::cargo_home().map(|home| File::open(home.join(".package-cache")));
     if let Some(Ok(downloads)) = downloads {
         let _ = folder::wait_for(

@@ -1,10 +1,10 @@
-//! Tells a program that does not compile from a machine that could not compile it.
+//! Distinguishes compile errors from system failures in cargo's output.
 
 use cargo_metadata::diagnostic::Diagnostic;
 
 use crate::build::BuildError;
 
-/// What rustc and linkers say of the machine, or of each other's death.
+/// The messages with which rustc and linkers report a system failure or a killed process.
 const MACHINE_FAULTS: &[&str] = &[
     "No space left on device",
     "not enough space on the disk",
@@ -27,16 +27,16 @@ const MACHINE_FAULTS: &[&str] = &[
     "error: couldn't create a temp dir",
 ];
 
-/// Whether the messages of rustc put its failure down to something other than the program.
+/// Whether the messages of rustc blame its failure on something other than the program.
 pub fn blames_the_machine(messages: &str) -> bool {
-    // One that points into a source is about the source, whatever words it quotes.
+    // A message with a source location is a compile error, whatever text it quotes.
     let mut without_place = messages
         .split("\n\n")
         .filter(|message| !message.contains(" --> "));
     without_place.any(|message| MACHINE_FAULTS.iter().any(|fault| message.contains(fault)))
 }
 
-/// Why there is no executable, from the compiler's errors and cargo's own words.
+/// Why there is no executable, from the compiler's errors and cargo's own messages.
 pub fn explain<'a>(errors: impl Iterator<Item = &'a Diagnostic>, complaint: &str) -> BuildError {
     let (mut text, mut is_machines) = (String::new(), false);
     for error in errors {

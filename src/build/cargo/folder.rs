@@ -16,7 +16,7 @@ use super::target::make_target;
 use crate::os;
 use crate::os::files::{self, shown};
 
-/// A wait as short as another run's check for changes is not worth a word.
+/// A wait this short, such as for another run's freshness check, is not reported.
 const SILENT_WAIT: Duration = Duration::from_millis(500);
 
 /// No other judge, and no other thread of this one, builds there while this lives.
@@ -61,7 +61,7 @@ impl Folder {
         stamp().with_context(|| format!("cannot write to {}", shown(&self.path)))
     }
 
-    /// A copy that no later build touches. Its path is the same exactly while its content is.
+    /// A copy that no later build touches. Its path changes if and only if its content does.
     pub fn private_copy(&self, executable: &Path) -> Result<PathBuf> {
         static COPIES: OnceLock<PathBuf> = OnceLock::new();
         let copies = match COPIES.get() {

@@ -27,7 +27,7 @@ pub fn as_binary(source: &Source, current: Option<&Path>) -> Result<Option<Sourc
 }
 
 fn with_crates(program: &Path, current: Option<&Path>) -> Result<Option<Source>> {
-    // What came out of an archive was written for no workspace.
+    // A source from an archive was not written for the user's workspace.
     let Some(main) = main_of(program).filter(|main| !os::is_temporary(main)) else {
         return Ok(None);
     };

@@ -79,11 +79,11 @@ pub struct Build {
     folder: Folder,
     /// By [`binary_of`] their target.
     parts: HashMap<Option<String>, Part>,
-    /// What cargo itself had to say.
+    /// Cargo's own messages.
     pub complaint: String,
 }
 
-/// What came of one binary, or of all that the binaries share.
+/// The result for one binary, or for the dependencies that all binaries share.
 #[derive(Default)]
 struct Part {
     artifacts: Vec<Artifact>,
@@ -143,7 +143,7 @@ impl Build {
             Message::CompilerMessage(error) if error.message.level == DiagnosticLevel::Error => {
                 let part = self.parts.entry(binary_of(&error.target)).or_default();
                 if part.errors.last().map(|last| &last.target) != Some(&error.target) {
-                    // The file that would mend it may not be there yet.
+                    // The file that would fix the error may not exist yet.
                     let root = error.target.src_path.as_std_path();
                     part.inputs.push(root.with_file_name(""));
                     part.inputs.extend(dep_infos.sources(&error.target, root));

@@ -101,7 +101,7 @@ impl OuterPackage<'_> {
     }
 }
 
-/// Leaves a file that is right alone: `--watch` would take a write for a save.
+/// Writes only if the content differs, since `--watch` would treat any write as a save.
 fn update(path: &Path, bytes: &[u8]) -> Result<()> {
     match fs::read(path).is_ok_and(|old| old == bytes) {
         true => Ok(()),
@@ -121,7 +121,7 @@ fn with_features_of(member: &Value, shared: &Value) -> Value {
     merged.into()
 }
 
-/// A manifest less its binaries; an empty one if there is none.
+/// A manifest without its binaries; an empty one if there is none.
 pub fn read(manifest: &Path) -> Result<Table> {
     // Every problem's checker may ask, and every problem makes the manifest longer.
     static PARSED: Mutex<BTreeMap<PathBuf, (String, Table)>> = Mutex::new(BTreeMap::new());

@@ -16,7 +16,7 @@ use crate::model::MIB;
 use crate::os::files;
 use crate::os::system::Stamp;
 
-/// A larger file is no source, and is known by its size and times.
+/// A larger file is not a source, and is compared by its size and timestamps.
 const LARGEST_READ: u64 = MIB;
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +65,8 @@ impl Records {
         let (mut inputs, mut is_settled) = (Vec::new(), true);
         for input in unit.inputs(dep_infos) {
             let digest = digest(&input);
-            // A script may name a file that never was; the compiler names only what it has read.
+            // A build script may name a file that never existed; the compiler names only what it
+            // read.
             if input.exists() || !unit.is_script_run {
                 is_settled &= self.is_settled(&input, digest, started);
             }
@@ -83,14 +84,14 @@ impl Records {
         Ok(Some(record.paths()))
     }
 
-    /// Whether an input had this digest all the while since `started`.
+    /// Whether an input has had this digest ever since `started`.
     fn is_settled(&mut self, input: &Path, digest: u64, started: SystemTime) -> bool {
         let times = files_at(input).flat_map(|file| {
             let own_and_linked = [fs::symlink_metadata(&file), fs::metadata(&file)];
             own_and_linked.into_iter().flatten()
         });
         let mut times = times.flat_map(|file| last_touched(&file));
-        // One that is gone may have been there for the compiler.
+        // A missing file may still have existed when the compiler ran.
         if input.exists() && times.all(|time| time < started) {
             return true;
         }
@@ -124,7 +125,7 @@ fn read(path: &Path) -> Option<Record> {
     serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
-/// Of a file, of all the files in a folder, or of there being neither.
+/// The digest of a file or of all the files in a folder, or a marker if the path does not exist.
 pub fn digest(input: &Path) -> u64 {
     let mut hasher = Xxh3::new();
     for path in files_at(input) {
@@ -139,7 +140,7 @@ pub fn digest(input: &Path) -> u64 {
     hasher.digest()
 }
 
-/// A file itself, or those below a folder less the hidden ones and the built ones.
+/// A file itself, or those below a folder except hidden files and build output.
 fn files_at(input: &Path) -> impl Iterator<Item = PathBuf> {
     let is_left_out = |entry: &DirEntry| {
         let is_cache = entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists();

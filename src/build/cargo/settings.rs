@@ -14,7 +14,7 @@ pub struct Settings {
     pub root: PathBuf,
     /// The folder that cargo is called in.
     package: PathBuf,
-    /// The places of `config.toml`, the one that counts most first.
+    /// The places of `config.toml`, in order of precedence.
     configs: Vec<PathBuf>,
 }
 
@@ -62,7 +62,7 @@ impl Settings {
             .unwrap_or_else(|| self.root.join("target"))
     }
 
-    /// Of what can change the compiler's work unknown to cargo.
+    /// A digest of the settings that affect the compiler but that cargo does not track.
     pub fn digest(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for config in &self.configs {

@@ -20,7 +20,7 @@ pub struct Unit<'a> {
     /// A file that is written anew whenever the unit is.
     pub output: PathBuf,
     pub is_script_run: bool,
-    /// Cargo took it over from an earlier build.
+    /// Cargo reused it from an earlier build.
     pub is_reused: bool,
 }
 
@@ -66,7 +66,7 @@ pub fn local(messages: &[Message], started: SystemTime) -> Vec<Unit<'_>> {
 }
 
 impl Unit<'_> {
-    /// The files and folders that it read. Where that is not told, its whole package.
+    /// The files and folders that it read. If those are unknown, its whole package.
     pub fn inputs(&self, dep_infos: &DepInfos) -> Vec<PathBuf> {
         let manifest = self.artifact.manifest_path.as_std_path();
         let mut inputs = match self.is_script_run {
@@ -178,7 +178,7 @@ impl DepInfos {
         sources.into_iter().collect()
     }
 
-    /// Leaves cargo no choice but to make `units` again, and all that depends on them.
+    /// Forces cargo to rebuild `units`, and all that depends on them.
     pub fn remove_outputs(&self, units: &[Unit]) -> Result<()> {
         let outputs_of = |unit: &Unit| -> Vec<PathBuf> {
             let infos = self.of(&unit.artifact.target);

@@ -22,7 +22,7 @@ pub struct Entry {
     other: BTreeMap<String, Nested>,
 }
 
-/// What stands under any other key: an entry for some of the cases, or why it is none.
+/// The value of any other key: an entry for some of the cases, or the reason why it is not valid.
 #[derive(Clone)]
 struct Nested(Result<Entry, String>);
 

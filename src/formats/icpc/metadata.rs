@@ -32,7 +32,7 @@ pub struct Metadata {
     pub time_limit: TimeLimit,
     /// What old packages set in `problem.yaml` for all groups.
     pub group_defaults: Settings,
-    /// With a stand-in for a time limit that is yet to be derived.
+    /// The time limit is a placeholder if it still has to be derived.
     pub limits: Limits,
     pub validation_time: Duration,
     pub constants: Constants,

@@ -23,7 +23,7 @@ pub fn has_valid_name(path: &Path) -> bool {
     name.bytes().all(is_allowed) && !name.starts_with(['.', '-'])
 }
 
-/// Tells programs from the headers and notes that lie beside them.
+/// Distinguishes programs from the headers and notes next to them.
 pub fn is_program(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     let is_note = ["h", "hpp", "md", "txt"]

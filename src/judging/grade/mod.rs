@@ -16,7 +16,7 @@ pub struct Grade {
     pub deciding_case: Option<usize>,
 }
 
-/// Grades one submission, running the cases that takes.
+/// Grades one submission, running only the cases that it needs.
 pub struct Grader<'a, 'b> {
     runs: &'a mut Runs<'b>,
     grading: &'a Grading,
@@ -55,7 +55,7 @@ impl Grade {
     }
 }
 
-/// Without the noise of adding up thirds.
+/// Removes floating-point noise, such as from adding up thirds.
 pub fn rounded(score: f64) -> f64 {
     (score * 1e6).round() / 1e6
 }
