@@ -1,11 +1,23 @@
-//! Supervises a batch run or a dialogue under limits.
+//! Supervises a batch run or a dialogue under limits, in the same way on every system.
+//!
+//! A [`Runner`] starts programs and tells what they use. All decisions are made here: when to
+//! sample, which limit was broken, when to kill, who gets end-of-file, and who ended first.
 
-pub use crate::os::linux::{BatchRun, Dialogue, Launch, converse, run_to_end};
+mod batch;
+mod closing;
+mod dialogue;
+#[cfg(test)]
+mod fake;
+mod meter;
+mod relay;
+mod runner;
+mod supervised;
+mod system;
+#[cfg(test)]
+mod tests;
 
-/// Starts programs.
-pub trait Runner: Send + Sync {}
-
-/// Starts real processes.
-pub struct System;
-
-impl Runner for System {}
+pub use crate::os::process::Launch;
+pub use batch::{BatchRun, run_to_end};
+pub use dialogue::{Dialogue, converse};
+pub use runner::Runner;
+pub use system::System;

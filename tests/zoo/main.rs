@@ -19,7 +19,7 @@ const RUNS: usize = 20;
 const NOBODY: u32 = 65534;
 
 /// The behaviour, the flags it is judged under, its verdict, and part of the message.
-const ZOO: &[(&str, &str, &str, &str)] = &[
+const BEHAVIOURS: &[(&str, &str, &str, &str)] = &[
     ("behaves", "", "AC", ""),
     ("spins", "-t 50ms", "TLE", "CPU time"),
     ("sleeps", "-t 50ms -j 20", "TLE", "wall time limit of 1.1 s"),
@@ -55,15 +55,30 @@ const ZOO: &[(&str, &str, &str, &str)] = &[
     ("signals_its_group", "", "RE", "SIGTERM"),
     ("prints_invalid_utf8", "", "WA", "\\xff\\xfe"),
     ("litters", "", "AC", ""),
-    ("checker_crashes", "--checker icpc:animal", "JE", "SIGSEGV"),
+    (
+        "checker_crashes",
+        "--checker icpc:misbehave",
+        "JE",
+        "SIGSEGV",
+    ),
     (
         "checker_hangs",
-        "--checker icpc:animal -j 20",
+        "--checker icpc:misbehave -j 20",
         "JE",
         "wall time",
     ),
-    ("checker_exits_0", "--checker icpc:animal", "JE", "status 0"),
-    ("checker_leaves_a_daemon", "--checker icpc:animal", "AC", ""),
+    (
+        "checker_exits_0",
+        "--checker icpc:misbehave",
+        "JE",
+        "status 0",
+    ),
+    (
+        "checker_leaves_a_daemon",
+        "--checker icpc:misbehave",
+        "AC",
+        "",
+    ),
 ];
 
 fn main() -> ExitCode {
@@ -79,10 +94,10 @@ fn main() -> ExitCode {
             });
             trials.push(trial.with_ignored_flag(as_root && !geteuid().is_root()));
         };
-        for animal in ZOO {
+        for behaviour in BEHAVIOURS {
             add(
-                animal.0,
-                Box::new(move || gets_its_verdict(animal, as_root)),
+                behaviour.0,
+                Box::new(move || gets_its_verdict(behaviour, as_root)),
             );
         }
         for (name, signal) in [
@@ -103,13 +118,13 @@ fn main() -> ExitCode {
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 
-/// A folder with its own `animal`, `judge` and temporary folder, so that what is left shows.
-struct Cage {
+/// A folder with its own `misbehave`, `judge` and temporary folder, so that what is left shows.
+struct Setup {
     folder: Folder,
     switches_user: bool,
 }
 
-impl Cage {
+impl Setup {
     fn new(name: &str, as_root: bool) -> Self {
         let folder = Folder::with(&[]);
         let is_checker = name.starts_with("checker_");
@@ -125,9 +140,9 @@ impl Cage {
         }
         // An ordinary user may be unable to enter the folders that these are built in.
         let script = r#"
-            (flock 9; [ "$2/animal" -nt "$1" ] || rustc -O --edition 2024 -o "$2/animal" "$1") 9> "$2/animal.lock" &&
-            cp "$2/animal" . && { ln "$3" judge 2> /dev/null || cp "$3" judge; } && mkdir tmp && chmod a+rwx . tmp && chmod -R a+rX ."#;
-        let source = format!("{REPOSITORY}/tests/zoo/animal.rs");
+            (flock 9; [ "$2/misbehave" -nt "$1" ] || rustc -O --edition 2024 -o "$2/misbehave" "$1") 9> "$2/misbehave.lock" &&
+            cp "$2/misbehave" . && { ln "$3" judge 2> /dev/null || cp "$3" judge; } && mkdir tmp && chmod a+rwx . tmp && chmod -R a+rX ."#;
+        let source = format!("{REPOSITORY}/tests/zoo/misbehave.rs");
         let mut build = folder.program("sh");
         build.args([
             "-c",
@@ -147,7 +162,7 @@ impl Cage {
 
     fn judge(&self, flags: &str) -> Command {
         let mut command = self.folder.program(self.folder.path("judge"));
-        command.args(["test", "-s", "animal", "-d", "test", "--format=json"]);
+        command.args(["test", "-s", "misbehave", "-d", "test", "--format=json"]);
         command
             .args(flags.split_whitespace())
             .env("TMPDIR", self.folder.path("tmp"));
@@ -173,9 +188,9 @@ impl Cage {
 }
 
 fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str), as_root: bool) {
-    let cage = Cage::new(name, as_root);
-    let output = cage.judge(flags).output().unwrap();
-    assert_eq!(cage.leftovers(), [""; 0]);
+    let setup = Setup::new(name, as_root);
+    let output = setup.judge(flags).output().unwrap();
+    assert_eq!(setup.leftovers(), [""; 0]);
     let report: Value =
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     let cases = report["cases"].as_array().unwrap();
@@ -196,13 +211,13 @@ fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str),
 
 /// Whatever the limit, the cases pass or the judge says that it cannot start them.
 fn a_low_process_limit_is_no_panic() {
-    let cage = Cage::new("behaves", false);
+    let setup = Setup::new("behaves", false);
     for most in [1, 2, 3, 4, 6, 10, 20, 100] {
         let limit = Rlimit {
             current: Some(most),
             ..getrlimit(Resource::Nproc)
         };
-        let mut judge = cage.judge("-j 20");
+        let mut judge = setup.judge("-j 20");
         // SAFETY: `setrlimit` is async-signal-safe.
         unsafe { judge.pre_exec(move || Ok(setrlimit(Resource::Nproc, limit)?)) };
         let output = judge.output().unwrap();
@@ -211,12 +226,12 @@ fn a_low_process_limit_is_no_panic() {
         let is_refused = output.status.code() == Some(2) && said.contains("ulimit -u");
         assert!(output.status.success() || is_refused, "{most}: {said}");
     }
-    assert_eq!(cage.leftovers(), [""; 0]);
+    assert_eq!(setup.leftovers(), [""; 0]);
 }
 
 fn nothing_outlives(signal: Signal, as_root: bool) {
-    let cage = Cage::new("waits_for_ctrl_c", as_root);
-    let mut command = cage.judge("-t 100");
+    let setup = Setup::new("waits_for_ctrl_c", as_root);
+    let mut command = setup.judge("-t 100");
     // A shell's background job ignores SIGINT, and the judge leaves an ignored signal ignored.
     let heed_signal = move || {
         // SAFETY: SIG_DFL is a valid handler.
@@ -230,11 +245,12 @@ fn nothing_outlives(signal: Signal, as_root: bool) {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
-    wait_until(|| cage.folder.path("started").exists());
+    wait_until(|| setup.folder.path("started").exists());
     assert!(
-        cage.leftovers()
+        setup
+            .leftovers()
             .iter()
-            .any(|command| command.contains("animal\0"))
+            .any(|command| command.contains("misbehave\0"))
     );
     kill_process_group(Pid::from_child(&judge), signal).unwrap();
     wait_until(|| judge.try_wait().unwrap().is_some());
@@ -246,9 +262,9 @@ fn nothing_outlives(signal: Signal, as_root: bool) {
     );
     if signal == Signal::KILL {
         // The judge had no chance to wait for the clean-up.
-        wait_until(|| cage.leftovers().is_empty());
+        wait_until(|| setup.leftovers().is_empty());
     }
-    assert_eq!(cage.leftovers(), [""; 0]);
+    assert_eq!(setup.leftovers(), [""; 0]);
 }
 
 fn wait_until(mut condition: impl FnMut() -> bool) {

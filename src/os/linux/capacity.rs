@@ -9,7 +9,7 @@ use rustix::process::{Resource, getrlimit, getuid, setrlimit};
 const FILES_PER_JOB: u64 = 24;
 const FILES_OF_THE_JUDGE: u64 = 32;
 const MOST_FILES: u64 = 1 << 16;
-/// A thread, two keepers and two programs, with room for a runtime's threads: a solution that is
+/// A thread, two reapers and two programs, with room for a runtime's threads: a solution that is
 /// refused one would get a wrong verdict.
 const TASKS_PER_JOB: u64 = 32;
 

@@ -1,4 +1,4 @@
-//! Holds a dialogue to one core. Waking a program on another core takes several times as long as a
+//! Pins a dialogue to one core. Waking a program on another core takes several times as long as a
 //! whole message does on the same one, and is charged to the program that writes.
 
 use std::mem;
@@ -17,7 +17,7 @@ pub struct Pinned {
 }
 
 impl Pinned {
-    /// `None` where the system will not have it, which costs only speed.
+    /// `None` where the system refuses, which costs only speed.
     pub fn to_a_free_core() -> Option<Self> {
         let allowed = Cores::allowed()?;
         // SAFETY: `sched_getcpu` has no preconditions.
@@ -100,7 +100,7 @@ impl Cores {
         (0..libc::CPU_SETSIZE as usize).filter(|&core| unsafe { libc::CPU_ISSET(core, &self.0) })
     }
 
-    /// Holds the calling thread to these cores, by one system call and nothing else.
+    /// Pins the calling thread to these cores, by one system call and nothing else.
     pub fn apply(&self) -> bool {
         // SAFETY: the call reads no more than the size given.
         unsafe { libc::sched_setaffinity(0, mem::size_of::<Self>(), &self.0) == 0 }

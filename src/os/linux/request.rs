@@ -1,4 +1,4 @@
-//! The packet that asks a keeper to start a program.
+//! The packet that asks a reaper to start a program.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -7,9 +7,9 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::wire;
+use super::packet;
 use crate::model::MIB;
-use crate::run::Launch;
+use crate::os::process::Launch;
 
 /// What systems give by default. With much less, a program crashes before it reaches `main`.
 const LEAST_STACK: u64 = 8 * MIB;
@@ -22,7 +22,7 @@ pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec
     // The kernel's own CPU limit is a backstop for a judge that is suspended.
     let cpu_seconds = launch.limits.time.as_secs() + 5;
     let has_environment = !launch.env.is_empty();
-    let header = wire::Header {
+    let header = packet::Header {
         stack,
         cpu_seconds,
         arguments: launch.argv.len(),
@@ -41,7 +41,7 @@ pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec
         request.extend_from_slice(word);
         request.push(0);
     }
-    let largest = wire::LARGEST_REQUEST;
+    let largest = packet::LARGEST_REQUEST;
     ensure!(
         request.len() <= largest,
         "the command{} is longer than {largest} bytes",

@@ -1,4 +1,4 @@
-//! Reads from `/proc` what a keeper's descendants are using right now.
+//! Reads from `/proc` what a reaper's descendants are using right now.
 
 use std::fs;
 use std::time::Duration;
@@ -28,10 +28,10 @@ pub struct Process {
 
 impl Sample {
     /// A process that ends meanwhile is passed over: its time shows up in its parent's.
-    pub fn below(keeper: u64) -> Self {
+    pub fn below(reaper: u64) -> Self {
         let mut sample = Self::default();
         let mut ticks = 0;
-        let mut pending = children(&format!("/proc/{keeper}/task/{keeper}"));
+        let mut pending = children(&format!("/proc/{reaper}/task/{reaper}"));
         while let Some(pid) = pending.pop() {
             let Some(stat) = Stat::read(&format!("/proc/{pid}")) else {
                 continue;

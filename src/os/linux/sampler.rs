@@ -4,24 +4,21 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use super::held::{self, FileId};
-use super::meter::{Reading, SMALL_LIMIT_KIB};
+use super::open_files::{self, FileId};
 use super::sample::{Sample, status_kib};
-use crate::os::is_temporary;
-use crate::run::Launch;
+use crate::os::process::{Launch, Reading, SMALL_LIMIT_KIB};
+use crate::os::scratch::is_temporary;
 
-const USUAL_INTERVAL: Duration = Duration::from_millis(10);
-/// For children whose time is known only as far as it was seen.
+/// Linux keeps no total for the children of a process that ignores SIGCHLD, so only samples count them.
 const SHORT_INTERVAL: Duration = Duration::from_millis(1);
 /// A folder may hold many files, so it is not measured for every sample.
 const SAMPLES_PER_WALK: u64 = 10;
 
 pub struct Sampler {
-    keeper: u64,
+    reaper: u64,
     has_small_limit: bool,
     started: SystemTime,
     samples: u64,
-    forgets_children: bool,
     /// The own time of every process ever seen, by its id and start, and their sum.
     own_cpu: HashMap<(u64, u64), Duration>,
     own_cpu_sum: Duration,
@@ -36,15 +33,14 @@ pub struct Sampler {
 }
 
 impl Sampler {
-    pub fn new(keeper: u64, launch: &Launch, folder: &Path) -> Self {
+    pub fn new(reaper: u64, launch: &Launch, folder: &Path) -> Self {
         let counts_folder = launch.limits.counts_files && is_temporary(folder);
-        let given_bytes = || launch.folder.map_or(0, held::folder_bytes);
+        let given_bytes = || launch.folder.map_or(0, open_files::folder_bytes);
         Self {
-            keeper,
+            reaper,
             has_small_limit: launch.limits.memory / 1024 < SMALL_LIMIT_KIB,
             started: SystemTime::now(),
             samples: 0,
-            forgets_children: false,
             own_cpu: HashMap::new(),
             own_cpu_sum: Duration::ZERO,
             processes: Vec::new(),
@@ -55,28 +51,20 @@ impl Sampler {
         }
     }
 
-    /// How long to wait for the next sample.
-    pub fn interval(&self) -> Duration {
-        match self.forgets_children {
-            true => SHORT_INTERVAL,
-            false => USUAL_INTERVAL,
-        }
-    }
-
-    pub fn read(&mut self, sample: &Sample) -> Reading {
+    pub fn read(&mut self) -> Reading {
+        let sample = &Sample::below(self.reaper);
         self.samples += 1;
-        self.forgets_children = sample.forgets_children;
         self.peak_kib = sample.peak_memory_kib(self.peak_kib, &self.processes);
         let processes: Vec<u64> = sample
             .processes()
             .iter()
             .map(|process| process.pid)
             .collect();
-        let open = held::open_for_writing(&processes, self.keeper);
+        let open = open_files::open_for_writing(&processes, self.reaper);
         let (in_memory, on_disk): (Vec<_>, Vec<_>) = open.iter().partition(|file| file.is_memory);
         on_disk.into_iter().for_each(|file| self.note_file(file));
         let in_files_kib: u64 = in_memory.iter().map(|file| file.stored_bytes / 1024).sum();
-        let shared_kib = in_files_kib + held::segments_kib(&processes);
+        let shared_kib = in_files_kib + open_files::segments_kib(&processes);
         let memory_kib = self.peak_kib.max(self.memory_with(sample, shared_kib));
         let data = processes.iter().filter(|_| self.has_small_limit);
         let data_kib = data.map(|&pid| status_kib(pid, "RssAnon:")).max();
@@ -84,6 +72,8 @@ impl Sampler {
         Reading {
             cpu: self.cpu(sample),
             memory_kib,
+            busy: sample.busy,
+            shorter_interval: sample.forgets_children.then_some(SHORT_INTERVAL),
             data_kib: data_kib.unwrap_or(0),
             file_bytes: match self.samples % SAMPLES_PER_WALK {
                 0 => self.file_bytes(),
@@ -94,8 +84,9 @@ impl Sampler {
 
     /// The size of the files that it has written.
     pub fn file_bytes(&self) -> u64 {
-        let added =
-            |(folder, given): &(PathBuf, u64)| held::folder_bytes(folder).saturating_sub(*given);
+        let added = |(folder, given): &(PathBuf, u64)| {
+            open_files::folder_bytes(folder).saturating_sub(*given)
+        };
         self.folder.as_ref().map_or(0, added).max(self.file_growth)
     }
 
@@ -125,12 +116,12 @@ impl Sampler {
             .map(|process| status_kib(process.pid, "RssShmem:"))
             .sum();
         // Read after the resident size, so what is unmapped meanwhile would count twice.
-        let resident_after_kib = Sample::below(self.keeper).peak_memory_kib(0, &self.processes);
+        let resident_after_kib = Sample::below(self.reaper).peak_memory_kib(0, &self.processes);
         resident_kib.min(resident_after_kib) + shared_kib.saturating_sub(mapped_kib)
     }
 
     /// A file that was there before counts by what it has grown.
-    fn note_file(&mut self, file: &held::OpenFile) {
+    fn note_file(&mut self, file: &open_files::OpenFile) {
         let is_new = file.created.is_some_and(|created| created >= self.started);
         let start = if is_new { 0 } else { file.length };
         let (first, last) = self.files.entry(file.id).or_insert((start, start));

@@ -5,21 +5,20 @@ use std::process::{Command, Output};
 use std::{env, panic};
 
 use crate::model::Limits;
-use crate::os::{Session, uninterrupted};
-use crate::run::{Launch, run_to_end};
+use crate::os::process::Launch;
+use crate::os::{Process, Session, uninterrupted};
 
 /// Runs the test `name` again in a new process, where it does `body` and nothing else.
 fn in_a_session(name: &str, body: impl FnOnce()) -> Output {
     const MARK: &str = "JUDGE_TEST_SESSION";
     if env::var_os(MARK).is_some() {
         let session = Session::start().unwrap();
-        session.make_scratch_root().unwrap();
         body();
         drop(session);
         std::process::exit(0);
     }
     let mut test = Command::new(env::current_exe().unwrap());
-    let name = format!("process::tests::{name}");
+    let name = format!("os::linux::tests::{name}");
     test.args([&name, "--exact", "--nocapture", "--test-threads=1"]);
     test.env_clear().env(MARK, "1").env("OLD", "old");
     test.output().unwrap()
@@ -64,8 +63,12 @@ fn a_launch_changes_only_its_own_environment() {
                     .map(|&(name, value)| (name.into(), value.map(Into::into)))
                     .collect(),
             };
-            let (_, printed) = run_to_end(&crate::run::System, &launch, None).unwrap();
-            eprintln!("> {}", printed.text().replace('\n', ";"));
+            let mut process = Process::start(&launch, None).unwrap();
+            process.collect().unwrap();
+            let mut printed = [0; 256];
+            let length = process.read_output(&mut printed).unwrap();
+            let printed = str::from_utf8(&printed[..length]).unwrap();
+            eprintln!("> {}", printed.replace('\n', ";"));
         }
     });
     assert_eq!(

@@ -1,4 +1,4 @@
-//! The packets that pass between the judge, the nursery and the keepers.
+//! The packets that pass between the judge, the spawner and the reapers.
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::mem::MaybeUninit;
@@ -20,7 +20,7 @@ pub struct Header {
     pub arguments: usize,
     /// Without one, the judge's own is used.
     pub has_environment: bool,
-    /// The one core that the program is held to.
+    /// The one core that the program may run on.
     pub core: Option<usize>,
 }
 
@@ -52,7 +52,7 @@ impl Header {
 /// A packet with no streams asks for the running program to be killed.
 pub const KILL: &[u8] = b"k";
 
-/// A keeper's answer to a start request, sent once nothing of the program is left.
+/// A reaper's answer to a start request, sent once nothing of the program is left.
 #[derive(Default)]
 pub struct Report {
     /// Why the program could not be started, or 0.
@@ -63,8 +63,8 @@ pub struct Report {
     /// Readings of the monotonic clock, which all processes share.
     pub started_nanos: u64,
     pub ended_nanos: u64,
-    /// The keeper's own peak, which Linux counts into `peak_kib`.
-    pub keeper_kib: u64,
+    /// The reaper's own peak, which Linux counts into `peak_kib`.
+    pub reaper_kib: u64,
 }
 
 impl Report {
@@ -78,7 +78,7 @@ impl Report {
             self.peak_kib,
             self.started_nanos,
             self.ended_nanos,
-            self.keeper_kib,
+            self.reaper_kib,
         ]
         .map(u64::to_ne_bytes)
     }
@@ -91,16 +91,17 @@ impl Report {
             peak_kib: number(bytes, 3),
             started_nanos: number(bytes, 4),
             ended_nanos: number(bytes, 5),
-            keeper_kib: number(bytes, 6),
+            reaper_kib: number(bytes, 6),
         }
     }
 }
 
+/// The number at `index` of a packet that consists of 64-bit numbers.
 pub fn number(bytes: &[u8], index: usize) -> u64 {
     u64::from_ne_bytes(bytes.as_chunks().0[index])
 }
 
-pub fn pair() -> io::Result<(OwnedFd, OwnedFd)> {
+pub fn socket_pair() -> io::Result<(OwnedFd, OwnedFd)> {
     let (family, kind) = (AddressFamily::UNIX, SocketType::SEQPACKET);
     Ok(net::socketpair(family, kind, SocketFlags::CLOEXEC, None)?)
 }

@@ -1,4 +1,4 @@
-//! Finds what processes hold outside their resident memory: files and shared memory.
+//! Finds what processes use outside their resident memory: files and shared memory.
 
 use std::collections::HashMap;
 use std::fs;
@@ -22,12 +22,12 @@ pub struct OpenFile {
     pub created: Option<SystemTime>,
 }
 
-/// Each regular file that the processes can write to, except those inherited from `keeper`.
-pub fn open_for_writing(processes: &[u64], keeper: u64) -> Vec<OpenFile> {
+/// Each regular file that the processes can write to, except those inherited from `reaper`.
+pub fn open_for_writing(processes: &[u64], reaper: u64) -> Vec<OpenFile> {
     let files = processes.iter().flat_map(|&pid| files_of(pid));
     let mut files: HashMap<FileId, OpenFile> = files.map(|file| (file.id, file)).collect();
     if !files.is_empty() {
-        for inherited in files_of(keeper) {
+        for inherited in files_of(reaper) {
             files.remove(&inherited.id);
         }
     }

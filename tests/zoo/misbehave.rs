@@ -60,7 +60,7 @@ fn flood(mut stream: impl Write, mebibytes: usize) {
 
 fn memory_file() -> fs::File {
     // SAFETY: the descriptor is new.
-    unsafe { fs::File::from_raw_fd(memfd_create(c"animal".as_ptr(), 0)) }
+    unsafe { fs::File::from_raw_fd(memfd_create(c"misbehave".as_ptr(), 0)) }
 }
 
 fn fill(memory: *mut u8, bytes: usize) {
@@ -147,7 +147,7 @@ fn main() {
         }
         "fits_a_tiny_limit" => thread::sleep(Duration::from_millis(30)),
         "outgrows_a_tiny_limit" => {
-            let _held = touch(3 * MIB / 2);
+            let _memory = touch(3 * MIB / 2);
             sleep()
         }
         "writes_a_big_file" => flood(fs::File::create("big").unwrap(), 2),
@@ -170,18 +170,18 @@ fn main() {
         "touches_too_much_together" => {
             fork();
             fork();
-            let _held = touch(24 * MIB);
+            let _memory = touch(24 * MIB);
             sleep()
         }
         "shares_memory_with_children" => {
-            let _held = touch(40 * MIB);
+            let _memory = touch(40 * MIB);
             if fork() == 0 || fork() == 0 {
                 sleep();
             }
             thread::sleep(Duration::from_millis(50));
         }
         "starts_other_programs" => {
-            let _held = touch(40 * MIB);
+            let _memory = touch(40 * MIB);
             (0..50).for_each(|_| drop(Command::new("true").status()));
         }
 
@@ -221,7 +221,7 @@ fn main() {
             fs::write(env::current_exe().unwrap().with_file_name("started"), "").unwrap();
             sleep()
         }
-        other => panic!("no animal is called {other}"),
+        other => panic!("no behaviour is called {other}"),
     }
     println!("ok");
 }

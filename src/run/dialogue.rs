@@ -6,19 +6,18 @@ use std::{io, mem};
 use anyhow::Result;
 
 use super::closing::{Situation, Step, next_step};
-use super::cores::Pinned;
 use super::relay::Relay;
+use super::runner::Runner;
 use crate::model::{Ending, Finished, Speaker, Transcript};
-use crate::run::Launch;
-use crate::run::Runner;
+use crate::os::process::Launch;
 
-/// The least time between two looks at an interactor that has outlived the solution.
+/// The least time between two checks of an interactor that has outlived the solution.
 const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 
 pub struct Dialogue {
     pub solution: Finished,
     pub interactor: Finished,
-    /// The interactor's end owes nothing to the solution's.
+    /// The interactor's end was not caused by the solution's.
     pub interactor_ended_first: bool,
     /// The interactor waited for more after the solution had exited, and got end-of-file.
     pub interactor_met_end: bool,
@@ -32,7 +31,7 @@ struct Closing {
     since: Instant,
     interactor_cpu: Duration,
     was_answered: bool,
-    /// A program of several processes can look asleep for a moment, so it takes two looks.
+    /// A program of several processes can look asleep for a moment, so two checks must agree.
     looked_asleep: bool,
     step: Step,
 }
@@ -49,15 +48,13 @@ struct Supervisor {
 /// Runs both to their ends. If the interactor ends in a way that `accepts` refuses, the verdict is
 /// settled and the solution is killed; if the solution fails, the interactor is.
 pub fn converse(
-    _: &dyn Runner,
+    runner: &dyn Runner,
     solution: &Launch,
     interactor: &Launch,
     accepts: impl Fn(&Finished) -> bool,
 ) -> Result<Dialogue> {
-    let pinned = Pinned::to_a_free_core();
-    let core = pinned.as_ref().map(|pinned| pinned.core);
     let mut run = Supervisor {
-        relay: Relay::start(solution, interactor, core)?,
+        relay: Relay::start(runner, solution, interactor)?,
         interactor_time: interactor.limits.time,
         time_answering: Duration::ZERO,
         closing: None,
@@ -66,10 +63,10 @@ pub fn converse(
         run.advance()?;
         run.close_interactor()?;
     }
-    let was_stopped = run.relay.solution.running.meter().exceeded().is_some();
-    let interactor = run.relay.interactor.running.finish();
+    let was_stopped = run.relay.solution.program.meter().exceeded().is_some();
+    let interactor = run.relay.interactor.program.finish();
     if !interactor.as_ref().is_ok_and(accepts) {
-        run.relay.solution.running.kill();
+        run.relay.solution.program.kill();
     }
     while !run.relay.solution.has_ended() {
         if !run.relay.solution.has_backlog() {
@@ -79,13 +76,13 @@ pub fn converse(
     }
     let Supervisor { relay, closing, .. } = run;
     let step = closing.map(|closing| closing.step);
-    let exited_first = relay.interactor.running.ended_at() < relay.solution.running.ended_at();
+    let exited_first = relay.interactor.program.ended_at() < relay.solution.program.ended_at();
     Ok(Dialogue {
-        solution: relay.solution.running.finish()?,
+        solution: relay.solution.program.finish()?,
         interactor: interactor?,
         interactor_ended_first: !was_stopped && (exited_first || step == Some(Step::Wait)),
         interactor_met_end: step == Some(Step::AnswerWithEnd),
-        idle: relay.solution.running.meter().idle(),
+        idle: relay.solution.program.meter().idle(),
         transcript: relay.transcript,
     })
 }
@@ -93,14 +90,15 @@ pub fn converse(
 impl Supervisor {
     /// Relays until something other than a message happens, or a sample is due.
     fn advance(&mut self) -> io::Result<()> {
-        while self.relay.carry_burst()? && !self.until_next_sample().is_zero() {}
+        while self.relay.forward_burst()? && !self.until_next_sample().is_zero() {}
+        let now = self.relay.interactor.program.child.now();
         let waiting = self
             .closing
             .as_ref()
             .filter(|closing| closing.step == Step::Wait);
-        let pause = waiting.map(|closing| (closing.since.elapsed() / 2).max(SHORTEST_PAUSE));
+        let pause = waiting.map(|closing| ((now - closing.since) / 2).max(SHORTEST_PAUSE));
         let timeout = self.until_next_sample().min(pause.unwrap_or(Duration::MAX));
-        self.relay.attend(timeout)?;
+        self.relay.wait_and_serve(timeout)?;
         if self.until_next_sample().is_zero() {
             self.enforce_limits()?;
         }
@@ -110,35 +108,35 @@ impl Supervisor {
     fn until_next_sample(&self) -> Duration {
         let parties = [&self.relay.solution, &self.relay.interactor].into_iter();
         let living = parties.filter(|party| !party.has_ended());
-        let waits = living.map(|party| party.running.until_next_sample());
+        let waits = living.map(|party| party.program.until_next_sample());
         waits.min().unwrap_or(Duration::MAX)
     }
 
     fn enforce_limits(&mut self) -> io::Result<()> {
-        let of_solution = self.relay.solution.running.sample();
-        let of_interactor = self.relay.interactor.running.sample();
+        let of_solution = self.relay.solution.program.child.sample();
+        let of_interactor = self.relay.interactor.program.child.sample();
         let busy = of_solution.busy || of_interactor.busy || self.relay.is_behind()?;
         let Relay {
             solution,
             interactor,
-            has_moved,
+            had_traffic,
             ..
         } = &mut self.relay;
         if !interactor.has_ended() {
             // When both wait, it is the solution's time that runs out.
             let excused = busy || !solution.has_ended();
             interactor
-                .running
+                .program
                 .enforce(&of_interactor, excused, Duration::ZERO);
         }
-        if mem::take(has_moved) {
-            self.time_answering = interactor.running.meter().cpu();
+        if mem::take(had_traffic) {
+            self.time_answering = interactor.program.meter().cpu();
         }
-        // A solution that left a flood of queries behind still pays for their answers.
+        // Answering the queries that a solution wrote before it exited counts into its wall time.
         if !solution.has_ended() || interactor.has_backlog() {
             let excused = busy || solution.has_ended();
             solution
-                .running
+                .program
                 .enforce(&of_solution, excused, self.time_answering);
         }
         Ok(())
@@ -147,12 +145,12 @@ impl Supervisor {
     /// Takes the next step with an interactor that has outlived the solution.
     fn close_interactor(&mut self) -> io::Result<()> {
         let relay = &mut self.relay;
-        let Some((ending, _)) = relay.solution.running.outcome() else {
+        let Some((ending, _)) = relay.solution.program.outcome() else {
             return Ok(());
         };
-        let cpu = relay.interactor.running.meter().cpu();
+        let cpu = relay.interactor.program.meter().cpu();
         let closing = self.closing.get_or_insert_with(|| Closing {
-            since: Instant::now(),
+            since: relay.interactor.program.child.now(),
             interactor_cpu: cpu,
             was_answered: relay.transcript.last_speaker() == Some(Speaker::Interactor),
             looked_asleep: false,
@@ -162,10 +160,8 @@ impl Supervisor {
         if closing.step != Step::Wait || has_ended && ending == Ending::Exited(0) {
             return Ok(());
         }
-        let looks_asleep = !has_ended
-            && relay.interactor.has_read_all()
-            && !relay.interactor.running.sample().busy
-            && !relay.is_behind()?;
+        let looks_asleep =
+            !has_ended && relay.interactor.sleeps_with_no_input() && !relay.is_behind()?;
         closing.step = next_step(&Situation {
             solution: ending,
             was_answered: closing.was_answered,
@@ -176,7 +172,7 @@ impl Supervisor {
         });
         match closing.step {
             Step::Wait => {}
-            Step::Kill => relay.interactor.running.kill(),
+            Step::Kill => relay.interactor.program.kill(),
             Step::AnswerWithEnd | Step::OfferEnd => relay.interactor.close_input(),
         }
         Ok(())

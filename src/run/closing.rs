@@ -1,6 +1,6 @@
 //! Decides what becomes of an interactor that outlives the solution.
 //!
-//! End-of-file is held back until the interactor asks for more. That tells an interactor that fails
+//! End-of-file is withheld until the interactor asks for more. That tells an interactor that fails
 //! because the solution left from one that would have failed anyway.
 
 use std::time::Duration;
@@ -39,7 +39,7 @@ pub fn next_step(now: &Situation) -> Step {
         Ending::Exited(0) if !now.has_backlog && now.cpu_since > now.cpu_left / 2 => Step::OfferEnd,
         Ending::Exited(0) => Step::Wait,
         Ending::Exceeded(_) => Step::Kill,
-        // It may have crashed on a reply such as -1, from an interactor that is on its way out.
+        // It may have crashed on a reply such as -1, from an interactor that is about to reject.
         _ if now.was_answered && !now.is_waiting && now.cpu_since < TIME_TO_REJECT => Step::Wait,
         _ => Step::Kill,
     }

@@ -3,34 +3,12 @@
 use std::time::Duration;
 
 use crate::model::{Limit, Limits, Usage};
+use crate::os::process::{Reading, SMALL_LIMIT_KIB, START_UP_KIB, Totals};
 
 /// A longer gap between readings means that the judge was suspended.
 const LONGEST_GAP: Duration = Duration::from_millis(200);
-/// What the loader and the C++ library make resident before `main` begins.
-const START_UP_KIB: u64 = 4 << 10;
-/// A memory limit below this leaves the cost of starting out.
-pub const SMALL_LIMIT_KIB: u64 = 2 * START_UP_KIB;
 /// How far two readings of the same process's peak may differ.
 const COUNTING_ERROR_KIB: u64 = 512;
-
-/// What a running program has used so far.
-#[derive(Default)]
-pub struct Reading {
-    pub cpu: Duration,
-    pub memory_kib: u64,
-    /// The memory of its largest process, without code. Read only under a small limit.
-    pub data_kib: u64,
-    pub file_bytes: u64,
-}
-
-/// What the system says of a program that has ended.
-pub struct Totals {
-    pub cpu: Duration,
-    pub wall: Duration,
-    pub peak_kib: u64,
-    /// The peak of the process that started it, below which `peak_kib` says nothing.
-    pub starter_kib: u64,
-}
 
 pub struct Meter {
     limits: Limits,
@@ -150,10 +128,9 @@ mod tests {
                 ..Limits::default()
             });
             let (limit, _) = meter.conclude(&Totals {
-                cpu: Duration::ZERO,
-                wall: Duration::ZERO,
                 peak_kib,
                 starter_kib,
+                ..Totals::default()
             });
             assert_eq!(limit, is_too_much.then_some(Limit::Memory), "{peak_kib}");
         }

@@ -1,4 +1,4 @@
-//! The keeper process: starts a program, then kills and reaps all that descends from it.
+//! The reaper process: starts a program, then kills and reaps all that descends from it.
 
 use std::ffi::{c_char, c_int, c_void};
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
@@ -10,21 +10,21 @@ use rustix::process::{self, Pid, Resource, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::cores::Cores;
-use super::wire::{self, Header, Report};
+use super::packet::{self, Header, Report};
 
-/// Serves start requests until the judge closes `socket` or hangs up `lifeline`.
-pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
+/// Serves start requests until the judge closes `socket` or shuts down `control`.
+pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
     let _ = process::set_child_subreaper(Some(process::getpid()));
-    if wire::send(socket, &u64::from(std::process::id()).to_ne_bytes(), &[]).is_err() {
+    if packet::send(socket, &u64::from(std::process::id()).to_ne_bytes(), &[]).is_err() {
         return;
     }
     // So large that it is mapped afresh, and only the pages in use are ever touched.
-    let mut buffer = vec![0; 8 * wire::LARGEST_REQUEST];
-    while wait(socket, lifeline, None) {
-        let Some((length, streams)) = wire::receive(socket, &mut buffer) else {
+    let mut buffer = vec![0; 8 * packet::LARGEST_REQUEST];
+    while wait(socket, control, None) {
+        let Some((length, streams)) = packet::receive(socket, &mut buffer) else {
             return;
         };
-        // A request to kill may cross the report of the program that it meant.
+        // A request to kill that came after its program had ended is passed over.
         let Ok(streams) = <[OwnedFd; 3]>::try_from(streams) else {
             continue;
         };
@@ -34,23 +34,23 @@ pub fn serve(socket: &OwnedFd, lifeline: BorrowedFd<'_>) {
         };
         match spawn(&buffer[..length], streams, &mut report) {
             Ok((program, exit)) => {
-                wait(socket, lifeline, Some(&exit));
+                wait(socket, control, Some(&exit));
                 report.ended_nanos = now_nanos();
-                sweep(program, &mut report);
-                report.keeper_kib = own_peak_kib();
+                kill_and_reap_all(program, &mut report);
+                report.reaper_kib = own_peak_kib();
             }
             Err(error) => report.errno = error.raw_os_error().unwrap_or(libc::EIO) as u64,
         }
-        if wire::send(socket, report.to_bytes().as_flattened(), &[]).is_err() {
+        if packet::send(socket, report.to_bytes().as_flattened(), &[]).is_err() {
             return;
         }
     }
 }
 
 /// Sleeps until a packet, an exit or the judge's end. False for the last.
-fn wait(socket: &OwnedFd, lifeline: BorrowedFd<'_>, exit: Option<&OwnedFd>) -> bool {
+fn wait(socket: &OwnedFd, control: BorrowedFd<'_>, exit: Option<&OwnedFd>) -> bool {
     let mut watched = [
-        PollFd::new(&lifeline, PollFlags::RDHUP),
+        PollFd::new(&control, PollFlags::RDHUP),
         PollFd::new(socket, PollFlags::IN),
         PollFd::new(exit.unwrap_or(socket), PollFlags::IN),
     ];
@@ -71,11 +71,11 @@ fn own_peak_kib() -> u64 {
     }
 }
 
-/// What the child needs between `clone` and `exec`, while it shares the keeper's memory.
+/// What the child needs between `clone` and `exec`, while it shares the reaper's memory.
 struct ChildSetup {
     /// The working directory, then the arguments, then null.
     words: Vec<*const c_char>,
-    /// Ends in null. `None` for the keeper's own.
+    /// Ends in null. `None` for the reaper's own.
     environment: Option<Vec<*const c_char>>,
     cores: Option<Cores>,
     streams: [c_int; 3],
@@ -149,8 +149,8 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
     }
 }
 
-/// Kills the program's group, then each orphan as it falls to this process, until none is left.
-fn sweep(program: Pid, report: &mut Report) {
+/// Kills the program's group, then each orphan as this process inherits it, until none is left.
+fn kill_and_reap_all(program: Pid, report: &mut Report) {
     let _ = process::kill_process_group(program, Signal::KILL);
     let _ = process::kill_process(program, Signal::KILL);
     if let Reaped::Child(status) = reap(program.as_raw_pid(), 0, report) {
