@@ -46,7 +46,8 @@ pub trait Child: Any + Send {
 
     fn close_input(&mut self);
 
-    /// Whether it has read all that was written to it, and no thread runs or waits for a core.
+    /// Whether it has read all that was written to it, and sleeps. Never true of a program that
+    /// is still being started, or whose end `wait` does not report yet.
     fn sleeps_with_no_input(&self) -> bool;
 
     /// Whether so much output is unread that it may be blocked in a write.

@@ -15,7 +15,7 @@ use super::cores::Pinned;
 use super::packet::{self, Report};
 use super::pool::PooledReaper;
 use super::request;
-use super::sample::Sample;
+use super::sample;
 use super::sampler::Sampler;
 use crate::os::process::{Exit, Interest, Launch, Reading, Ready, Totals};
 use crate::os::unix::interrupt::halt_if_interrupted;
@@ -156,7 +156,7 @@ impl Process {
 
     pub fn sleeps_with_no_input(&self) -> bool {
         self.stdin.as_ref().is_some_and(InputPipe::is_empty)
-            && !Sample::below(self.reaper.get().pid).busy
+            && sample::all_sleep(self.reaper.get().pid)
     }
 
     pub fn output_may_be_full(&self) -> bool {

@@ -22,6 +22,7 @@ pub struct Process {
     pub start: u64,
     /// Without its children's.
     pub own_cpu: Duration,
+    state: char,
     parent: u64,
     resident_kib: u64,
 }
@@ -40,7 +41,7 @@ impl Sample {
             sample.forgets_children |= stat.ignores_children;
             let mut resident_pages = stat.resident_pages;
             let mut threads = vec![format!("/proc/{pid}/task/{pid}")];
-            sample.busy |= stat.busy;
+            sample.busy |= stat.state == 'R';
             if stat.threads > 1 {
                 let tasks = fs::read_dir(format!("/proc/{pid}/task")).into_iter();
                 let tasks = tasks.flatten().flatten();
@@ -48,7 +49,7 @@ impl Sample {
                     .map(|task| task.path().display().to_string())
                     .collect();
                 for thread in threads.iter().filter_map(|thread| Stat::read(thread)) {
-                    sample.busy |= thread.busy;
+                    sample.busy |= thread.state == 'R';
                     // A main thread that has exited shows no memory, though the others hold it.
                     resident_pages = resident_pages.max(thread.resident_pages);
                     if sample.busy && resident_pages > 0 {
@@ -60,6 +61,7 @@ impl Sample {
                 pid,
                 start: stat.start,
                 own_cpu: own_cpu(pid).unwrap_or_default(),
+                state: stat.state,
                 parent: stat.parent,
                 resident_kib: resident_pages * (page_size() as u64 / 1024),
             });
@@ -119,6 +121,16 @@ impl Process {
     }
 }
 
+/// Whether the program sleeps, and is not just starting, ending or waiting for the disk.
+pub fn all_sleep(reaper: u64) -> bool {
+    let sample = Sample::below(reaper);
+    let waits_for_disk = sample.processes.iter().any(|process| process.state == 'D');
+    // Read last: from the program's exit until the report is sent, its reaper is awake.
+    let reaper_sleeps =
+        Stat::read(&format!("/proc/{reaper}")).is_some_and(|stat| stat.state == 'S');
+    !sample.busy && !waits_for_disk && reaper_sleeps
+}
+
 /// The CPU clock of a process, which is finer than the ticks in `/proc`.
 fn own_cpu(pid: u64) -> Option<Duration> {
     // SAFETY: both are plain numbers, and each call writes only to the place given.
@@ -153,7 +165,8 @@ fn share_kib(pid: u64) -> Option<u64> {
 }
 
 struct Stat {
-    busy: bool,
+    /// R if it runs or waits for a core, S if it sleeps, D if it waits for the disk.
+    state: char,
     parent: u64,
     /// Its own time and that of the children it has waited for.
     cpu_ticks: u64,
@@ -171,7 +184,7 @@ impl Stat {
         let fields: Vec<&str> = after_name.split_whitespace().collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         Some(Self {
-            busy: *fields.first()? == "R",
+            state: fields.first()?.chars().next()?,
             parent: field(4)?,
             cpu_ticks: (14..=17).map(field).sum::<Option<u64>>()?,
             threads: field(20)?,
