@@ -28,8 +28,7 @@ pub fn run(root: &Path) -> ExitCode {
         _ => anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
     };
     let run = || -> Result<ExitCode> {
-        let session = Session::start()?;
-        session.make_scratch_root()?;
+        let _session = Session::start()?;
         let workspace = Workspace::at(std::path::absolute(root)?);
         let cwd = std::env::current_dir()?;
         let context = Context::with_workspace(cwd, Some(workspace), Arc::new(System));

@@ -90,7 +90,7 @@ impl Output {
             Ending::Exited(126 | 127) => cannot_run(),
             Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
             // A script passes on its child's signal as 128 and the signal's number.
-            Ending::Signalled(_) | Ending::Exited(129..=159) => broken(),
+            Ending::Crashed(_) | Ending::Exited(129..=159) => broken(),
             Ending::Exited(_) if is_machine_fault(message) => broken(),
             Ending::Exited(_) if !message.trim().is_empty() => BuildError::Compile(message.clone()),
             _ => BuildError::Compile(format!("{compiler} {ending}\n{message}")),

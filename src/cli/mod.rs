@@ -119,8 +119,7 @@ fn run() -> Result<Status> {
             });
         }
     };
-    let session = Session::start()?;
-    session.make_scratch_root()?;
+    let _session = Session::start()?;
     let context = &Context::new(Arc::new(System))?;
     match command {
         Command::Test(command) => command.run(context),

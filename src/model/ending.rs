@@ -22,11 +22,20 @@ pub enum Limit {
     Files,
 }
 
+/// What the system ended a program with. `os` gives the names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Crash {
+    /// Such as "SIGBUS (bus error)".
+    Named(&'static str),
+    /// A signal that has no name here.
+    Signal(i32),
+}
+
 /// How a run ended. A broken limit hides the exit status that followed from it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Exited(i32),
-    Signalled(i32),
+    Crashed(Crash),
     Exceeded(Limit),
 }
 
@@ -40,10 +49,7 @@ impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
             Self::Exited(status) => write!(f, "exited with status {status}"),
-            Self::Signalled(signal) => match signal_name(signal) {
-                Some(name) => write!(f, "was killed by {name}"),
-                None => write!(f, "was killed by signal {signal}"),
-            },
+            Self::Crashed(crash) => write!(f, "was killed by {crash}"),
             Self::Exceeded(Limit::Cpu) => f.write_str("passed the CPU time limit"),
             Self::Exceeded(Limit::Wall) => f.write_str("passed the wall time limit"),
             Self::Exceeded(Limit::Memory) => f.write_str("passed the memory limit"),
@@ -53,26 +59,11 @@ impl fmt::Display for Ending {
     }
 }
 
-fn signal_name(signal: i32) -> Option<&'static str> {
-    Some(match signal {
-        libc::SIGSEGV => "SIGSEGV (invalid memory access)",
-        libc::SIGABRT => "SIGABRT (abort or failed assertion)",
-        libc::SIGFPE => "SIGFPE (arithmetic error, such as division by zero)",
-        libc::SIGILL => "SIGILL (illegal instruction)",
-        libc::SIGBUS => "SIGBUS (bus error)",
-        libc::SIGPIPE => "SIGPIPE (wrote to a closed pipe)",
-        libc::SIGTRAP => "SIGTRAP",
-        libc::SIGKILL => "SIGKILL",
-        libc::SIGTERM => "SIGTERM",
-        libc::SIGINT => "SIGINT",
-        libc::SIGQUIT => "SIGQUIT",
-        libc::SIGHUP => "SIGHUP",
-        libc::SIGALRM => "SIGALRM",
-        libc::SIGSYS => "SIGSYS",
-        libc::SIGUSR1 => "SIGUSR1",
-        libc::SIGUSR2 => "SIGUSR2",
-        libc::SIGXCPU => "SIGXCPU",
-        libc::SIGXFSZ => "SIGXFSZ",
-        _ => return None,
-    })
+impl fmt::Display for Crash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Named(name) => f.write_str(name),
+            Self::Signal(number) => write!(f, "signal {number}"),
+        }
+    }
 }

@@ -17,7 +17,7 @@ mod verification;
 
 pub use capture::Capture;
 pub use case::{Case, Contents, is_under, natural_order};
-pub use ending::{Ending, Finished, Limit, Usage};
+pub use ending::{Crash, Ending, Finished, Limit, Usage};
 pub use expectation::{Class, Expectation, Pattern, Submission, Submissions};
 pub use grading::{Aggregation, GradedGroup, Grading, GroupGrading, Item, LegacyGrader, Scoring};
 pub use limits::{Limits, MIB, Size, Time};

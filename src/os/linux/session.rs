@@ -36,11 +36,6 @@ impl Session {
         scratch::set_root(scratch_root.clone());
         Ok(Self { scratch_root })
     }
-
-    /// Does nothing: `start` has made it.
-    pub fn make_scratch_root(&self) -> Result<()> {
-        Ok(())
-    }
 }
 
 impl Drop for Session {
