@@ -1,4 +1,4 @@
-//! Runs a build command, and tells the program's faults from the machine's.
+//! Runs a build command, and distinguishes compile errors from system failures.
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -14,7 +14,7 @@ use crate::run::{BatchRun, Launch, Runner};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
-/// How compilers, linkers and shells say that the machine let them down.
+/// The messages with which compilers, linkers and shells report a system failure.
 const MACHINE_FAULTS: [&str; 16] = [
     "No space left on device",
     "no space left on device",
@@ -86,7 +86,7 @@ impl Output {
         };
         Err(match ending {
             Ending::Exited(0) => return Ok(()),
-            // A version manager's stand-in says so when the real thing is missing.
+            // A version manager's shim reports this when the real tool is not installed.
             Ending::Exited(126 | 127) => cannot_run(),
             Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
             // A script passes on its child's signal as 128 and the signal's number.
@@ -104,13 +104,14 @@ fn lacks_toolchain(message: &str) -> bool {
     is_of_launcher.iter().any(|start| first.starts_with(start))
 }
 
-/// Whether a failed build's message tells of a full disk, a killed process or the like.
+/// Whether a failed build's message reports a system failure, such as a full disk or a killed
+/// process.
 fn is_machine_fault(message: &str) -> bool {
     let is_quoted_source = |line: &str| line.contains(" | ") || line.contains("#error");
     let mut lines = message.lines().filter(|line| !is_quoted_source(line));
     lines.any(|line| {
         let before = |fault| line.split_once(fault).map(|(before, _)| before);
-        // Within a string, it is the program that speaks.
+        // Text inside quotes comes from the program's source, not from the compiler.
         let mut starts = MACHINE_FAULTS.iter().filter_map(before);
         starts.any(|start| start.matches('"').count() % 2 == 0)
     })

@@ -32,7 +32,7 @@ use crate::run::System;
     version,
     about,
     after_help = "\
-Exit status: 0 when all passed, 1 when a solution failed, 2 for a wrong call, a bad
+Exit status: 0 when all passed, 1 when a solution failed, 2 for wrong arguments, a bad
 configuration or a failing checker.
 
 Example:
@@ -52,12 +52,13 @@ enum Command {
     Test(test::Test),
     /// Record new or changed snapshots
     ///
-    /// A case with no answer file is held against a snapshot of its output, standard error and exit
-    /// status. A crash by signal or a broken limit is never recorded, and no answer file is touched.
+    /// A case with no answer file is compared with a snapshot of its output, standard error and
+    /// exit status. A run that crashed with a signal or exceeded a limit is never recorded, and
+    /// answer files are never changed.
     Accept(accept::Accept),
     /// List the problems of this workspace, with their limits and numbers of cases
     List(list::List),
-    /// Check that an ICPC package's submissions get the verdicts they should
+    /// Check that an ICPC package's submissions get their expected verdicts
     Verify(verify::Verify),
     /// Make a workspace, in which `judge test` and `cargo test` both run the cases
     Init(init::Init),
@@ -70,7 +71,7 @@ enum Command {
     ///
     /// A case with no answer is a snapshot case, which `judge accept` records.
     Add(add::Add),
-    /// Take problems and contests from the Competitive Companion browser extension
+    /// Import problems and contests from the Competitive Companion browser extension
     ///
     /// Each problem is made from the template, with its limits, address and samples. Importing it again
     /// adds missing samples and changes nothing else.
@@ -88,11 +89,11 @@ enum Command {
     Bundle(bundle::Bundle),
     /// Show or empty the folder in which builds are kept
     ///
-    /// It is trimmed by itself: past 1 GiB, the builds that were used least recently go.
+    /// When it exceeds 1 GiB, the least recently used builds are removed automatically.
     Cache(cache::Cache),
     /// Print a script that completes commands and flags in a shell
     Completions(completions::Completions),
-    /// Test a solution, send it to an online judge and follow its verdict
+    /// Test a solution, send it to an online judge and wait for its verdict
     ///
     /// Rust is sent as a bundle, any other language as its one source file. Kattis takes its settings
     /// from ~/.kattisrc, and DOMjudge its login from ~/.netrc.
