@@ -50,10 +50,10 @@ fn the_memory_shown_is_not_the_judges() {
         folder.json(&format!("test -c true -d test {filter}"))["cases"][0]["memory_kib"].as_u64()
     };
     let alone = memory("").unwrap();
-    // Listing these costs the judge some megabytes.
+    // Their paths alone cost the judge 9 MB, while the figure varies by 2 MB in a debug build.
     let deep = vec!["x".repeat(250); 12].join("/");
-    (0..1000).for_each(|number| folder.write(&format!("test/{deep}/{number}.in"), ""));
-    assert!(memory("--fail-fast").unwrap() < alone + 1024);
+    (0..3000).for_each(|number| folder.write(&format!("test/{deep}/{number}.in"), ""));
+    assert!(memory("--fail-fast").unwrap() < alone + 4096);
 }
 
 #[test]
