@@ -4,10 +4,19 @@
 //! makes each case file a test of `cargo test`.
 
 #![deny(unsafe_code)]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "the command uses it, and that build reports the rest"
+    )
+)]
 
 mod build;
 mod cargo_test;
 mod check;
+#[cfg(feature = "cli")]
 mod cli;
 mod commands;
 mod formats;
@@ -43,6 +52,7 @@ pub fn cargo_test(root: impl AsRef<Path>) -> ExitCode {
 }
 
 /// The `judge` command. Not part of the library's interface.
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub fn command_line() -> ExitCode {
     let status = cli::main();

@@ -57,7 +57,7 @@ struct Project {
 impl Project {
     fn new(name: &str) -> Self {
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '2021'\n[dev-dependencies]\njudge = {{ path = {REPOSITORY:?} }}\n\
+            "[package]\nname = '{name}'\nedition = '2021'\n[dev-dependencies]\njudge = {{ path = {REPOSITORY:?}, default-features = false }}\n\
              [[test]]\nname = 'cases'\nharness = false\n[profile.dev]\ndebug = false\n"
         );
         let folder = Folder::with(&[("Cargo.toml", &manifest), ("src/main.rs", DOUBLE)]);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::compiler::Output;
 use super::executable::Environment;
+use super::file_kinds::has_extension;
 use super::headers::Search;
 use super::language::Language;
 use super::make_rules;
@@ -102,10 +103,7 @@ impl Attempt<'_> {
 
     /// A module in both `a.rs` and `a/mod.rs` is an error.
     fn note_rust(&self, listed: &[PathBuf], reads: &mut Reads) {
-        for file in listed
-            .iter()
-            .filter(|file| mentions::has_extension(file, &["rs"]))
-        {
+        for file in listed.iter().filter(|file| has_extension(file, &["rs"])) {
             let rival = match file.parent().filter(|_| file.ends_with("mod.rs")) {
                 Some(folder) => folder.with_extension("rs"),
                 None => file.with_extension("").join("mod.rs"),

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use walkdir::DirEntry;
-
+use super::file_kinds::has_extension;
 use super::record::Reads;
 use crate::model::MIB;
 use crate::os::files;
@@ -19,26 +18,6 @@ pub fn text_of(path: &Path) -> String {
         .is_file()
         .then(|| files::read_start(path, LONGEST_TEXT));
     String::from_utf8_lossy(&bytes.and_then(Result::ok).unwrap_or_default()).into()
-}
-
-pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extensions.iter().any(|known| extension == known.as_ref())
-}
-
-pub fn is_case_file(path: &Path) -> bool {
-    has_extension(path, &["in", "ans", "out", "snap", "new", "interaction"])
-}
-
-/// Editors' and builds' own files within a walk. Cargo and Python mark theirs.
-pub fn is_noise(entry: &DirEntry) -> bool {
-    let name = files::name(entry.path());
-    let is_noise = name.starts_with(['.', '#'])
-        || name.ends_with('~')
-        || name.ends_with(".snap.new")
-        || ["__pycache__", "node_modules"].contains(&&*name)
-        || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists());
-    is_noise && entry.depth() > 0
 }
 
 /// What stands between quotes on one line.

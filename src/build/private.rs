@@ -10,7 +10,8 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 
-use super::mentions::{self, Imports, text_of};
+use super::file_kinds::is_case_file;
+use super::mentions::{Imports, text_of};
 use super::record::{Inputs, Reads};
 use crate::model::MIB;
 use crate::os::{self, files, system};
@@ -190,7 +191,7 @@ impl Copies {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let path = entry.path();
             // Python trusts what is there by the second of a save, and so can run an old module.
-            if path.ends_with("__pycache__") || (!with_cases && mentions::is_case_file(&path)) {
+            if path.ends_with("__pycache__") || (!with_cases && is_case_file(&path)) {
                 continue;
             }
             match system::link(&path, &self.place(&path)) {

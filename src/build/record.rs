@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::mentions::{is_case_file, is_noise};
+use super::file_kinds::{is_case_file, is_noise};
 use crate::model::MIB;
 use crate::os::system::{self, Stamp};
 

@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::executable::Environment;
+use super::file_kinds::has_extension;
 use super::mentions::{self, text_of};
 use super::record::{self, Reads, Tree};
 use crate::os::{files, system};
@@ -173,8 +174,8 @@ impl<'a> Command<'a> {
     fn note_script(&mut self, path: &Path, depth: usize, reads: &mut Reads) {
         let whole = self.base.join(path);
         let start = files::read_start(&whole, 2);
-        let is_script = start.is_ok_and(|start| start == b"#!")
-            || mentions::has_extension(path, &["sh", "bash", "mk"]);
+        let is_script =
+            start.is_ok_and(|start| start == b"#!") || has_extension(path, &["sh", "bash", "mk"]);
         let is_own = !system::is_installed(&whole);
         if is_script && is_own && depth < SCRIPT_DEPTH && self.followed.insert(path.to_owned()) {
             reads.files.insert(path.to_owned());

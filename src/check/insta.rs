@@ -4,24 +4,10 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
 
-use crate::formats::yaml;
+use super::insta_yaml::{self, Behavior};
 use crate::model::Recording;
 use crate::os::files::{self, shown};
-
-#[derive(Default, Deserialize)]
-struct SettingsFile {
-    behavior: Option<Behavior>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Behavior {
-    update: Option<String>,
-    force_update: bool,
-    force_pass: bool,
-}
 
 pub struct Settings {
     file: PathBuf,
@@ -36,9 +22,9 @@ impl Settings {
         let mut candidates = root
             .iter()
             .flat_map(|root| names.map(|name| root.join(name)));
-        let file = candidates.find(|path| path.is_file()).unwrap_or_default();
-        let settings: SettingsFile = yaml::read(&file, |text| text)?;
-        let behavior = settings.behavior.unwrap_or_default();
+        let file = candidates.find(|path| path.is_file());
+        let behavior = file.as_deref().map(insta_yaml::read).transpose()?;
+        let (file, behavior) = (file.unwrap_or_default(), behavior.unwrap_or_default());
         Ok(Self { file, behavior })
     }
 

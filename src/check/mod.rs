@@ -7,6 +7,7 @@ mod decimal;
 mod exact;
 pub mod external;
 pub mod insta;
+mod insta_yaml;
 mod scanner;
 pub mod snapshot;
 mod squeeze;
@@ -87,6 +88,11 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
 }
 
 /// White space as C's `isspace` has it, which is what contest judges split tokens on.
+/// The length of `bytes` up to its last white space, after which a token may be unfinished.
+fn whole_tokens(bytes: &[u8]) -> usize {
+    bytes.iter().rposition(|&byte| is_space(byte)).unwrap_or(0)
+}
+
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }

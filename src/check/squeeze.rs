@@ -1,7 +1,6 @@
 //! Finds in bulk how far two texts agree when every run of white space counts as one space.
 
-use super::tokens::whole_tokens;
-use super::{common_prefix, is_space};
+use super::{common_prefix, is_space, whole_tokens};
 
 const BLOCK: usize = 16;
 /// Small enough that both texts and their squeezed copies stay in the first-level cache.

@@ -7,7 +7,7 @@ use std::io;
 
 use super::scanner::Scanner;
 use super::squeeze::Squeezer;
-use super::{Compared, Mismatch, common_prefix, decimal, is_space};
+use super::{Compared, Mismatch, common_prefix, decimal, is_space, whole_tokens};
 use crate::model::Difference;
 use crate::model::TokenRules;
 use crate::model::text::escape_line;
@@ -226,11 +226,6 @@ fn quote_around(token: &[u8], place: usize) -> String {
     let dots = |cut: bool| if cut { "…" } else { "" };
     let text = escape_line(&token[start..end]);
     format!("`{}{text}{}`", dots(start > 0), dots(end < token.len()))
-}
-
-/// The length of `bytes` up to its last white space, after which a token may be unfinished.
-pub(super) fn whole_tokens(bytes: &[u8]) -> usize {
-    bytes.iter().rposition(|&byte| is_space(byte)).unwrap_or(0)
 }
 
 /// The token, or piece of one, at the scanner's position; empty at white space or the end.

@@ -1,17 +1,28 @@
 //! What each command does, from its options to its exit status.
 
+#[cfg(feature = "cli")]
 pub mod accept;
+#[cfg(feature = "cli")]
 pub mod bundle;
+#[cfg(feature = "cli")]
 pub mod cache;
 mod context;
+#[cfg(feature = "cli")]
 pub mod list;
+#[cfg(feature = "cli")]
 pub mod listen;
+#[cfg(feature = "cli")]
 pub mod scaffold;
 pub mod select;
+#[cfg(feature = "cli")]
 pub mod stress;
+#[cfg(feature = "cli")]
 pub mod submit;
+#[cfg(feature = "cli")]
 pub mod test;
+#[cfg(feature = "cli")]
 pub mod verify;
+#[cfg(feature = "cli")]
 pub mod watch;
 
 use crate::model::Verdict;

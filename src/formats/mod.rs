@@ -7,6 +7,8 @@ pub mod cases;
 pub mod checker;
 mod icpc;
 mod library_checker;
+#[cfg_attr(not(feature = "cli"), path = "parsers/absent.rs")]
+mod parsers;
 mod plain;
 mod polygon;
 mod problem_toml;

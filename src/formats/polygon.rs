@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
+use super::parsers::parse_xml;
 use super::{Format, plain, program_at};
 use crate::model::{Checker, External, Limits, Problem, Protocol, Rules};
 use crate::os::files::{self, shown};
@@ -64,7 +65,7 @@ fn find(folder: &Path) -> Option<PathBuf> {
 }
 
 fn read(settings: &Path, folder: &Path) -> Result<Problem> {
-    let file: ProblemFile = quick_xml::de::from_str(&files::read_text(settings)?)?;
+    let file: ProblemFile = parse_xml(&files::read_text(settings)?)?;
     let mut sets = file.judging.testset.iter();
     let tests = sets.find(|set| set.name == "tests");
     let tests = tests.context("it has no testset named `tests`")?;

@@ -3,20 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_saphyr::budget::BudgetBreach;
-use serde_saphyr::granit_parser::ErrorKind;
-use serde_saphyr::{
-    DuplicateKeyPolicy, Error, ExternalMessageSource, NonFiniteFloatPolicy, Options,
-    UserMessageFormatter,
-};
 
+use super::parsers::parse_yaml;
 use crate::os::files::{self, shown};
-
-const DEEPEST: usize = 64;
-const MOST_VALUES: usize = 250_000;
 
 /// The keys of a map that were not read.
 pub type OtherKeys = BTreeMap<String, IgnoredAny>;
@@ -30,57 +22,7 @@ pub fn read<T: DeserializeOwned + Default>(
         return Ok(T::default());
     }
     let text = rewrite(files::read_text(path)?);
-    let parsed = serde_saphyr::from_str_with_options::<Option<T>>(&text, options());
-    let parsed = parsed.map_err(|error| {
-        let line = error.location().map_or(1, |location| location.line());
-        anyhow!("{}:{line}: {}", shown(path), cause(&error))
-    })?;
-    Ok(parsed.unwrap_or_default())
-}
-
-fn options() -> Options {
-    serde_saphyr::options! {
-        budget: serde_saphyr::budget! {
-            max_depth: DEEPEST,
-            flow_nesting_limit: DEEPEST,
-            max_nodes: MOST_VALUES,
-            // Hundreds of submissions may share one anchor.
-            enforce_alias_anchor_ratio: false,
-        },
-        // Arguments such as `no`, `007` and `1_000` have to reach a program as they are written.
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        allow_numeric_underscores: false,
-        lowercase_radix_prefixes_only: true,
-        // As in the YAML reader of problemtools.
-        duplicate_keys: DuplicateKeyPolicy::LastWins,
-        non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
-        emit_comments: false,
-        with_snippet: false,
-    }
-}
-
-fn cause(error: &Error) -> String {
-    match error {
-        _ if is_too_deep(error) => format!("it is nested more than {DEEPEST} levels deep"),
-        Error::AliasError { error, .. } => cause(error),
-        Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
-            format!("it is too large; the limit is {MOST_VALUES} values, with aliases expanded")
-        }
-        _ => error.render_with_formatter(&UserMessageFormatter),
-    }
-}
-
-fn is_too_deep(error: &Error) -> bool {
-    match error {
-        Error::Budget { breach, .. } => matches!(breach, BudgetBreach::Depth { .. }),
-        // Brackets are counted earlier, by the parser.
-        Error::ExternalMessage { source, .. } => matches!(
-            &**source,
-            ExternalMessageSource::Parser(error) if *error.kind() == ErrorKind::RecursionLimitExceeded
-        ),
-        _ => false,
-    }
+    Ok(parse_yaml(path, &text)?.unwrap_or_default())
 }
 
 /// Warns of each key that is neither read nor among the space-separated `harmless` ones.

@@ -4,6 +4,7 @@ mod diff;
 mod encoding;
 pub mod failure;
 mod output;
+#[cfg(feature = "cli")]
 mod reporters;
 pub mod style;
 
@@ -11,6 +12,7 @@ use std::io::{self, Write};
 
 use crate::model::text;
 pub use output::{note_write, output_failed, print, print_aside};
+#[cfg(feature = "cli")]
 pub use reporters::{
     Format, Progress, Reporter, not_started, reporter, reporter_aside, table, verification,
 };

@@ -63,6 +63,25 @@ fn init_names_the_source_that_it_was_built_from_or_is_given() {
     assert_eq!(excluded[0].as_str(), Some("my \"judge\""));
 }
 
+#[test]
+fn a_new_workspace_builds_few_crates_and_no_c() {
+    let folder = workspace();
+    let lock = std::fs::read(format!("{REPOSITORY}/Cargo.lock")).unwrap();
+    folder.write("Cargo.lock", lock);
+    let mut cargo = assert_cmd::Command::from_std(folder.program(env!("CARGO")));
+    let arguments = "tree --workspace --edges normal,build,dev --prefix none --format {p}";
+    let tree = cargo.args(arguments.split(' ')).assert().success();
+    let tree = String::from_utf8_lossy(&tree.get_output().stdout);
+    let crates: std::collections::BTreeSet<(&str, &str)> = (tree.lines())
+        .filter_map(|line| line.trim_end_matches(" (*)").split_once(' '))
+        .collect();
+    let has = |wanted| crates.iter().any(|(name, _)| *name == wanted);
+    assert!(has("judge") && has("libtest-mimic"), "{tree}");
+    assert!(crates.len() <= 70, "{} crates: {crates:?}", crates.len());
+    // Build scripts compile C through these.
+    assert!(!has("cc") && !has("cmake"), "{tree}");
+}
+
 /// The real build script, in a package that builds in a moment and prints what `init` would use.
 #[test]
 fn each_install_records_its_own_origin_though_they_share_a_target_folder() {

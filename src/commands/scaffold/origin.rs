@@ -79,7 +79,10 @@ impl Origin {
                 [("git", url.clone())].into_iter().chain(commit).collect()
             }
         };
-        format!("judge = {}", InlineTable::from_iter(keys))
+        let mut table = InlineTable::from_iter(keys);
+        // `cargo test` needs none of the crates that only the command uses.
+        table.insert("default-features", false.into());
+        format!("judge = {table}")
     }
 }
 

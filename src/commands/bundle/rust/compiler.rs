@@ -9,7 +9,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Bundle;
-use super::output::TRAILER;
 use crate::build::Services;
 use crate::build::cargo::{self, Build};
 use crate::model::{Ending, Finished, Limits, Source};
@@ -17,6 +16,8 @@ use crate::os::{files, temporary_folder};
 use crate::run::{Launch, run_to_end};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
+/// What a bundled executable ends with. The loader does not read it.
+pub const TRAILER: &[u8] = b"\nMade by `judge bundle --binary`\n";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linking {

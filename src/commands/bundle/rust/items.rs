@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Ident, Item, Visibility};
 
 use super::crates::SOLUTION;
-use super::load::Folders;
+use super::load::{Folders, is_private};
 use super::paths::{Mentions, Path, Role};
 use super::tree::{Binding, Content, Kind, ModuleId, PieceId, Tree};
 
@@ -202,10 +202,6 @@ fn names(item: &Item) -> Vec<(&Ident, &Visibility)> {
         Item::ForeignMod(block) => block.items.iter().filter_map(foreign).collect(),
         _ => Vec::new(),
     }
-}
-
-pub fn is_private(visibility: &Visibility) -> bool {
-    matches!(visibility, Visibility::Inherited)
 }
 
 fn has_attribute(attributes: &[Attribute], name: &str) -> bool {

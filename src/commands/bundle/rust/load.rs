@@ -13,13 +13,16 @@ use syn::{Attribute, Meta};
 
 use super::cfg::Conditions;
 use super::crates::{Crate, CrateId, SOLUTION, Treatment};
-use super::items::is_private;
 use super::paths::Mentions;
 use super::source::SourceFile;
 use super::tree::{Binding, Content, Kind, Module, ModuleId, Tree, Unit};
 use crate::os::files::shown;
 
 const MAX_MODULE_DEPTH: usize = 32;
+
+pub fn is_private(visibility: &syn::Visibility) -> bool {
+    matches!(visibility, syn::Visibility::Inherited)
+}
 
 /// Where rustc looks for the files of a module's children.
 pub struct Folders {

@@ -6,15 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Linking;
+use super::compiler::{Linking, TRAILER};
 use crate::model::text::escape_line;
 use crate::os::files::{self, shown};
 use crate::os::system;
 
 /// What a source bundle starts with.
 const HEADING: &str = "// Made by `judge bundle` from the sources of";
-/// What a bundled executable ends with. The loader does not read it.
-pub const TRAILER: &[u8] = b"\nMade by `judge bundle --binary`\n";
 
 /// The source under a line that marks it as a bundle, and tells later whether it was edited.
 pub fn headed(name: &str, source: &str) -> String {

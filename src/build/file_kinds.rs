@@ -1,0 +1,27 @@
+//! Telling files apart by their names.
+
+use std::path::Path;
+
+use walkdir::DirEntry;
+
+use crate::os::files;
+
+pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extensions.iter().any(|known| extension == known.as_ref())
+}
+
+pub fn is_case_file(path: &Path) -> bool {
+    has_extension(path, &["in", "ans", "out", "snap", "new", "interaction"])
+}
+
+/// Editors' and builds' own files within a walk. Cargo and Python mark theirs.
+pub fn is_noise(entry: &DirEntry) -> bool {
+    let name = files::name(entry.path());
+    let is_noise = name.starts_with(['.', '#'])
+        || name.ends_with('~')
+        || name.ends_with(".snap.new")
+        || ["__pycache__", "node_modules"].contains(&&*name)
+        || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists());
+    is_noise && entry.depth() > 0
+}

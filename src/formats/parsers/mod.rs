@@ -1,0 +1,9 @@
+//! The parsers whose crates come with the feature `cli`. `absent.rs` stands in without it.
+
+mod yaml;
+mod zip;
+
+pub use quick_xml::de::from_str as parse_xml;
+
+pub use self::yaml::parse_yaml;
+pub use self::zip::unzip;
