@@ -69,7 +69,7 @@ pub fn get_or_build(
         *inputs = record.inputs(folder);
 
         // A build that writes one of its own inputs does so each time, with the same content.
-        let is_own_doing = torn.is_some_and(|before| before.holds(folder));
+        let is_own_doing = torn.is_some_and(|before| before.is_unchanged(folder));
         let is_sound = key == current_key() && (!record.is_torn || is_own_doing);
         if result.is_err() || !is_sound {
             let _ = fs::remove_dir_all(&entry);
@@ -90,7 +90,7 @@ pub fn get_or_build(
             let list = Vec::from_iter(names.take(BUILDS_PER_KEY)).join("\n");
             files::replace(&index.join(LIST), list.as_bytes())?;
         }
-        store::grew(&entry)?;
+        store::record_growth(&entry)?;
         return Ok(output);
     }
 }
@@ -99,5 +99,5 @@ fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {
     let entry = store::claim(name).ok()?;
     let record: Record = serde_json::from_slice(&fs::read(entry.join(RECORD)).ok()?).ok()?;
     let output = entry.join(OUTPUT);
-    (output.is_dir() && record.holds(folder)).then_some((output, record))
+    (output.is_dir() && record.is_unchanged(folder)).then_some((output, record))
 }

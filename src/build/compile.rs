@@ -42,7 +42,7 @@ pub fn build(
     let languages = &languages.for_source(sent_for.unwrap_or(path))?;
     let language = match choose(languages, language, folder, &all_files) {
         Err(_) if language.is_none() && files::is_executable(path) => {
-            return Ok(ready_made(services, path, inputs)?);
+            return Ok(prebuilt(services, path, inputs)?);
         }
         found => found?,
     };
@@ -61,7 +61,7 @@ pub fn build(
     Recipe::new(services, &language, folder, sources, entry, env)?.build(path.is_dir(), inputs)
 }
 
-fn ready_made(services: &Services, path: &Path, inputs: &mut Inputs) -> Result<Executable> {
+fn prebuilt(services: &Services, path: &Path, inputs: &mut Inputs) -> Result<Executable> {
     if os::is_temporary(path) {
         return Ok(Executable::file(path));
     }

@@ -15,7 +15,7 @@ use crate::run::{BatchRun, Launch, Runner};
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
 /// The messages with which compilers, linkers and shells report a system failure.
-const MACHINE_FAULTS: [&str; 16] = [
+const SYSTEM_FAILURES: [&str; 16] = [
     "No space left on device",
     "no space left on device",
     "Disk quota exceeded",
@@ -91,7 +91,7 @@ impl Output {
             Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
             // A script passes on its child's signal as 128 and the signal's number.
             Ending::Crashed(_) | Ending::Exited(129..=159) => broken(),
-            Ending::Exited(_) if is_machine_fault(message) => broken(),
+            Ending::Exited(_) if is_system_failure(message) => broken(),
             Ending::Exited(_) if !message.trim().is_empty() => BuildError::Compile(message.clone()),
             _ => BuildError::Compile(format!("{compiler} {ending}\n{message}")),
         })
@@ -106,13 +106,13 @@ fn lacks_toolchain(message: &str) -> bool {
 
 /// Whether a failed build's message reports a system failure, such as a full disk or a killed
 /// process.
-fn is_machine_fault(message: &str) -> bool {
+fn is_system_failure(message: &str) -> bool {
     let is_quoted_source = |line: &str| line.contains(" | ") || line.contains("#error");
     let mut lines = message.lines().filter(|line| !is_quoted_source(line));
     lines.any(|line| {
         let before = |fault| line.split_once(fault).map(|(before, _)| before);
         // Text inside quotes comes from the program's source, not from the compiler.
-        let mut starts = MACHINE_FAULTS.iter().filter_map(before);
+        let mut starts = SYSTEM_FAILURES.iter().filter_map(before);
         starts.any(|start| start.matches('"').count() % 2 == 0)
     })
 }

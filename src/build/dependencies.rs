@@ -1,4 +1,5 @@
-//! Works out what a compiler read, from its own list where it gives one, and else by generous guesses.
+//! Works out what a compiler read, from its dependency list if it gives one, and otherwise by
+//! guessing too much rather than too little.
 
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use super::mentions::{self, HEADER_EXTENSIONS, Imports, text_of};
 use super::record::{Reads, Tree};
 use super::toolchain::{self, Command};
 
-/// A build that has ended, well or not.
+/// A finished build, successful or not.
 pub struct Attempt<'a> {
     pub language: &'a Language,
     pub compiler: &'a Path,
@@ -74,7 +75,7 @@ impl Attempt<'_> {
             self.note_guesses(&command, reads);
         }
         if has_failed {
-            self.note_blamed(reads);
+            self.note_files_in_errors(reads);
         }
     }
 
@@ -104,11 +105,11 @@ impl Attempt<'_> {
     /// A module in both `a.rs` and `a/mod.rs` is an error.
     fn note_rust(&self, listed: &[PathBuf], reads: &mut Reads) {
         for file in listed.iter().filter(|file| has_extension(file, &["rs"])) {
-            let rival = match file.parent().filter(|_| file.ends_with("mod.rs")) {
+            let other_spelling = match file.parent().filter(|_| file.ends_with("mod.rs")) {
                 Some(folder) => folder.with_extension("rs"),
                 None => file.with_extension("").join("mod.rs"),
             };
-            reads.seek(self.base, &rival);
+            reads.seek(self.base, &other_spelling);
         }
     }
 
@@ -183,7 +184,7 @@ impl Attempt<'_> {
     }
 
     /// A failed build lists little, but its message names what is broken or missing.
-    fn note_blamed(&self, reads: &mut Reads) {
+    fn note_files_in_errors(&self, reads: &mut Reads) {
         let message = &self.output.stderr;
         let in_backticks = message.split('`').skip(1).step_by(2);
         let words = mentions::words(message, "_-+./").chain(mentions::quoted(message));

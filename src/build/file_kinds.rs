@@ -15,13 +15,13 @@ pub fn is_case_file(path: &Path) -> bool {
     has_extension(path, &["in", "ans", "out", "snap", "new", "interaction"])
 }
 
-/// Editors' and builds' own files within a walk. Cargo and Python mark theirs.
-pub fn is_noise(entry: &DirEntry) -> bool {
+/// Whether this is an editor's file or build output. Cargo and Python mark their folders.
+pub fn is_editor_or_build_file(entry: &DirEntry) -> bool {
     let name = files::name(entry.path());
-    let is_noise = name.starts_with(['.', '#'])
+    let is_editor_or_build_file = name.starts_with(['.', '#'])
         || name.ends_with('~')
         || name.ends_with(".snap.new")
         || ["__pycache__", "node_modules"].contains(&&*name)
         || (entry.file_type().is_dir() && entry.path().join("CACHEDIR.TAG").exists());
-    is_noise && entry.depth() > 0
+    is_editor_or_build_file && entry.depth() > 0
 }

@@ -1,4 +1,4 @@
-//! The files that a text may name, where no compiler tells. These guesses err towards too many.
+//! Guesses which files a source refers to, when no compiler lists them. It may find too many.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,7 @@ pub fn text_of(path: &Path) -> String {
     String::from_utf8_lossy(&bytes.and_then(Result::ok).unwrap_or_default()).into()
 }
 
-/// What stands between quotes on one line.
+/// The strings in quotes, each within one line.
 pub fn quoted(text: &str) -> impl Iterator<Item = &str> {
     let within = |quote| (text.lines()).flat_map(move |line| line.split(quote).skip(1).step_by(2));
     let all = within('"').chain(within('\''));
@@ -47,8 +47,8 @@ pub struct Imports<'a> {
 }
 
 impl Imports<'_> {
-    const MOST_FILES: usize = 2000;
-    const MOST_FOLDERS: usize = 100;
+    const MAX_FILES: usize = 2000;
+    const MAX_FOLDERS: usize = 100;
 
     /// Tries each word of each text as a module and as a package, in each folder.
     pub fn find(&self, starts: &[PathBuf], reads: &mut Reads) -> BTreeSet<PathBuf> {
@@ -81,8 +81,8 @@ impl Imports<'_> {
                 if !tried.insert(path.clone()) {
                     continue;
                 }
-                if self.base.join(&path).is_dir() && folders.len() < Self::MOST_FOLDERS {
-                    // `..` and `.` would lead round in circles.
+                if self.base.join(&path).is_dir() && folders.len() < Self::MAX_FOLDERS {
+                    // `..` and `.` would cause cycles.
                     let is_new = !path.ends_with("..") && !self.is_among(&path, &folders);
                     folders.extend(is_new.then(|| path.clone()));
                 }
@@ -94,7 +94,7 @@ impl Imports<'_> {
                     }
                 }
             }
-            reads.is_incomplete |= found.len() > Self::MOST_FILES;
+            reads.is_incomplete |= found.len() > Self::MAX_FILES;
             if reads.is_incomplete || (unread.is_empty() && folders.len() == known_folders) {
                 reads.files.extend(found.iter().cloned());
                 return found;

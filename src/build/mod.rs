@@ -28,6 +28,6 @@ mod toolchain;
 pub use builder::Builder;
 pub use config::Languages;
 pub use executable::{BuildError, Executable};
-pub use file_kinds::is_noise;
+pub use file_kinds::is_editor_or_build_file;
 pub use record::{Inputs, Tree};
 pub use services::Services;

@@ -41,7 +41,7 @@ pub struct Copies {
 struct Made {
     files: HashSet<PathBuf>,
     folders: HashSet<PathBuf>,
-    /// With whether their cases are linked too.
+    /// The folders whose files have links, and whether that includes their case files.
     linked: HashSet<(PathBuf, bool)>,
 }
 
@@ -88,7 +88,7 @@ impl Copies {
             )?;
             self.place(&real)
         } else {
-            // Under its own name, by which it may choose what to do.
+            // The copy keeps the name, since a program may behave differently under another.
             let named = normal(path)?;
             let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
             self.copy(&named, &mut made)?;
@@ -190,7 +190,8 @@ impl Copies {
         }
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let path = entry.path();
-            // Python trusts what is there by the second of a save, and so can run an old module.
+            // Python validates cached bytecode by a timestamp in seconds, so it could run a stale
+            // module.
             if path.ends_with("__pycache__") || (!with_cases && is_case_file(&path)) {
                 continue;
             }

@@ -93,7 +93,7 @@ impl<'a> Recipe<'a> {
             );
             let compile = |into: &Path, reads: &mut Reads| self.compile(into, is_folder, reads);
             let result = cache::get_or_build(settings, self.folder, &self.sources, inputs, compile);
-            inputs.files.extend(toolchain::selectors(self.folder));
+            inputs.files.extend(toolchain::version_files(self.folder));
             built = Some(result?);
         }
         self.start(built, inputs)

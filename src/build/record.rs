@@ -1,6 +1,7 @@
-//! What a build depended on, and whether all of that is still as it was.
+//! Records what a build depended on, and checks whether any of that has changed.
 //!
-//! Relative paths start at the program's folder, so a record can hold for a copy of that folder.
+//! Relative paths start at the program's folder, so a record is also valid for a copy of that
+//! folder. A file's stamp is its size, inode and timestamps.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
@@ -13,31 +14,31 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::file_kinds::{is_case_file, is_noise};
+use super::file_kinds::{is_case_file, is_editor_or_build_file};
 use crate::model::MIB;
 use crate::os::system::{self, Stamp};
 
 /// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
 const LONGEST_TICK: Duration = Duration::from_secs(3);
-/// A larger file is known by its stamp.
+/// A larger file is compared by its stamp, not by its content.
 const LARGEST_HASHED: u64 = 32 * MIB;
-/// A build that may read from a larger tree is not kept.
+/// A build that may read from a folder with more files than this is not cached.
 const LARGEST_TREE: usize = 50_000;
 
 /// What a build read or looked for.
 #[derive(Default)]
 pub struct Reads {
-    /// Known by content. They need not exist.
+    /// Compared by content. They need not exist.
     pub files: BTreeSet<PathBuf>,
     /// Those that the compiler says it read.
     pub listed: Vec<PathBuf>,
-    /// Parts of the toolchain, known by their stamps.
+    /// Parts of the toolchain, compared by their stamps.
     pub tools: BTreeSet<PathBuf>,
     pub trees: BTreeSet<Tree>,
     pub variables: BTreeSet<String>,
-    /// It read something that cannot be followed, so it is good for this run only.
+    /// The build read something that cannot be tracked, so it is valid for this run only.
     pub is_incomplete: bool,
-    /// By folder, the names of which it matters whether they exist.
+    /// The names that the build looked for in each folder. Only their existence matters.
     sought: BTreeMap<PathBuf, BTreeSet<String>>,
 }
 
@@ -45,7 +46,7 @@ pub struct Reads {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Tree {
     pub folder: PathBuf,
-    /// If empty, all but those of cases.
+    /// If empty, every file counts except case files.
     pub extensions: Vec<String>,
     pub is_deep: bool,
 }
@@ -56,7 +57,7 @@ impl Tree {
         let root = base.join(&self.folder);
         let depth = if self.is_deep { usize::MAX } else { 1 };
         let walk = WalkDir::new(&root).follow_links(true).max_depth(depth);
-        let entries = (walk.into_iter()).filter_entry(|entry| !is_noise(entry));
+        let entries = (walk.into_iter()).filter_entry(|entry| !is_editor_or_build_file(entry));
         let mut files = Vec::new();
         for (count, entry) in entries.flatten().enumerate() {
             if count > LARGEST_TREE {
@@ -141,20 +142,20 @@ pub struct Record {
 #[derive(Serialize, Deserialize)]
 struct Seen {
     path: PathBuf,
-    /// Only of what was old enough that any change will show in its stamp.
+    /// Set only if the file was old enough for any later change to alter its stamp.
     stamp: Option<u64>,
     digest: u64,
 }
 
 impl Seen {
-    fn holds(&self, base: &Path, digest: impl FnOnce(&Path) -> u64) -> bool {
+    fn is_unchanged(&self, base: &Path, digest: impl FnOnce(&Path) -> u64) -> bool {
         let path = base.join(&self.path);
         self.stamp == Some(hash(Stamp::at(&path))) || self.digest == digest(&path)
     }
 }
 
 impl Record {
-    /// Looks at what a build read. It `started` at that time by the file system's clock.
+    /// Records the current state of what a build read. `started` is by the file system's clock.
     pub fn new(mut reads: Reads, base: &Path, started: SystemTime) -> Self {
         let mut trees = Vec::new();
         for tree in reads.trees {
@@ -174,8 +175,9 @@ impl Record {
         // The digest comes first: a change between the two then shows as a recent stamp.
         let mut see = |path: PathBuf, digest| {
             let stamp = stamp_of(&path);
-            let is_settled = stamp.is_some_and(|stamp| stamp.changed + LONGEST_TICK < started);
-            let stamp = is_settled.then(|| hash(stamp));
+            let is_unchanged_since =
+                stamp.is_some_and(|stamp| stamp.changed + LONGEST_TICK < started);
+            let stamp = is_unchanged_since.then(|| hash(stamp));
             Seen {
                 path,
                 stamp,
@@ -213,12 +215,12 @@ impl Record {
         }
     }
 
-    pub fn holds(&self, base: &Path) -> bool {
+    pub fn is_unchanged(&self, base: &Path) -> bool {
         (self.variables.iter()).all(|(name, value)| hash(std::env::var_os(name)) == *value)
             && (self.tools.iter()).all(|(path, stamp)| hash(Stamp::at(&base.join(path))) == *stamp)
-            && (self.files.iter()).all(|file| file.holds(base, content))
+            && (self.files.iter()).all(|file| file.is_unchanged(base, content))
             && (self.folders.iter())
-                .all(|(folder, names)| folder.holds(base, |path| presence(path, names)))
+                .all(|(folder, names)| folder.is_unchanged(base, |path| presence(path, names)))
             && (self.trees.iter()).all(|(tree, files)| hash(tree.files(base)) == *files)
     }
 
@@ -264,7 +266,7 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// A digest of a file, or of there being none.
+/// A digest of a file's content, or a marker if it does not exist.
 pub fn content(path: &Path) -> u64 {
     let Some(stamp) = Stamp::at(path).filter(|stamp| stamp.is_file) else {
         return hash(path.is_dir());

@@ -129,7 +129,7 @@ pub fn release() {
 }
 
 /// Counts a new entry into the cache's size, and trims the cache if that is now too large.
-pub fn grew(entry: &Path) -> Result<()> {
+pub fn record_growth(entry: &Path) -> Result<()> {
     let root = &Run::get()?.root;
     let _lock = lock(root)?;
     let tally = fs::read_to_string(root.join("size")).unwrap_or_default();

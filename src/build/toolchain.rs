@@ -1,4 +1,4 @@
-//! What decides a build apart from its sources: the environment, the tools behind its command, and
+//! What affects a build apart from its sources: the environment, the tools behind its command, and
 //! the files that the command names.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -12,20 +12,20 @@ use super::record::{self, Reads, Tree};
 use crate::os::{files, system};
 
 // In these lists a `*` at either end stands for any text.
-const OF_ANY_TOOL: &str = "PATH HOME LD_* DYLD_* *_VERSION ASDF_* MISE_* NIX_* CONDA_PREFIX";
-const OF_C: &str = "CPATH *_INCLUDE_PATH LIBRARY_PATH GCC_* COMPILER_PATH SOURCE_DATE_EPOCH CCC_* \
+const COMMON_VARIABLES: &str = "PATH HOME LD_* DYLD_* *_VERSION ASDF_* MISE_* NIX_* CONDA_PREFIX";
+const C_VARIABLES: &str = "CPATH *_INCLUDE_PATH LIBRARY_PATH GCC_* COMPILER_PATH SOURCE_DATE_EPOCH CCC_* \
                     CLANG_* CCACHE_* SDKROOT DEVELOPER_DIR *_DEPLOYMENT_TARGET CC CXX *FLAGS";
-const OF_RUST: &str = "RUSTC* RUSTUP_TOOLCHAIN RUSTUP_HOME RUST_TARGET_PATH";
-const OF_JVM: &str = "CLASSPATH JAVA* _JAVA_OPTIONS JDK_* KOTLIN* LANG LC_ALL LC_CTYPE";
-const OF_GO: &str = "GO* CGO_*";
-const OF_INTERPRETERS: &str = "PYTHON* PYENV_* VIRTUAL_ENV NODE_*";
+const RUST_VARIABLES: &str = "RUSTC* RUSTUP_TOOLCHAIN RUSTUP_HOME RUST_TARGET_PATH";
+const JVM_VARIABLES: &str = "CLASSPATH JAVA* _JAVA_OPTIONS JDK_* KOTLIN* LANG LC_ALL LC_CTYPE";
+const GO_VARIABLES: &str = "GO* CGO_*";
+const INTERPRETER_VARIABLES: &str = "PYTHON* PYENV_* VIRTUAL_ENV NODE_*";
 /// These differ between terminals, or between two commands in one.
-const OF_SESSION: &str = "_ PWD OLDPWD SHLVL TERM* COLORTERM COLUMNS LINES SSH_* TMUX* STY WINDOWID \
+const SESSION_VARIABLES: &str = "_ PWD OLDPWD SHLVL TERM* COLORTERM COLUMNS LINES SSH_* TMUX* STY WINDOWID \
                           XDG_SESSION_* VSCODE_* WT_* KITTY_* ITERM_* GNOME_TERMINAL_* WSL_INTEROP \
                           GPG_TTY NEXTEST*";
 
 /// The files by which version managers choose a toolchain, in a source's folder or above.
-const SELECTORS: &str = "rust-toolchain rust-toolchain.toml .python-version .java-version \
+const VERSION_FILES: &str = "rust-toolchain rust-toolchain.toml .python-version .java-version \
                          .go-version .node-version .tool-versions mise.toml .mise.toml";
 /// Tools that compilers call by name.
 const HELPERS: [&str; 7] = ["as", "ld", "cc", "gcc", "ld.lld", "ld.gold", "mold"];
@@ -44,36 +44,38 @@ fn is_listed(list: &str, name: &str) -> bool {
     })
 }
 
-/// The variables that can matter to a language. Of an unknown one, that is nearly all.
+/// The variables that can affect a language's builds: nearly all of them for an unknown language.
 pub fn variables(language: &str, changes: &Environment) -> BTreeMap<OsString, OsString> {
     let lists: &[&str] = match language {
-        "c" | "cpp" => &[OF_ANY_TOOL, OF_C],
-        "rust" => &[OF_ANY_TOOL, OF_C, OF_RUST],
-        "go" => &[OF_ANY_TOOL, OF_C, OF_GO],
-        "java" | "kotlin" => &[OF_ANY_TOOL, OF_JVM],
-        "python3" | "python2" | "javascript" => &[OF_ANY_TOOL, OF_INTERPRETERS],
+        "c" | "cpp" => &[COMMON_VARIABLES, C_VARIABLES],
+        "rust" => &[COMMON_VARIABLES, C_VARIABLES, RUST_VARIABLES],
+        "go" => &[COMMON_VARIABLES, C_VARIABLES, GO_VARIABLES],
+        "java" | "kotlin" => &[COMMON_VARIABLES, JVM_VARIABLES],
+        "python3" | "python2" | "javascript" => &[COMMON_VARIABLES, INTERPRETER_VARIABLES],
         _ => &["*"],
     };
     let matters = |(name, _): &(OsString, OsString)| {
         let text = name.to_string_lossy();
         lists.iter().any(|list| is_listed(list, &text))
-            && !is_listed(OF_SESSION, &text)
+            && !is_listed(SESSION_VARIABLES, &text)
             && !changes.iter().any(|(changed, _)| changed == name)
     };
     std::env::vars_os().filter(matters).collect()
 }
 
 /// Where a file could choose the toolchain for `folder`, the nearest first.
-pub fn selectors(folder: &Path) -> Vec<PathBuf> {
+pub fn version_files(folder: &Path) -> Vec<PathBuf> {
     let folder = folder.canonicalize().unwrap_or_default();
     let in_folder =
-        |folder: &Path| Vec::from_iter(SELECTORS.split(' ').map(|name| folder.join(name)));
+        |folder: &Path| Vec::from_iter(VERSION_FILES.split(' ').map(|name| folder.join(name)));
     folder.ancestors().flat_map(in_folder).collect()
 }
 
 /// A digest of what chooses the toolchain for `folder`, which is the same for a copy elsewhere.
 pub fn selection(folder: &Path) -> u64 {
-    let present = selectors(folder).into_iter().filter(|file| file.is_file());
+    let present = version_files(folder)
+        .into_iter()
+        .filter(|file| file.is_file());
     let choices = present.map(|file| (files::name(&file), record::content(&file)));
     let real = folder.canonicalize().unwrap_or_default();
     let settings = text_of(&rustup_settings());
@@ -130,7 +132,7 @@ impl<'a> Command<'a> {
             .files
             .extend(of_launchers.map(|name| settings.join(name)));
         reads.files.insert(rustup_settings());
-        // pyenv and its kin keep their choice beside their folder of stand-ins.
+        // pyenv and similar tools store the selected version next to their folder of shims.
         if let Some(shims) = compiler.parent().filter(|folder| folder.ends_with("shims")) {
             reads.files.insert(shims.with_file_name("version"));
         }
@@ -162,7 +164,7 @@ impl<'a> Command<'a> {
         }
     }
 
-    /// Every tool of that name on `PATH`: the first may stand in for the next, as ccache does.
+    /// Every tool of that name on `PATH`: the first may be a wrapper for the next, as ccache is.
     fn note_tool(&mut self, name: &str, depth: usize, reads: &mut Reads) {
         for tool in folders_in("PATH").iter().map(|folder| folder.join(name)) {
             if reads.try_tool(self.base, &tool) && depth == 0 {
@@ -299,7 +301,7 @@ fn script_words(script: &str, reads: &mut Reads) -> Vec<String> {
         .split('$')
         .skip(1)
         .filter_map(|rest| mentions::identifiers(rest).next());
-    let used = BTreeSet::from_iter(used.filter(|name| !is_listed(OF_SESSION, name)));
+    let used = BTreeSet::from_iter(used.filter(|name| !is_listed(SESSION_VARIABLES, name)));
     reads
         .variables
         .extend(used.iter().map(|name| name.to_string()));

@@ -12,7 +12,7 @@ use crate::model::{Case, Ending, External, Finished, Limits, Protocol, Ruling, S
 use crate::os::{files, system};
 use crate::run::{self, Launch, Runner};
 
-const LONGEST_MESSAGE: u64 = 16 << 10;
+const MAX_MESSAGE_LENGTH: u64 = 16 << 10;
 
 /// The files of one call.
 pub struct Call<'a> {
@@ -147,7 +147,7 @@ impl External {
 }
 
 fn read_feedback(feedback: &Path, name: &str) -> Option<String> {
-    let bytes = files::read_start(&feedback.join(name), LONGEST_MESSAGE).ok()?;
+    let bytes = files::read_start(&feedback.join(name), MAX_MESSAGE_LENGTH).ok()?;
     Some(String::from_utf8_lossy(&bytes).trim().to_owned())
 }
 

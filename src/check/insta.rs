@@ -1,4 +1,4 @@
-//! The settings of insta that bear on snapshots, from the places where insta looks.
+//! The settings of insta that affect snapshots, from the places where insta looks.
 
 use std::env;
 use std::path::{Path, PathBuf};

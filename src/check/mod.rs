@@ -10,11 +10,11 @@ pub mod insta;
 mod insta_yaml;
 mod scanner;
 pub mod snapshot;
-mod squeeze;
 mod testlib;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod whitespace;
 
 use std::io::Read;
 use std::path::Path;
@@ -49,7 +49,7 @@ impl Difference {
 }
 
 impl Comparison {
-    /// Reads `output` as far as it takes to decide.
+    /// Reads only as much of `output` as is needed to decide.
     pub fn check(self, answer: &Path, output: &mut dyn Read) -> Result<Compared> {
         let compared = self.compare(&mut files::open(answer)?, output);
         let compared = compared.with_context(|| format!("cannot read {}", files::shown(answer)))?;
@@ -78,7 +78,7 @@ impl Comparison {
     }
 }
 
-/// The length of the longest common start.
+/// The length of the longest common prefix.
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     // Whole blocks first: comparing arrays is vectorised, comparing bytes one by one is not.
     let blocks = a.as_chunks::<32>().0.iter().zip(b.as_chunks::<32>().0);

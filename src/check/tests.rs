@@ -113,9 +113,9 @@ fn the_icpc_default_validator_follows_its_flags() {
 }
 
 /// Hands out its bytes in pieces of random length, as a pipe does.
-struct Trickle<'a>(&'a [u8], fastrand::Rng);
+struct RandomChunks<'a>(&'a [u8], fastrand::Rng);
 
-impl Read for Trickle<'_> {
+impl Read for RandomChunks<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let most = 1 << self.1.usize(..16);
         let length = buffer.len().min(self.1.usize(1..=most));
@@ -156,7 +156,7 @@ fn streaming_agrees_with_splitting_both_texts() {
             2 => output.truncate(place),
             _ => {}
         }
-        let mut piped = Trickle(&output, random);
+        let mut piped = RandomChunks(&output, random);
         let compared = tokens().compare(&mut &answer[..], &mut piped).unwrap();
         let expected = split(&answer) == split(&output);
         assert_eq!(compared.mismatch.is_none(), expected, "seed {seed}");

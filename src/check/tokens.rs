@@ -6,14 +6,14 @@
 use std::io;
 
 use super::scanner::Scanner;
-use super::squeeze::Squeezer;
+use super::whitespace::WhitespaceMatcher;
 use super::{Compared, Mismatch, common_prefix, decimal, is_space, whole_tokens};
 use crate::model::Difference;
 use crate::model::TokenRules;
 use crate::model::text::escape_line;
 
 /// A longer token is compared as text, in pieces of this length.
-const LONGEST_TOKEN: usize = 32 << 10;
+const MAX_TOKEN_LENGTH: usize = 32 << 10;
 
 impl TokenRules {
     fn has_tolerance(&self) -> bool {
@@ -36,7 +36,7 @@ impl TokenRules {
         let distance = (expected - found).abs();
         let absolute = self.absolute_tolerance.unwrap_or(0.0);
         let allowed = absolute.max(self.relative_tolerance.unwrap_or(0.0) * expected.abs());
-        // More than parsing and the arithmetic above can have been off by.
+        // An upper bound on the rounding error of parsing and of the arithmetic above.
         let rounding =
             4.0 * f64::EPSILON * (expected.abs() + found.abs() + allowed) + f64::MIN_POSITIVE;
         if !self.exact_numbers || (distance - allowed).abs() > rounding {
@@ -50,11 +50,11 @@ impl TokenRules {
         answer: &mut Scanner,
         output: &mut Scanner,
     ) -> io::Result<Compared> {
-        let mut walk = Walk {
+        let mut walk = TokenComparison {
             rules: self,
             answer,
             output,
-            squeezer: Squeezer::default(),
+            matcher: WhitespaceMatcher::default(),
             largest_error: 0.0,
         };
         let mismatch = match walk.run()? {
@@ -81,20 +81,20 @@ enum Fault {
     Number { error: f64 },
 }
 
-struct Walk<'a, 'b, 'c> {
+struct TokenComparison<'a, 'b, 'c> {
     rules: &'a TokenRules,
     answer: &'a mut Scanner<'b>,
     output: &'a mut Scanner<'c>,
-    squeezer: Squeezer,
+    matcher: WhitespaceMatcher,
     largest_error: f64,
 }
 
-impl Walk<'_, '_, '_> {
+impl TokenComparison<'_, '_, '_> {
     fn run(&mut self) -> io::Result<Option<Fault>> {
         let mut one_by_one = 1;
         loop {
-            // Where bulk skipping does not pay, as among rounded numbers, it is tried ever less.
-            one_by_one = match self.skip_agreement()? {
+            // Back off when skipping in bulk gains little, as among rounded numbers.
+            one_by_one = match self.skip_equal_tokens()? {
                 ..1024 => (2 * one_by_one).min(4096),
                 _ => 1,
             };
@@ -113,13 +113,13 @@ impl Walk<'_, '_, '_> {
     }
 
     /// Skips whole tokens that are the same in both buffers, and returns how many bytes that was.
-    fn skip_agreement(&mut self) -> io::Result<usize> {
+    fn skip_equal_tokens(&mut self) -> io::Result<usize> {
         let (expected, found) = (self.answer.peek(1)?, self.output.peek(1)?);
         let same = whole_tokens(&expected[..common_prefix(expected, found)]);
         let (more_expected, more_found) = if self.rules.exact_space {
             (0, 0)
         } else {
-            self.squeezer.agreement(&expected[same..], &found[same..])
+            self.matcher.equal_prefix(&expected[same..], &found[same..])
         };
         self.answer.advance(same + more_expected);
         self.output.advance(same + more_found);
@@ -156,7 +156,7 @@ impl Walk<'_, '_, '_> {
         loop {
             let (expected, found) = (token(self.answer)?, token(self.output)?);
             let lengths = (expected.len(), found.len());
-            is_whole &= lengths.0.max(lengths.1) < LONGEST_TOKEN;
+            is_whole &= lengths.0.max(lengths.1) < MAX_TOKEN_LENGTH;
             if expected != found {
                 let numeric = is_whole && self.rules.has_tolerance();
                 match numeric
@@ -176,7 +176,7 @@ impl Walk<'_, '_, '_> {
             }
             self.answer.advance(lengths.0);
             self.output.advance(lengths.1);
-            if lengths.0 < LONGEST_TOKEN {
+            if lengths.0 < MAX_TOKEN_LENGTH {
                 return Ok(None);
             }
         }
@@ -232,9 +232,9 @@ fn quote_around(token: &[u8], place: usize) -> String {
 #[inline]
 fn token<'a>(scanner: &'a mut Scanner) -> io::Result<&'a [u8]> {
     let mut length = 0;
-    while length < LONGEST_TOKEN {
+    while length < MAX_TOKEN_LENGTH {
         let rest = scanner.peek(length + 1)?;
-        let unread = &rest[length..rest.len().min(LONGEST_TOKEN)];
+        let unread = &rest[length..rest.len().min(MAX_TOKEN_LENGTH)];
         let end = find_space(unread);
         length += end.unwrap_or(unread.len());
         if end.is_some() || unread.is_empty() {

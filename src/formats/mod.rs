@@ -36,8 +36,8 @@ struct Format {
 
 const FORMATS: [Format; 3] = [icpc::FORMAT, polygon::FORMAT, library_checker::FORMAT];
 
-/// The problem that a folder of cases makes. `named` lends it a solution and helpers, and its rules
-/// if the folder states none.
+/// Reads a folder of cases as a problem. `named`, the problem that the user named, supplies the
+/// solution and helpers, and also the rules if the folder has none.
 pub fn read(folder: &Path, named: Option<Problem>) -> Result<Problem> {
     let mut problem = read_settings(folder, named)?;
     // A package lists its cases itself.
@@ -119,7 +119,7 @@ pub fn is_main(file: &Path) -> bool {
     stem.eq_ignore_ascii_case("main") || stem == "__main__"
 }
 
-/// What a problem is called that has no name but its folder's.
+/// The name of a problem that is named after its folder.
 fn folder_name(folder: &Path) -> String {
     match folder.file_name() {
         Some(_) => files::name(folder),

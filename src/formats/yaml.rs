@@ -35,7 +35,7 @@ pub fn warn_of_unknown(path: &Path, keys: &OtherKeys, harmless: &str, warnings: 
     );
 }
 
-/// A string, a number or a truth value, as text.
+/// A string, a number or a boolean, as text.
 #[derive(Clone, Deserialize)]
 #[serde(untagged, expecting = "expected a string or a number")]
 pub enum Scalar {

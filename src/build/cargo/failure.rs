@@ -5,7 +5,7 @@ use cargo_metadata::diagnostic::Diagnostic;
 use crate::build::BuildError;
 
 /// The messages with which rustc and linkers report a system failure or a killed process.
-const MACHINE_FAULTS: &[&str] = &[
+const SYSTEM_FAILURES: &[&str] = &[
     "No space left on device",
     "not enough space on the disk",
     "Disk quota exceeded",
@@ -28,12 +28,12 @@ const MACHINE_FAULTS: &[&str] = &[
 ];
 
 /// Whether the messages of rustc blame its failure on something other than the program.
-pub fn blames_the_machine(messages: &str) -> bool {
+pub fn reports_system_failure(messages: &str) -> bool {
     // A message with a source location is a compile error, whatever text it quotes.
     let mut without_place = messages
         .split("\n\n")
         .filter(|message| !message.contains(" --> "));
-    without_place.any(|message| MACHINE_FAULTS.iter().any(|fault| message.contains(fault)))
+    without_place.any(|message| SYSTEM_FAILURES.iter().any(|fault| message.contains(fault)))
 }
 
 /// Why there is no executable, from the compiler's errors and cargo's own messages.
@@ -41,7 +41,7 @@ pub fn explain<'a>(errors: impl Iterator<Item = &'a Diagnostic>, complaint: &str
     let (mut text, mut is_machines) = (String::new(), false);
     for error in errors {
         let rendered = error.rendered.as_deref().unwrap_or(&error.message);
-        is_machines |= error.spans.is_empty() && blames_the_machine(rendered);
+        is_machines |= error.spans.is_empty() && reports_system_failure(rendered);
         text += rendered;
     }
     let cannot = |cause: &str| format!("cargo cannot build it:\n{}", cause.trim_end());

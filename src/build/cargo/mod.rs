@@ -26,7 +26,7 @@ use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 use super::executable::{BuildError, Executable};
 use super::services::Services;
 pub use call::metadata;
-pub use failure::blames_the_machine;
+pub use failure::reports_system_failure;
 use folder::Folder;
 use records::Records;
 use settings::Settings;
@@ -34,7 +34,7 @@ use units::DepInfos;
 
 /// A command line holds this many names on every system.
 const BINARIES_PER_CALL: usize = 400;
-const MOST_CALLS: usize = 5;
+const MAX_CALLS: usize = 5;
 
 /// What the last build of each binary depended on, by its manifest and name.
 static INPUTS: Mutex<BTreeMap<(PathBuf, String), Inputs>> = Mutex::new(BTreeMap::new());
@@ -100,7 +100,7 @@ impl Build {
         let settings = Settings::of(manifest);
         let folder = Folder::lock(&settings, services.warn)?;
         let mut records = Records::new(&folder.path, settings.digest());
-        for _ in 0..MOST_CALLS {
+        for _ in 0..MAX_CALLS {
             let started = folder.now()?;
             let output = call::build(services, manifest, binaries, &folder.path)?;
             let dep_infos = DepInfos::below(&folder.path);

@@ -62,21 +62,23 @@ impl Records {
             };
             return Ok(record.filter(is_true).map(Record::paths));
         }
-        let (mut inputs, mut is_settled) = (Vec::new(), true);
+        let (mut inputs, mut is_unchanged_since) = (Vec::new(), true);
         for input in unit.inputs(dep_infos) {
             let digest = digest(&input);
             // A build script may name a file that never existed; the compiler names only what it
             // read.
             if input.exists() || !unit.is_script_run {
-                is_settled &= self.is_settled(&input, digest, started);
+                is_unchanged_since &= self.is_unchanged_since(&input, digest, started);
             }
-            if let Some(rival) = rival(&input).filter(|_| input != unit.artifact.target.src_path) {
-                let digest = self::digest(&rival);
-                inputs.push((rival, digest));
+            if let Some(other_spelling) =
+                other_spelling(&input).filter(|_| input != unit.artifact.target.src_path)
+            {
+                let digest = self::digest(&other_spelling);
+                inputs.push((other_spelling, digest));
             }
             inputs.push((input, digest));
         }
-        if !is_settled {
+        if !is_unchanged_since {
             return Ok(None);
         }
         let record = Record { describes, inputs };
@@ -85,7 +87,7 @@ impl Records {
     }
 
     /// Whether an input has had this digest ever since `started`.
-    fn is_settled(&mut self, input: &Path, digest: u64, started: SystemTime) -> bool {
+    fn is_unchanged_since(&mut self, input: &Path, digest: u64, started: SystemTime) -> bool {
         let times = files_at(input).flat_map(|file| {
             let own_and_linked = [fs::symlink_metadata(&file), fs::metadata(&file)];
             own_and_linked.into_iter().flatten()
@@ -114,7 +116,7 @@ impl Record {
 }
 
 /// `a/mod.rs` for `a.rs` and the reverse: a module with both does not compile.
-fn rival(source: &Path) -> Option<PathBuf> {
+fn other_spelling(source: &Path) -> Option<PathBuf> {
     if source.ends_with("mod.rs") {
         return Some(source.parent()?.with_extension("rs"));
     }

@@ -16,7 +16,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::build::{Builder, Inputs, Languages, Tree, is_noise, store};
+use crate::build::{Builder, Inputs, Languages, Tree, is_editor_or_build_file, store};
 use crate::check::snapshot::SnapshotFile;
 use crate::commands::context::Context;
 use crate::commands::select::{Request, USUAL_CASES};
@@ -258,7 +258,7 @@ fn input_stamps<'a>(
 fn stamps(places: &[PathBuf]) -> Stamps {
     let walk = |place| {
         let walk = WalkDir::new(place).follow_links(true).into_iter();
-        walk.filter_entry(|entry| !is_noise(entry))
+        walk.filter_entry(|entry| !is_editor_or_build_file(entry))
     };
     let stamp = |entry: DirEntry| {
         let file = entry.metadata().ok().filter(|file| file.is_file())?;

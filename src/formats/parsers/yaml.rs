@@ -13,8 +13,8 @@ use serde_saphyr::{
 
 use crate::os::files::shown;
 
-const DEEPEST: usize = 64;
-const MOST_VALUES: usize = 250_000;
+const MAX_DEPTH: usize = 64;
+const MAX_VALUES: usize = 250_000;
 
 /// `None` for an empty document. `path` is for errors.
 pub fn parse_yaml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<Option<T>> {
@@ -28,9 +28,9 @@ pub fn parse_yaml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<Option
 fn options() -> Options {
     serde_saphyr::options! {
         budget: serde_saphyr::budget! {
-            max_depth: DEEPEST,
-            flow_nesting_limit: DEEPEST,
-            max_nodes: MOST_VALUES,
+            max_depth: MAX_DEPTH,
+            flow_nesting_limit: MAX_DEPTH,
+            max_nodes: MAX_VALUES,
             // Hundreds of submissions may share one anchor.
             enforce_alias_anchor_ratio: false,
         },
@@ -49,10 +49,10 @@ fn options() -> Options {
 
 fn cause(error: &Error) -> String {
     match error {
-        _ if is_too_deep(error) => format!("it is nested more than {DEEPEST} levels deep"),
+        _ if is_too_deep(error) => format!("it is nested more than {MAX_DEPTH} levels deep"),
         Error::AliasError { error, .. } => cause(error),
         Error::Budget { .. } | Error::AliasReplayLimitExceeded { .. } => {
-            format!("it is too large; the limit is {MOST_VALUES} values, with aliases expanded")
+            format!("it is too large; the limit is {MAX_VALUES} values, with aliases expanded")
         }
         _ => error.render_with_formatter(&UserMessageFormatter),
     }

@@ -10,7 +10,7 @@ use crate::model::{MIB, Size};
 use crate::os::files::{open, shown};
 use crate::os::temporary_folder;
 
-const LARGEST_UNPACKED: u64 = 8192 * MIB;
+const MAX_UNPACKED_BYTES: u64 = 8192 * MIB;
 
 /// Returns the new temporary folder that holds its files.
 pub fn unzip(path: &Path) -> Result<PathBuf> {
@@ -21,10 +21,10 @@ pub fn unzip(path: &Path) -> Result<PathBuf> {
         .with_context(not_archive)?;
     let size = unpacked_size(&mut archive).with_context(cannot_unpack)?;
     ensure!(
-        size <= LARGEST_UNPACKED,
+        size <= MAX_UNPACKED_BYTES,
         "{} unpacks to more than {}",
         shown(path),
-        Size(LARGEST_UNPACKED)
+        Size(MAX_UNPACKED_BYTES)
     );
     let folder = temporary_folder()?.join(path.file_stem().unwrap_or_default());
     archive
@@ -34,7 +34,8 @@ pub fn unzip(path: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// By the archive's index, which a streamed archive has too. No file unpacks to more than it says.
+/// The total size in the archive's index, which streamed archives have too. No file unpacks to more
+/// than its stated size.
 fn unpacked_size(archive: &mut ZipArchive<File>) -> Result<u64> {
     let mut total = 0_u64;
     for index in 0..archive.len() {

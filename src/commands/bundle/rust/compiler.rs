@@ -99,7 +99,7 @@ impl Compiler<'_> {
         let messages = stderr.text();
         match ending {
             Ending::Exited(0) => Ok((true, messages)),
-            Ending::Exited(1) if !cargo::blames_the_machine(&messages) => Ok((false, messages)),
+            Ending::Exited(1) if !cargo::reports_system_failure(&messages) => Ok((false, messages)),
             _ => bail!("`{}` {ending}\n{messages}", self.rustc.display()),
         }
     }

@@ -1,23 +1,24 @@
-//! Finds in bulk how far two texts agree when every run of white space counts as one space.
+//! Quickly finds how far two texts are equal apart from white space. Each is copied with every run
+//! of white space collapsed to one space, and the copies are compared.
 
 use super::{common_prefix, is_space, whole_tokens};
 
 const BLOCK: usize = 16;
-/// Small enough that both texts and their squeezed copies stay in the first-level cache.
+/// Small enough that both texts and their collapsed copies stay in the first-level cache.
 const WINDOW: usize = 8 << 10;
 
 #[derive(Default)]
-pub struct Squeezer([Squeezed; 2]);
+pub struct WhitespaceMatcher([Collapsed; 2]);
 
-impl Squeezer {
+impl WhitespaceMatcher {
     /// Offsets into `a` and `b` before which both hold the same whole tokens.
-    pub fn agreement(&mut self, a: &[u8], b: &[u8]) -> (usize, usize) {
+    pub fn equal_prefix(&mut self, a: &[u8], b: &[u8]) -> (usize, usize) {
         let [of_a, of_b] = &mut self.0;
         if a.len().min(b.len()) < 4 * BLOCK {
             return (0, 0);
         }
-        let (squeezed_a, squeezed_b) = (of_a.squeeze(a), of_b.squeeze(b));
-        match whole_tokens(&squeezed_a[..common_prefix(squeezed_a, squeezed_b)]) {
+        let (collapsed_a, collapsed_b) = (of_a.collapse(a), of_b.collapse(b));
+        match whole_tokens(&collapsed_a[..common_prefix(collapsed_a, collapsed_b)]) {
             0 => (0, 0),
             agreed => (of_a.source_offset(a, agreed), of_b.source_offset(b, agreed)),
         }
@@ -25,16 +26,16 @@ impl Squeezer {
 }
 
 #[derive(Default)]
-struct Squeezed {
+struct Collapsed {
     bytes: Vec<u8>,
-    /// For each block of the source, where in `bytes` its share starts.
+    /// For each block of the source, where its collapsed form starts in `bytes`.
     block_starts: Vec<u16>,
 }
 
-impl Squeezed {
+impl Collapsed {
     /// The whole blocks of a window on `text`, without leading white space and with one space for
     /// each later run of it.
-    fn squeeze(&mut self, text: &[u8]) -> &[u8] {
+    fn collapse(&mut self, text: &[u8]) -> &[u8] {
         let blocks = text[..text.len().min(WINDOW)].as_chunks::<BLOCK>().0;
         self.bytes.resize(WINDOW + BLOCK, 0);
         self.block_starts.resize(blocks.len(), 0);
@@ -42,14 +43,14 @@ impl Squeezed {
         if is_x86_feature_detected!("ssse3") && is_x86_feature_detected!("popcnt") {
             #[allow(unsafe_code, reason = "features are detected at run time")]
             // SAFETY: the processor has the two features that the function is compiled for.
-            let length = unsafe { shuffled::squeeze(blocks, self) };
+            let length = unsafe { ssse3::collapse(blocks, self) };
             return &self.bytes[..length];
         }
-        let length = self.squeeze_bytewise(blocks);
+        let length = self.collapse_bytewise(blocks);
         &self.bytes[..length]
     }
 
-    fn squeeze_bytewise(&mut self, blocks: &[[u8; BLOCK]]) -> usize {
+    fn collapse_bytewise(&mut self, blocks: &[[u8; BLOCK]]) -> usize {
         let (mut length, mut after_space) = (0, true);
         for (block, start) in blocks.iter().zip(&mut self.block_starts) {
             *start = length as u16;
@@ -63,7 +64,7 @@ impl Squeezed {
         length
     }
 
-    /// Where in `text` the squeezed byte at `offset` came from.
+    /// Where in `text` the collapsed byte at `offset` came from.
     fn source_offset(&self, text: &[u8], offset: usize) -> usize {
         let block = self
             .block_starts
@@ -76,15 +77,16 @@ impl Squeezed {
     }
 }
 
-/// The same work as `squeeze_bytewise`, sixteen bytes at a time, which the compiler cannot derive.
+/// The same work as `collapse_bytewise`, sixteen bytes at a time, which the compiler cannot
+/// vectorise by itself.
 ///
 /// It is about seven times as fast. Without it, a large output that differs from its answer only in
 /// white space would take twice as long to judge: see `large-tokens` in the benchmark.
 #[cfg(target_arch = "x86_64")]
-mod shuffled {
+mod ssse3 {
     use std::arch::x86_64::*;
 
-    use super::{BLOCK, Squeezed};
+    use super::{BLOCK, Collapsed};
 
     /// For each set of bytes to keep out of eight, their positions, packed to the front.
     static PACKINGS: [i64; 256] = {
@@ -99,7 +101,7 @@ mod shuffled {
     };
 
     #[target_feature(enable = "ssse3,popcnt")]
-    pub fn squeeze(blocks: &[[u8; BLOCK]], into: &mut Squeezed) -> usize {
+    pub fn collapse(blocks: &[[u8; BLOCK]], into: &mut Collapsed) -> usize {
         let (mut length, mut after_space) = (0, 1);
         let bytes = &mut into.bytes[..];
         for (block, start) in blocks.iter().zip(&mut into.block_starts) {
@@ -134,18 +136,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn vector_and_bytewise_squeezing_agree() {
+    fn vector_and_bytewise_collapsing_agree() {
         let mut random = fastrand::Rng::with_seed(1);
         let alphabet = b"  \t\n\x0b\x0c\r\x08\x0e\x1f!a\x89\xa0\xff";
         for _ in 0..200 {
             let text: Vec<u8> = (0..256).map(|_| alphabet[random.usize(..15)]).collect();
-            let mut squeezed = Squeezed::default();
-            let fast = squeezed.squeeze(&text).to_vec();
-            let starts = squeezed.block_starts.clone();
-            let length = squeezed.squeeze_bytewise(text.as_chunks().0);
+            let mut collapsed = Collapsed::default();
+            let fast = collapsed.collapse(&text).to_vec();
+            let starts = collapsed.block_starts.clone();
+            let length = collapsed.collapse_bytewise(text.as_chunks().0);
             assert_eq!(
                 (&fast[..], starts),
-                (&squeezed.bytes[..length], squeezed.block_starts)
+                (&collapsed.bytes[..length], collapsed.block_starts)
             );
         }
     }
