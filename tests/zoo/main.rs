@@ -232,6 +232,7 @@ fn a_low_process_limit_is_no_panic() {
 fn nothing_outlives(signal: Signal, as_root: bool) {
     let setup = Setup::new("waits_for_ctrl_c", as_root);
     let mut command = setup.judge("-t 100");
+    command.env("STARTED_FILE", setup.folder.path("started"));
     // A shell's background job ignores SIGINT, and the judge leaves an ignored signal ignored.
     let heed_signal = move || {
         // SAFETY: SIG_DFL is a valid handler.

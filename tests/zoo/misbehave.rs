@@ -218,7 +218,7 @@ fn main() {
         }
         "waits_for_ctrl_c" => {
             daemon(sleep);
-            fs::write(env::current_exe().unwrap().with_file_name("started"), "").unwrap();
+            fs::write(env::var_os("STARTED_FILE").unwrap(), "").unwrap();
             sleep()
         }
         other => panic!("no behaviour is called {other}"),
