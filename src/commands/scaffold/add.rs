@@ -90,7 +90,7 @@ impl NewCase {
 /// A file or a pipe byte for byte, or pasted text with its last line ended.
 fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if path != "-" {
+    if path.as_os_str() != "-" {
         // Opened as it is, since the shell's `<(command)` names a pipe.
         File::open(path)
             .and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes))
