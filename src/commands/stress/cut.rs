@@ -7,8 +7,8 @@ use std::ops::{ControlFlow, Range};
 
 use anyhow::Result;
 
-use super::referee::{Attempt, Referee};
 use super::round::{Finding, tokens};
+use super::tester::{Attempt, Tester};
 use crate::judging::Worker;
 use crate::model::Verdict;
 
@@ -22,7 +22,7 @@ const HEADER_TOKENS: usize = 4;
 const MAX_ITEM_LINES: usize = 4;
 
 pub fn minimise(
-    referee: &Referee,
+    tester: &Tester,
     best: &mut Finding,
     mut progress: impl FnMut(&str),
     mut save: impl FnMut(&Finding) -> Result<()>,
@@ -33,7 +33,7 @@ pub fn minimise(
         progress(&format!("cutting: {} tokens are left", best.tokens()));
         let grid = Grid::new(&best.contents.input);
         let try_cut =
-            |worker: &mut Worker, cut: Cut| referee.play_cut(worker, best.round, &grid.apply(&cut));
+            |worker: &mut Worker, cut: Cut| tester.try_cut(worker, best.round, &grid.apply(&cut));
         let cuts = grid.cuts(length);
         let is_slow = best.outcome.verdict == Verdict::TimeLimit;
         let on_result = |attempt: Result<Attempt>| {
@@ -49,7 +49,7 @@ pub fn minimise(
                 end => ControlFlow::Break(end),
             }
         };
-        match referee
+        match tester
             .judge
             .in_order(cuts, try_cut, on_result)
             .transpose()?

@@ -1,10 +1,10 @@
 //! `judge stress`: finds a small input on which a solution fails, and saves it as a case.
 
 mod cut;
-mod referee;
 mod round;
 mod search;
 mod setup;
+mod tester;
 
 use anyhow::Result;
 
@@ -34,11 +34,11 @@ pub fn run(context: &Context, request: &Request, options: &Options) -> Result<St
     let problem = setup::problem(context, options.problem.as_deref(), request)?;
     let mut destination = Destination::of(&problem)?;
     let search = Search {
-        referee: setup::referee(context, &problem, request, &options.helpers, &destination)?,
+        tester: setup::tester(context, &problem, request, &options.helpers, &destination)?,
         schedule: options.schedule,
     };
     let spinner = Progress::spinner("building");
-    let not_compiling = search.referee.build()?;
+    let not_compiling = search.tester.build()?;
     drop(spinner);
     if let Some((case, outcome)) = not_compiling {
         print(&(failure::headline("solution", &outcome) + &failure::evidence(&case, &outcome)));

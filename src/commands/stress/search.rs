@@ -8,8 +8,8 @@ use std::ops::ControlFlow;
 use anyhow::{Result, ensure};
 
 use super::cut;
-use super::referee::Referee;
 use super::round::{Finding, Round, Schedule};
+use super::tester::Tester;
 use crate::judging::Worker;
 use crate::model::Verdict;
 
@@ -19,7 +19,7 @@ const EVERY_SIZE_UP_TO: u64 = 128;
 const ENOUGH_FAILURES: usize = 10;
 
 pub struct Search<'a> {
-    pub referee: Referee<'a>,
+    pub tester: Tester<'a>,
     pub schedule: Schedule,
 }
 
@@ -27,8 +27,8 @@ impl Search<'_> {
     /// The first round that fails. `passed` hears of each one before it.
     pub fn first_failure(&self, mut passed: impl FnMut(Round) + Send) -> Result<Option<Finding>> {
         let rounds = (0..self.schedule.runs.get()).map(|index| self.schedule.round(index));
-        let play = |worker: &mut Worker, round| (round, self.referee.play(worker, round));
-        let take = |(round, played): (Round, Result<Option<Finding>>)| match played.transpose() {
+        let attempt = |worker: &mut Worker, round| (round, self.tester.try_round(worker, round));
+        let take = |(round, result): (Round, Result<Option<Finding>>)| match result.transpose() {
             Some(end) => ControlFlow::Break(end),
             None => {
                 passed(round);
@@ -36,11 +36,11 @@ impl Search<'_> {
             }
         };
         let found = self
-            .referee
+            .tester
             .judge
-            .in_order(rounds, play, take)
+            .in_order(rounds, attempt, take)
             .transpose()?;
-        self.referee.ensure_some_input(self.schedule.last())?;
+        self.tester.ensure_some_input(self.schedule.last())?;
         Ok(found)
     }
 
@@ -49,7 +49,7 @@ impl Search<'_> {
     pub fn check_variety(&self) -> Result<Option<String>> {
         const ADVICE: &str = "its first argument is the seed to use, and its second the size";
         let runs = self.schedule.runs.get() as usize;
-        let different = self.referee.different_inputs().unwrap_or(runs);
+        let different = self.tester.different_inputs().unwrap_or(runs);
         ensure!(
             different > 1 || runs == 1,
             "the generator printed the same input in all {runs} rounds; {ADVICE}"
@@ -79,8 +79,8 @@ impl Search<'_> {
                 break;
             }
         }
-        if self.referee.can_validate() {
-            cut::minimise(&self.referee, finding, say, keep)?;
+        if self.tester.can_validate() {
+            cut::minimise(&self.tester, finding, say, keep)?;
         }
         Ok(())
     }
@@ -99,8 +99,8 @@ impl Search<'_> {
             size,
         });
         let (mut failures, mut improved) = (0, false);
-        let play = |worker: &mut Worker, round| self.referee.play(worker, round);
-        let take = |played: Result<Option<Finding>>| match played {
+        let attempt = |worker: &mut Worker, round| self.tester.try_round(worker, round);
+        let take = |result: Result<Option<Finding>>| match result {
             Err(error) => ControlFlow::Break(Err(error)),
             Ok(None) => ControlFlow::Continue(()),
             Ok(Some(found)) => {
@@ -119,9 +119,9 @@ impl Search<'_> {
                 }
             }
         };
-        self.referee
+        self.tester
             .judge
-            .in_order(rounds, play, take)
+            .in_order(rounds, attempt, take)
             .transpose()?;
         Ok(improved)
     }

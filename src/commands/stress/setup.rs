@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 
-use super::referee::{Programs, Referee};
+use super::tester::{Programs, Tester};
 use crate::commands::context::Context;
 use crate::commands::scaffold::case::Place;
 use crate::commands::select::{self, Request, USUAL_CASES};
@@ -41,13 +41,13 @@ pub fn problem(context: &Context, name: Option<&str>, request: &Request) -> Resu
     Ok(problem)
 }
 
-pub fn referee<'a>(
+pub fn tester<'a>(
     context: &'a Context,
     problem: &Problem,
     request: &Request,
     helpers: &Helpers,
     destination: &Destination,
-) -> Result<Referee<'a>> {
+) -> Result<Tester<'a>> {
     let missing = |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
     let first_validator = problem
         .input_validators
@@ -68,7 +68,7 @@ pub fn referee<'a>(
     let can_check = programs.reference.is_some() || rules.interactor.is_some();
     ensure!(can_check, missing("reference"));
     let judge = context.judge(request.jobs);
-    Ok(Referee::new(judge, programs, Arc::new(rules)))
+    Ok(Tester::new(judge, programs, Arc::new(rules)))
 }
 
 fn helper(named: &Option<String>, own: Option<Deferred<Program>>) -> Result<Option<Program>> {

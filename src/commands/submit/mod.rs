@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 
 use file::File;
-use http::Passing;
+use http::TemporaryError;
 pub use workflow::{Options, SiteKind, run};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
@@ -88,7 +88,7 @@ pub struct Judgement {
     pub detail: String,
 }
 
-pub enum Standing {
+pub enum Progress {
     Pending(String),
     Judged(Judgement),
 }
@@ -107,7 +107,7 @@ pub trait Site {
         destination: &Destination,
         receipt: &Receipt,
         deadline: Instant,
-    ) -> Result<Standing>;
+    ) -> Result<Progress>;
     /// Why a verdict may never come.
     fn silence_note(&self) -> &'static str {
         ""
@@ -129,9 +129,9 @@ pub fn follow(
     );
     while Instant::now() < deadline {
         let news = match site.poll(destination, receipt, deadline) {
-            Ok(Standing::Judged(judgement)) => return Ok(judgement),
-            Ok(Standing::Pending(news)) => news,
-            Err(error) if error.is::<Passing>() => format!("{error:#}; asking again"),
+            Ok(Progress::Judged(judgement)) => return Ok(judgement),
+            Ok(Progress::Pending(news)) => news,
+            Err(error) if error.is::<TemporaryError>() => format!("{error:#}; asking again"),
             Err(error) => bail!("{error:#}; {stands}"),
         };
         if news != told {
@@ -157,8 +157,8 @@ fn variable(name: &str) -> Option<String> {
 }
 
 /// For a submission that got neither a receipt nor a refusal.
-fn in_doubt(error: anyhow::Error, list: &str) -> anyhow::Error {
-    match error.downcast_ref::<Passing>() {
+fn may_have_arrived(error: anyhow::Error, list: &str) -> anyhow::Error {
+    match error.downcast_ref::<TemporaryError>() {
         Some(failure) if !failure.may_have_arrived => anyhow!("{error:#}; nothing is sent"),
         _ => anyhow!(
             "{error:#}; the submission may have arrived, so look at {list} before sending it again"

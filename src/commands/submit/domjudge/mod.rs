@@ -12,7 +12,8 @@ use serde::de::DeserializeOwned;
 
 use super::http::{Client, Origin, Reply, encoded};
 use super::{
-    Address, Destination, File, Judgement, Receipt, Ruling, Site, Standing, in_doubt, variable,
+    Address, Destination, File, Judgement, Progress, Receipt, Ruling, Site, may_have_arrived,
+    variable,
 };
 use crate::model::text::escape_line;
 use crate::os::files::shown;
@@ -184,7 +185,7 @@ impl Site for Domjudge {
             ));
         }
         let url = self.url(destination.contest_id(), "submissions");
-        let may_have_arrived = |error| in_doubt(error, &format!("{}/team", self.base));
+        let may_have_arrived = |error| may_have_arrived(error, &format!("{}/team", self.base));
         let reply = self
             .client
             .post_file(&url, &fields, "code[]", &destination.file_name, &file.bytes)
@@ -207,7 +208,7 @@ impl Site for Domjudge {
         destination: &Destination,
         receipt: &Receipt,
         deadline: Instant,
-    ) -> Result<Standing> {
+    ) -> Result<Progress> {
         #[derive(Deserialize)]
         struct Judging {
             submission_id: String,
@@ -230,7 +231,7 @@ impl Site for Domjudge {
             .and_then(|judging| judging.judgement_type_id)
             .filter(|verdict| verdict != STILL_JUDGING)
         else {
-            return Ok(Standing::Pending("waiting for a verdict".to_owned()));
+            return Ok(Progress::Pending("waiting for a verdict".to_owned()));
         };
         let (ruling, name) = match verdict.as_str() {
             "AC" => (Ruling::Accepted, "Accepted"),
@@ -245,7 +246,7 @@ impl Site for Domjudge {
             "WA" => (Ruling::Rejected, "Wrong Answer"),
             other => (Ruling::Rejected, other),
         };
-        Ok(Standing::Judged(Judgement {
+        Ok(Progress::Judged(Judgement {
             ruling,
             headline: self.client.quote(name),
             detail: String::new(),

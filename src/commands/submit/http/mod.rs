@@ -24,7 +24,7 @@ use ureq::{Agent, Body, RequestBuilder};
 
 use crate::model::text::escape;
 pub use origin::Origin;
-pub use reply::{Passing, Reply};
+pub use reply::{Reply, TemporaryError};
 use tls::{FailedHandshake, TlsConnector};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
@@ -158,7 +158,7 @@ impl Client {
         })
     }
 
-    fn no_answer(&self, error: &ureq::Error) -> Passing {
+    fn no_answer(&self, error: &ureq::Error) -> TemporaryError {
         use ureq::Error::{ConnectProxyFailed, ConnectionFailed, HostNotFound, Io, Other, Timeout};
         let (cause, is_unsent) = match error {
             Other(cause) => (cause.to_string(), cause.is::<FailedHandshake>()),
@@ -174,7 +174,7 @@ impl Client {
             Some(proxy) => format!(" through the proxy {}:{}", proxy.host(), proxy.port()),
             None => String::new(),
         };
-        Passing {
+        TemporaryError {
             message: format!(
                 "no answer from {}{route}: {}",
                 self.origin.host,

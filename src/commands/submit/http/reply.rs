@@ -7,13 +7,13 @@ use serde::de::DeserializeOwned;
 
 /// A temporary failure, which the next request may not have.
 #[derive(Debug)]
-pub struct Passing {
+pub struct TemporaryError {
     pub message: String,
     /// False if there never was a connection to send the request on.
     pub may_have_arrived: bool,
 }
 
-impl Passing {
+impl TemporaryError {
     fn answered(message: String) -> Self {
         Self {
             message,
@@ -22,13 +22,13 @@ impl Passing {
     }
 }
 
-impl fmt::Display for Passing {
+impl fmt::Display for TemporaryError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Passing {}
+impl std::error::Error for TemporaryError {}
 
 pub struct Reply {
     pub status: u16,
@@ -38,15 +38,16 @@ pub struct Reply {
 impl Reply {
     pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
         // The parser's message could quote the reply.
-        serde_json::from_str(&self.body)
-            .map_err(|_| Passing::answered("the reply is not the JSON expected".to_owned()).into())
+        serde_json::from_str(&self.body).map_err(|_| {
+            TemporaryError::answered("the reply is not the JSON expected".to_owned()).into()
+        })
     }
 
-    /// An error for this status, which is temporary (`Passing`) for 429 and 5xx.
+    /// An error for this status, which is temporary (`TemporaryError`) for 429 and 5xx.
     pub fn failure(&self, cause: String) -> anyhow::Error {
         let message = format!("{cause} (HTTP {})", self.status);
         match self.status {
-            429 | 500.. => Passing::answered(message).into(),
+            429 | 500.. => TemporaryError::answered(message).into(),
             _ => anyhow!(message),
         }
     }

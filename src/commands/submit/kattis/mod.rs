@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 
 use super::http::{Client, Origin};
-use super::{Address, Choice, Destination, File, Receipt, Site, Standing, in_doubt};
+use super::{Address, Choice, Destination, File, Progress, Receipt, Site, may_have_arrived};
 use crate::report;
 use settings::{DOWNLOAD, Settings};
 use status::{Status, plain};
@@ -59,7 +59,7 @@ impl Kattis {
         let says = |words: &str| body.to_lowercase().contains(words);
         if said.is_empty() || says("<html") || says("received") {
             let error = anyhow!("Kattis gave no submission ID, but said: {said}");
-            in_doubt(error, &self.settings.submissions_url)
+            may_have_arrived(error, &self.settings.submissions_url)
         } else if says("problem not found") {
             anyhow!(
                 "Kattis has no problem `{}`; give its name there with --id",
@@ -150,7 +150,7 @@ impl Site for Kattis {
                 .as_deref()
                 .map(|id| ("assignment", id)),
         );
-        let may_have_arrived = |error| in_doubt(error, &self.settings.submissions_url);
+        let may_have_arrived = |error| may_have_arrived(error, &self.settings.submissions_url);
         let reply = self
             .client
             .post_file(
@@ -189,7 +189,7 @@ impl Site for Kattis {
         })
     }
 
-    fn poll(&mut self, _: &Destination, receipt: &Receipt, deadline: Instant) -> Result<Standing> {
+    fn poll(&mut self, _: &Destination, receipt: &Receipt, deadline: Instant) -> Result<Progress> {
         let reply = self
             .client
             .get(&format!("{}?json", receipt.page), Some(deadline))?;

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde::Deserialize;
 
 use crate::commands::submit::http::Client;
-use crate::commands::submit::{Judgement, Ruling, Standing};
+use crate::commands::submit::{Judgement, Progress, Ruling};
 use crate::model::text::count;
 
 #[derive(Deserialize)]
@@ -16,9 +16,9 @@ pub struct Status {
 }
 
 impl Status {
-    pub fn standing(&self, client: &Client) -> Result<Standing> {
+    pub fn standing(&self, client: &Client) -> Result<Progress> {
         let done = self.testcase_index.unwrap_or(0);
-        let pending = |news: &str| Ok(Standing::Pending(news.to_owned()));
+        let pending = |news: &str| Ok(Progress::Pending(news.to_owned()));
         let (mut ruling, name) = match self.status_id {
             0..=2 => return pending("waiting to be compiled"),
             3 => return pending("compiling"),
@@ -57,7 +57,7 @@ impl Status {
         }
         let feedback = self.feedback_html.as_deref().unwrap_or_default();
         let detail = element(feedback, "<pre", "</pre").unwrap_or_default();
-        Ok(Standing::Judged(Judgement {
+        Ok(Progress::Judged(Judgement {
             ruling,
             headline,
             detail: client.quote(&detail),

@@ -35,7 +35,7 @@ pub struct Programs {
 }
 
 /// Runs the programs on one input at a time.
-pub struct Referee<'a> {
+pub struct Tester<'a> {
     pub judge: Judge<'a>,
     programs: Programs,
     rules: Arc<Rules>,
@@ -61,7 +61,7 @@ struct CaseFiles {
     answer: File,
 }
 
-impl<'a> Referee<'a> {
+impl<'a> Tester<'a> {
     pub fn new(judge: Judge<'a>, programs: Programs, rules: Arc<Rules>) -> Self {
         Self {
             judge,
@@ -140,8 +140,8 @@ impl<'a> Referee<'a> {
     }
 
     /// Judges the solution on a generated input.
-    pub fn play(&self, worker: &mut Worker, round: Round) -> Result<Option<Finding>> {
-        let played = self.with_files(|files| {
+    pub fn try_round(&self, worker: &mut Worker, round: Round) -> Result<Option<Finding>> {
+        let result = self.with_files(|files| {
             self.generate(round, files)?;
             let found = self.judge_solution(worker, files, round);
             // Whoever failed is to blame only if the input is valid.
@@ -150,12 +150,12 @@ impl<'a> Referee<'a> {
             }
             found
         });
-        played.with_context(|| round.to_string())
+        result.with_context(|| round.to_string())
     }
 
     /// Judges the solution on what is left of the input of `round`, if the validator accepts that.
-    pub fn play_cut(&self, worker: &mut Worker, round: Round, input: &[u8]) -> Result<Attempt> {
-        let played = self.with_files(|files| {
+    pub fn try_cut(&self, worker: &mut Worker, round: Round, input: &[u8]) -> Result<Attempt> {
+        let result = self.with_files(|files| {
             rewrite(&mut files.input, &mut &*input)?;
             match self.validate(files)? {
                 Some((finished, _)) if self.acceptance.get() == Some(&finished.ending) => {
@@ -168,7 +168,7 @@ impl<'a> Referee<'a> {
                 _ => Ok(Attempt::default()),
             }
         });
-        played.context("a cut input that the validator accepts")
+        result.context("a cut input that the validator accepts")
     }
 
     fn judge_solution(
