@@ -18,7 +18,14 @@ unsafe extern "C" {
     safe fn wait(status: usize) -> i32;
     safe fn clock() -> i64;
     safe fn memfd_create(name: *const c_char, flags: u32) -> i32;
-    safe fn mmap(at: usize, size: usize, access: i32, flags: i32, file: i32, offset: i64) -> *mut u8;
+    safe fn mmap(
+        at: usize,
+        size: usize,
+        access: i32,
+        flags: i32,
+        file: i32,
+        offset: i64,
+    ) -> *mut u8;
     safe fn shmget(key: i32, size: usize, flags: i32) -> i32;
     safe fn shmat(id: i32, at: usize, flags: i32) -> *mut u8;
     safe fn shmctl(id: i32, command: i32, buffer: usize) -> i32;
