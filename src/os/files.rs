@@ -1,15 +1,14 @@
 //! Reading settings and writing files, with errors that name the file.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
-use super::uninterrupted;
+use super::{system, uninterrupted};
 use crate::model::{MIB, Size};
 
 const LARGEST_TEXT: u64 = 8 * MIB;
@@ -138,14 +137,13 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     let copy = || {
         fs::create_dir_all(to.parent().unwrap_or(to))?;
         fs::copy(from, to)?;
-        let mode = fs::metadata(to)?.permissions().mode();
-        fs::set_permissions(to, Permissions::from_mode(mode | 0o200))
+        system::make_writable(to)
     };
     copy().with_context(|| format!("cannot copy {}", shown(from)))
 }
 
 pub fn is_executable(path: &Path) -> bool {
-    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    fs::metadata(path).is_ok_and(|file| file.is_file() && system::may_run(path, &file))
 }
 
 /// Writes a file whole or not at all, over any that is there.
@@ -187,11 +185,7 @@ fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {
     let path = std::path::absolute(path)?;
     let folder = path.parent().context("it is not a file")?;
     fs::create_dir_all(folder)?;
-    let mut builder = tempfile::Builder::new();
-    // The user's umask narrows this, as for any new file.
-    let mut file = builder
-        .permissions(Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
+    let mut file = system::new_file_in(folder)?;
     file.write_all(bytes)?;
     Ok(file)
 }

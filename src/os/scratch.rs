@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result};
 
-use super::unix::folders::{is_as_new, remove_tree};
-use super::unix::interrupt::halt_if_interrupted;
+use super::family::folders::{is_as_new, remove_tree};
+use super::family::interrupt::halt_if_interrupted;
 
 static ROOT: OnceLock<PathBuf> = OnceLock::new();
 

@@ -88,11 +88,11 @@ impl Records {
 
     /// Whether an input has had this digest ever since `started`.
     fn is_unchanged_since(&mut self, input: &Path, digest: u64, started: SystemTime) -> bool {
-        let times = files_at(input).flat_map(|file| {
-            let own_and_linked = [fs::symlink_metadata(&file), fs::metadata(&file)];
-            own_and_linked.into_iter().flatten()
+        let mut times = files_at(input).flat_map(|path| {
+            let own_and_linked = [fs::symlink_metadata(&path), fs::metadata(&path)];
+            let files = own_and_linked.into_iter().flatten();
+            files.filter_map(move |file| last_touched(&path, &file))
         });
-        let mut times = times.flat_map(|file| last_touched(&file));
         // A missing file may still have existed when the compiler ran.
         if input.exists() && times.all(|time| time < started) {
             return true;
@@ -134,7 +134,8 @@ pub fn digest(input: &Path) -> u64 {
         path.hash(&mut hasher);
         match fs::metadata(&path) {
             Ok(file) if file.len() > LARGEST_READ => {
-                (file.len(), file.modified().ok(), last_touched(&file)).hash(&mut hasher);
+                let touched = last_touched(&path, &file);
+                (file.len(), file.modified().ok(), touched).hash(&mut hasher);
             }
             _ => fs::read(&path).ok().hash(&mut hasher),
         }
@@ -165,6 +166,6 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 /// When a file was last written, moved or given another time.
-fn last_touched(file: &Metadata) -> Option<SystemTime> {
-    Stamp::of(file).map(|stamp| stamp.changed)
+fn last_touched(path: &Path, file: &Metadata) -> Option<SystemTime> {
+    Stamp::of(path, file).map(|stamp| stamp.changed)
 }

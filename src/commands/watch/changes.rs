@@ -262,7 +262,8 @@ fn stamps(places: &[PathBuf]) -> Stamps {
     };
     let stamp = |entry: DirEntry| {
         let file = entry.metadata().ok().filter(|file| file.is_file())?;
-        Some((entry.into_path(), Stamp::of(&file)))
+        let stamp = Stamp::of(entry.path(), &file);
+        Some((entry.into_path(), stamp))
     };
     (places.iter().flat_map(walk).flatten())
         .filter_map(stamp)

@@ -1,4 +1,4 @@
-//! Files and commands: what the judge needs of the operating system beyond the standard library's portable part.
+//! Files and commands on Linux and macOS.
 
 use std::ffi::OsString;
 use std::fs::{self, Metadata, Permissions};
@@ -7,35 +7,29 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-/// What the file system tells of a file or folder without reading it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp {
-    /// The last write or move. Unlike `modified`, no program can set it.
-    pub changed: SystemTime,
-    pub length: u64,
-    pub is_file: bool,
-    pub is_executable: bool,
-    modified: SystemTime,
-    inode: u64,
+use tempfile::NamedTempFile;
+
+pub(super) fn change_time_and_inode(_: &Path, file: &Metadata) -> Option<(SystemTime, u64)> {
+    let seconds = file.ctime().try_into().unwrap_or(0);
+    let changed = UNIX_EPOCH + Duration::new(seconds, file.ctime_nsec() as u32);
+    Some((changed, file.ino()))
 }
 
-impl Stamp {
-    /// Through links.
-    pub fn at(path: &Path) -> Option<Self> {
-        Self::of(&fs::metadata(path).ok()?)
-    }
+pub(in crate::os) fn may_run(_: &Path, file: &Metadata) -> bool {
+    file.mode() & 0o111 != 0
+}
 
-    pub fn of(file: &Metadata) -> Option<Self> {
-        let seconds = file.ctime().try_into().unwrap_or(0);
-        Some(Self {
-            changed: UNIX_EPOCH + Duration::new(seconds, file.ctime_nsec() as u32),
-            length: file.len(),
-            is_file: file.is_file(),
-            is_executable: file.mode() & 0o111 != 0,
-            modified: file.modified().ok()?,
-            inode: file.ino(),
-        })
-    }
+pub(in crate::os) fn make_writable(path: &Path) -> io::Result<()> {
+    let mode = fs::metadata(path)?.mode();
+    fs::set_permissions(path, Permissions::from_mode(mode | 0o200))
+}
+
+/// A temporary file with the permissions of any new file.
+pub(in crate::os) fn new_file_in(folder: &Path) -> io::Result<NamedTempFile> {
+    // The user's umask narrows this.
+    tempfile::Builder::new()
+        .permissions(Permissions::from_mode(0o666))
+        .tempfile_in(folder)
 }
 
 pub fn link(target: &Path, link: &Path) -> io::Result<()> {

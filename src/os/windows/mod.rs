@@ -1,0 +1,1 @@
+//! Starts, samples and kills programs on Windows.
