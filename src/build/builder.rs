@@ -161,7 +161,8 @@ impl Builder {
                     path,
                     language: language.as_deref(),
                     entry: entry.as_deref(),
-                    sent_for,
+                    original: sent_for.or(program.source.path()).unwrap_or(path),
+                    is_for_site: sent_for.is_some(),
                 };
                 compile::build(&self.languages, &self.services, &target, inputs)?
             }

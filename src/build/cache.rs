@@ -43,7 +43,7 @@ pub fn get_or_build(
         name_for((&settings, Vec::from_iter(sources.iter().map(content))))
     };
     let mut attempts = 0;
-    let mut torn: Option<Record> = None;
+    let mut discarded: Option<Record> = None;
     loop {
         attempts += 1;
         let key = current_key();
@@ -69,8 +69,8 @@ pub fn get_or_build(
         *inputs = record.inputs(folder);
 
         // A build that writes one of its own inputs does so each time, with the same content.
-        let is_own_doing = torn.is_some_and(|before| before.is_unchanged(folder));
-        let is_sound = key == current_key() && (!record.is_torn || is_own_doing);
+        let writes_own_input = discarded.is_some_and(|before| before.is_unchanged(folder));
+        let is_sound = key == current_key() && (!record.changed_during_build || writes_own_input);
         if result.is_err() || !is_sound {
             let _ = fs::remove_dir_all(&entry);
         }
@@ -79,7 +79,7 @@ pub fn get_or_build(
             return Err(BuildError::Other(cause.into()));
         }
         if !is_sound {
-            torn = Some(record);
+            discarded = Some(record);
             continue;
         }
         result?;

@@ -18,8 +18,10 @@ pub struct Target<'a> {
     pub path: &'a Path,
     pub language: Option<&'a str>,
     pub entry: Option<&'a str>,
-    /// If set, it is built as a site would build a copy of this file.
-    pub sent_for: Option<&'a Path>,
+    /// What `path` is a copy of, or else `path`. The `judge.toml` near it applies.
+    pub original: &'a Path,
+    /// It is built as a site would build it.
+    pub is_for_site: bool,
 }
 
 pub fn build(
@@ -32,14 +34,15 @@ pub fn build(
         path,
         language,
         entry,
-        sent_for,
+        original,
+        is_for_site,
     } = *target;
     let (folder, all_files) = files_of(path)?;
     let has_script = path.join("build").is_file() || path.join("run").is_file();
     if language.is_none() && has_script {
         return build_by_script(services, folder, &all_files, inputs);
     }
-    let languages = &languages.for_source(sent_for.unwrap_or(path))?;
+    let languages = &languages.for_source(original)?;
     let language = match choose(languages, language, folder, &all_files) {
         Err(_) if language.is_none() && files::is_executable(path) => {
             return Ok(prebuilt(services, path, inputs)?);
@@ -54,9 +57,9 @@ pub fn build(
     if sources.is_empty() {
         sources = all_files;
     }
-    let (language, env) = match sent_for {
-        Some(_) => (site::language(language), site::environment()),
-        None => (language.clone(), Vec::new()),
+    let (language, env) = match is_for_site {
+        true => (site::language(language), site::environment()),
+        false => (language.clone(), Vec::new()),
     };
     Recipe::new(services, &language, folder, sources, entry, env)?.build(path.is_dir(), inputs)
 }

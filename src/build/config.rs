@@ -65,24 +65,21 @@ impl Languages {
         let Ok(folder) = folder.canonicalize() else {
             return Vec::new();
         };
-        let is_apart = |folder: &&Path| !self.cwd.starts_with(folder);
-        let apart = folder.ancestors().take_while(is_apart);
-        apart.map(|folder| folder.join(CONFIG_FILE)).collect()
+        let is_own = |folder: &&Path| !self.cwd.starts_with(folder);
+        let own_folders = folder.ancestors().take_while(is_own);
+        own_folders.map(|folder| folder.join(CONFIG_FILE)).collect()
     }
 
-    /// A `judge.toml` inside a downloaded package is ignored, since it could run any command.
+    /// A `judge.toml` inside a package could run any command, so it is not a source's own. It counts
+    /// only for a user who stands in that package, through [`Self::config_files`].
     fn own_config(&self, source: &Path) -> Option<PathBuf> {
         if os::is_temporary(source) {
             return None;
         }
         let mut places = self.own_config_places(source).into_iter();
         let nearest = places.find(|path| path.is_file())?;
-        let is_package = |folder: &Path| {
-            let marks = ["problem.yaml", "problem.xml", "domjudge-problem.ini"];
-            marks.iter().any(|mark| folder.join(mark).is_file())
-        };
         let mut around = source.ancestors().chain(nearest.ancestors());
-        (!around.any(is_package)).then_some(nearest.clone())
+        (!around.any(formats::is_package_root)).then_some(nearest.clone())
     }
 }
 

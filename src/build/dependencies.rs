@@ -14,7 +14,7 @@ use super::record::{Reads, Tree};
 use super::toolchain::{self, Command};
 
 /// A finished build, successful or not.
-pub struct Attempt<'a> {
+pub struct FinishedBuild<'a> {
     pub language: &'a Language,
     pub compiler: &'a Path,
     pub base: &'a Path,
@@ -26,10 +26,10 @@ pub struct Attempt<'a> {
     /// The program is a whole folder.
     pub is_folder: bool,
     /// It ran on a lone copy of the source, out of reach of the source's folder.
-    pub is_apart: bool,
+    pub compiled_from_copy: bool,
 }
 
-impl Attempt<'_> {
+impl FinishedBuild<'_> {
     /// `ask` runs the compiler with further flags.
     pub fn note(&self, reads: &mut Reads, ask: impl Fn(&[&str]) -> Option<Output>) {
         let command = Command::follow(self.compiler, &self.language.build, self.base, reads);
@@ -94,7 +94,7 @@ impl Attempt<'_> {
             }
         }
         let mut listed = make_rules::prerequisites(rules.as_bytes());
-        listed.retain(|file| !self.is_apart || file.is_absolute());
+        listed.retain(|file| !self.compiled_from_copy || file.is_absolute());
         // It was removed during the build, or its name was not understood.
         reads.is_incomplete |= listed.iter().any(|file| !self.base.join(file).is_file());
         reads.files.extend(listed.iter().cloned());
@@ -130,11 +130,11 @@ impl Attempt<'_> {
         if name == "go" {
             folders.extend(self.go_folders(reads));
         }
-        folders.retain(|folder| !self.is_apart || folder.is_absolute());
+        folders.retain(|folder| !self.compiled_from_copy || folder.is_absolute());
         reads
             .trees
             .extend(folders.iter().map(|folder| tree(folder)));
-        if self.is_apart {
+        if self.compiled_from_copy {
             return;
         }
         if self.is_folder {
@@ -169,7 +169,7 @@ impl Attempt<'_> {
         let has_no_modules = std::env::var("GO111MODULE").is_ok_and(|mode| mode != "on");
         let workspaces = std::env::split_paths(&workspaces).filter(|_| has_no_modules);
         let mut folders = Vec::from_iter(workspaces.map(|folder| folder.join("src")));
-        for folder in self.base.ancestors().filter(|_| !self.is_apart) {
+        for folder in self.base.ancestors().filter(|_| !self.compiled_from_copy) {
             for manifest in ["go.mod", "go.work"].map(|name| folder.join(name)) {
                 if reads.try_file(self.base, &manifest) {
                     let text = text_of(&manifest);

@@ -57,7 +57,7 @@ impl Executable {
         }
     }
 
-    /// Of the file that is started.
+    /// A hash of the content of the file that is started.
     pub fn digest(&self) -> u64 {
         record::content(Path::new(&self.argv[0]))
     }

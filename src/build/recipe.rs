@@ -8,12 +8,12 @@ use anyhow::{Context, Result};
 
 use super::compiler::{self, Output};
 use super::config::CONFIG_FILE;
-use super::dependencies::Attempt;
+use super::dependencies::FinishedBuild;
 use super::executable::{BuildError, Environment, Executable};
 use super::language::{self, Language};
 use super::record::{Inputs, Reads};
 use super::services::Services;
-use super::{cache, java, toolchain};
+use super::{cache, cpu, java, toolchain};
 use crate::os::{self, files};
 
 pub struct Recipe<'a> {
@@ -83,13 +83,14 @@ impl<'a> Recipe<'a> {
         if let Some(compiler) = language.build.first() {
             let compiler = self.locate(compiler.into())?;
             // Debugging information names the folder, and Go's modules depend on it.
-            let is_tied = language.build.iter().any(|word| word.starts_with("-g"))
+            let depends_on_folder = language.build.iter().any(|word| word.starts_with("-g"))
                 || (language.name == "go" && self.renamed.is_none());
             let settings = (
                 (language, &self.main, &compiler, is_folder),
                 toolchain::variables(&language.name, &self.env),
                 toolchain::selection(self.folder),
-                (is_tied && !os::is_temporary(self.folder)).then_some(self.folder),
+                cpu::features_used_by(&language.build),
+                (depends_on_folder && !os::is_temporary(self.folder)).then_some(self.folder),
             );
             let compile = |into: &Path, reads: &mut Reads| self.compile(into, is_folder, reads);
             let result = cache::get_or_build(settings, self.folder, &self.sources, inputs, compile);
@@ -187,7 +188,7 @@ impl<'a> Recipe<'a> {
         let is_check = !language.build.iter().any(has_output);
         // Its output is outside the cache, where anything may overwrite it.
         reads.is_incomplete |= is_check && !is_stock;
-        let attempt = Attempt {
+        let build = FinishedBuild {
             language,
             compiler: &compiler,
             base: self.folder,
@@ -196,9 +197,9 @@ impl<'a> Recipe<'a> {
             output: &output,
             is_check,
             is_folder,
-            is_apart: self.renamed.is_some(),
+            compiled_from_copy: self.renamed.is_some(),
         };
-        attempt.note(reads, |flags| self.ask(flags));
+        build.note(reads, |flags| self.ask(flags));
         output.result()
     }
 

@@ -136,7 +136,7 @@ pub struct Record {
     pub is_incomplete: bool,
     /// Something was saved during the build, which may have read it before or after.
     #[serde(skip)]
-    pub is_torn: bool,
+    pub changed_during_build: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -164,10 +164,10 @@ impl Record {
             trees.push((tree, hash(&files)));
             reads.files.extend(files.into_iter().flatten());
         }
-        let mut is_torn = false;
+        let mut changed_during_build = is_any_way_changed(&reads.files, base, started);
         let mut stamp_of = |path: &Path| {
             let stamp = Stamp::at(&base.join(path));
-            is_torn |= stamp.is_some_and(|stamp| {
+            changed_during_build |= stamp.is_some_and(|stamp| {
                 stamp.is_file && stamp.changed > started && stamp.changed <= SystemTime::now()
             });
             stamp
@@ -211,7 +211,7 @@ impl Record {
             trees,
             variables: reads.variables.into_iter().map(variable).collect(),
             is_incomplete: reads.is_incomplete,
-            is_torn,
+            changed_during_build,
         }
     }
 
@@ -249,6 +249,23 @@ impl Record {
             listed,
         }
     }
+}
+
+/// Whether a folder was moved, or a link made, on the way to one of the user's files. That changes
+/// what the path names and leaves the file's own stamp as it is.
+fn is_any_way_changed(files: &BTreeSet<PathBuf>, base: &Path, started: SystemTime) -> bool {
+    let paths = files.iter().map(|file| base.join(file));
+    let paths = Vec::from_iter(paths.filter(|path| !system::is_installed(path)));
+    let steps = BTreeSet::from_iter(paths.iter().flat_map(|path| path.ancestors()));
+    let mut entries = steps.iter().filter_map(|step| step.symlink_metadata().ok());
+    entries.any(|entry| {
+        let Some(Stamp { changed, .. }) = Stamp::of(&entry) else {
+            return false;
+        };
+        // A new entry in a folder sets both of its times, and a move only the one.
+        let is_moved = entry.is_dir() && entry.modified().is_ok_and(|modified| modified != changed);
+        changed > started && (entry.is_symlink() || is_moved)
+    })
 }
 
 /// What `--watch` follows of a program. All paths are absolute.

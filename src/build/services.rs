@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 
-use super::private::Copies;
+use super::copies::Copies;
 use crate::run::Runner;
 
 pub struct Services {

@@ -45,7 +45,7 @@ impl Context {
         }
     }
 
-    /// The same place with nothing remembered, to see what was saved since.
+    /// The same place with the workspace and settings read again, to see what was saved since.
     pub fn renewed(&self) -> Self {
         let workspace = Workspace::around(&self.cwd);
         Self::with_workspace(self.cwd.clone(), workspace, self.runner.clone())

@@ -4,16 +4,15 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
 use super::parsers::unzip;
 use crate::os::files::shown;
+use crate::os::system::Stamp;
 
 struct Unpacked {
-    /// The archive's length and time of change.
-    version: (u64, Option<SystemTime>),
+    version: Option<Stamp>,
     folder: PathBuf,
 }
 
@@ -27,7 +26,7 @@ pub fn folder_or_archive(path: &Path) -> Result<PathBuf> {
     if found.is_dir() {
         return Ok(path);
     }
-    let version = (found.len(), found.modified().ok());
+    let version = Stamp::of(&found);
     let mut unpacked = UNPACKED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(earlier) = unpacked.get(&path) {
         if earlier.version == version {

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::model::{Problem, Program, Source, TimeLimit};
+use crate::model::{Limits, Problem, Program, Source, TimeLimit};
 use crate::os::files::{self, shown};
 pub use icpc::read as read_package;
 #[cfg(test)]
@@ -69,6 +69,17 @@ pub fn has_format(folder: &Path) -> bool {
     icpc::is_package(folder) || FORMATS.iter().any(is_found)
 }
 
+/// Whether a folder has the settings file of a package, in any format.
+pub fn is_package_root(folder: &Path) -> bool {
+    let marks = [
+        "problem.yaml",
+        "domjudge-problem.ini",
+        "problem.xml",
+        "info.toml",
+    ];
+    marks.iter().any(|mark| folder.join(mark).is_file())
+}
+
 /// Rules that cannot be read are a warning, since the folder can still be judged as a plain one.
 fn stated_problem(folder: &Path, warnings: &mut Vec<String>) -> Option<Problem> {
     let real_folder = folder.canonicalize().ok()?;
@@ -85,10 +96,16 @@ fn not_applied(settings: &Path, reason: &str) -> String {
 }
 
 /// The cases and rules of `other`, under the name of `own` and with its programs.
-fn with_programs_of(own: Problem, other: Problem) -> Problem {
+fn with_programs_of(mut own: Problem, mut other: Problem) -> Problem {
+    own.warnings.extend(overridden_settings(&own, &other));
+    let fallback = own.limits().time;
+    if !own.input_validators.as_ref().is_ok_and(Vec::is_empty) {
+        other.input_validators = own.input_validators;
+        other.valid_statuses = own.valid_statuses;
+    }
     Problem {
         time_limit: TimeLimit {
-            fallback: own.limits().time,
+            fallback,
             ..other.time_limit
         },
         name: own.name,
@@ -98,11 +115,45 @@ fn with_programs_of(own: Problem, other: Problem) -> Problem {
         solution: own.solution,
         generator: own.generator,
         reference: own.reference,
-        input_validators: own.input_validators,
-        valid_statuses: own.valid_statuses,
         warnings: [own.warnings, other.warnings].concat(),
         ..other
     }
+}
+
+/// A warning that names the keys of `own` which give way to the rules of `other`.
+fn overridden_settings(own: &Problem, other: &Problem) -> Option<String> {
+    let (rules, usual, applied) = (&own.groups[0].rules, Limits::default(), other.limits());
+    let Limits {
+        time,
+        memory,
+        output,
+        ..
+    } = rules.limits;
+    let keys = [
+        (
+            "time_limit",
+            time != usual.time && Some(time) != other.time_limit.stated,
+        ),
+        (
+            "memory_limit",
+            memory != usual.memory && memory != applied.memory,
+        ),
+        (
+            "output_limit",
+            output != usual.output && output != applied.output,
+        ),
+        ("checker", rules.checker.is_some()),
+        ("interactor", rules.interactor.is_some()),
+        ("groups", own.groups.len() > 1),
+    ];
+    let keys = Vec::from_iter(keys.iter().filter(|key| key.1).map(|key| key.0));
+    (!keys.is_empty()).then(|| {
+        let (settings, cases) = (shown(&own.folder.join(SETTINGS_FILE)), shown(&other.folder));
+        format!(
+            "{settings}: {cases} has its own rules, which replace {}",
+            keys.join(", ")
+        )
+    })
 }
 
 /// The program at `path`, which has to exist.

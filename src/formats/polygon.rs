@@ -66,8 +66,8 @@ fn find(folder: &Path) -> Option<PathBuf> {
 
 fn read(settings: &Path, folder: &Path) -> Result<Problem> {
     let file: ProblemFile = parse_xml(&files::read_text(settings)?)?;
-    let mut sets = file.judging.testset.iter();
-    let tests = sets.find(|set| set.name == "tests");
+    let set_named = |name: &str| file.judging.testset.iter().find(|set| set.name == name);
+    let tests = set_named(&super::folder_name(folder)).or_else(|| set_named("tests"));
     let tests = tests.context("it has no testset named `tests`")?;
     let time = format!("{}ms", tests.time_limit).parse();
     let memory = format!("{}K", tests.memory_limit / 1024).parse();

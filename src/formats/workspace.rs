@@ -76,11 +76,8 @@ impl Workspace {
 
     pub fn problem(&self, name: &str) -> Result<Problem> {
         let mut problem = self.settings(name)?;
-        if icpc::is_package(&problem.cases_folder) {
-            let package = icpc::read(&problem.cases_folder)?;
-            return Ok(with_programs_of(problem, package));
-        }
-        if problem.cases_folder.is_dir() {
+        // A package lists its cases itself.
+        if problem.tasks.is_empty() && problem.cases_folder.is_dir() {
             let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");
             plain::find_cases(&mut problem, |name| !is_expected(name))?;
             problem.warnings.extend(unapplied_groups(&problem));
@@ -103,6 +100,9 @@ impl Workspace {
             let mut files = files::entries(&folder)?;
             files.retain(|file| is_main(file));
             problem.solution = OwnSolution::Main { files, manifest };
+        }
+        if icpc::is_package(&cases) {
+            return Ok(with_programs_of(problem, icpc::read(&cases)?));
         }
         problem.stress_prefix = Some("stress/");
         Ok(problem)

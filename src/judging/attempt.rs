@@ -14,7 +14,7 @@ pub struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// The same, for the case as `task` has it.
+    /// This attempt with another task, such as the same case with an answer added.
     pub fn with_task<'b>(&'b mut self, task: &'b Task) -> Attempt<'b> {
         Attempt {
             task,

@@ -9,7 +9,12 @@ use crate::check::snapshot::{self, LARGEST_OUTPUT, SnapshotFile};
 use crate::model::{Ending, Outcome, Recording, Shown, Size, Verdict};
 use crate::run::{BatchRun, Launch};
 
-pub fn judge(attempt: &Attempt, launch: &Launch, recording: Recording) -> Result<Outcome> {
+/// Also returns the output, if the run exited with status 0.
+pub fn judge(
+    attempt: &Attempt,
+    launch: &Launch,
+    recording: Recording,
+) -> Result<(Outcome, Option<Vec<u8>>)> {
     let case = &attempt.task.case;
     let file = SnapshotFile::beside(&case.input);
     let recording = file.recording(recording)?;
@@ -24,7 +29,10 @@ pub fn judge(attempt: &Attempt, launch: &Launch, recording: Recording) -> Result
             file.drop_pending();
         }
         let failure = Outcome::of_ending(finished.ending, launch.limits).unwrap_or_default();
-        return Ok(failure.showing(Shown::Output(stdout)).of_run(finished));
+        return Ok((
+            failure.showing(Shown::Output(stdout)).of_run(finished),
+            None,
+        ));
     };
     let fits = stdout.len() as u64 <= LARGEST_OUTPUT;
     ensure!(
@@ -73,5 +81,5 @@ pub fn judge(attempt: &Attempt, launch: &Launch, recording: Recording) -> Result
             })
         }
     };
-    Ok(outcome.of_run(finished))
+    Ok((outcome.of_run(finished), (status == 0).then_some(stdout)))
 }

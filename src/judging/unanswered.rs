@@ -1,16 +1,15 @@
 //! A case with no answer file, under a checker that is named on the command line.
 
-use std::fs::File;
-use std::io;
+use std::fs;
 
 use anyhow::{Context, Result};
 
 use super::attempt::Attempt;
 use super::{batch, snapshot};
 use crate::check::snapshot::SnapshotFile;
-use crate::model::{Ending, Outcome, Recording, Verdict};
+use crate::model::{Outcome, Recording, Verdict};
 use crate::os::Scratch;
-use crate::run::{BatchRun, Launch};
+use crate::run::Launch;
 
 /// With no snapshot the checker alone decides. With one, the run has to satisfy both.
 pub fn judge(
@@ -29,17 +28,13 @@ pub fn judge(
         }
         return Ok(outcome);
     }
-    let compared = snapshot::judge(attempt, launch, recording)?;
-    if !compared.passed() {
-        return Ok(compared);
-    }
-    let path = output.empty()?.join("output");
-    let mut run = BatchRun::start(attempt.runner, launch, Some(&task.case.input))?;
-    io::copy(&mut run, &mut File::create(&path)?).context("cannot store the output")?;
+    let (compared, printed) = snapshot::judge(attempt, launch, recording)?;
     // A run that rejects bad input, as its snapshot expects, has no output to check.
-    if run.finish()?.ending != Ending::Exited(0) {
+    let Some(printed) = printed.filter(|_| compared.passed()) else {
         return Ok(compared);
-    }
+    };
+    let path = output.empty()?.join("output");
+    fs::write(&path, printed).context("cannot store the output")?;
     // The output that the snapshot holds is the only answer there is.
     let mut answered = task.clone();
     answered.case.answer = Some(path.clone());

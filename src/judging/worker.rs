@@ -88,7 +88,7 @@ impl Worker<'_> {
             (None, None) if rules.checks_every_case => {
                 unanswered::judge(attempt, &launch, recording, output)
             }
-            (None, None) => snapshot::judge(attempt, &launch, recording),
+            (None, None) => Ok(snapshot::judge(attempt, &launch, recording)?.0),
         }
     }
 

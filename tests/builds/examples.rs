@@ -14,6 +14,7 @@ macro_rules! tests {
 pub const ALL: &[(&str, &str, fn())] = tests![
     "gcc" files_named_in_a_command_are_tracked,
     "gcc" a_header_saved_during_the_build_restarts_it,
+    "gcc" a_folder_swapped_during_the_build_restarts_it,
     "gcc" a_system_failure_is_not_a_compile_error,
     "gcc" a_problems_own_settings_count_but_not_a_packages,
     "gcc" cache_clean_keeps_the_builds_in_use,
@@ -74,6 +75,18 @@ fn a_header_saved_during_the_build_restarts_it() {
         "#!/bin/sh\ngcc \"$@\" || exit\n[ ! -e next ] || mv next n.h",
     );
     assert_eq!(folder.verdicts("-s a.c -d test"), ["1 WA"]);
+}
+
+fn a_folder_swapped_during_the_build_restarts_it() {
+    for swap in ["mv lib old && mv next lib", "mv lib old && ln -s next lib"] {
+        let folder = with_c("./slow -Ilib");
+        fs::remove_file(folder.path("n.h")).unwrap();
+        folder.write("lib/n.h", "#define N 3");
+        folder.write("next/n.h", "#define N 4");
+        let script = format!("#!/bin/sh\ngcc \"$@\" || exit\n[ -e old ] || {{ {swap}; }}");
+        folder.write("slow", script);
+        assert_eq!(folder.verdicts("-s a.c -d test"), ["1 WA"], "{swap}");
+    }
 }
 
 fn a_system_failure_is_not_a_compile_error() {

@@ -211,3 +211,64 @@ fn a_filter_is_checked_before_a_packages_submissions_are_run() {
     assert_eq!(folder.verdicts("-c cat -d p sample"), ["sample/1 AC"]);
     assert!(mark.exists());
 }
+
+#[test]
+fn a_checker_sees_the_run_that_matched_the_snapshot() {
+    let folder = Folder::with(&[("test/1.in", "1\n"), ("reject", REJECT)]);
+    folder.judge("accept -c cat -d test").assert().success();
+    let mark = folder.path("ran");
+    folder.write(
+        "once",
+        format!("#!/bin/sh\nmkdir '{}' && cat", mark.display()),
+    );
+    assert_eq!(folder.verdicts("-s once --checker icpc:reject"), ["1 WA"]);
+}
+
+#[test]
+fn a_package_among_a_workspaces_cases_brings_its_rules_to_every_command() {
+    let folder = workspace("memory_limit = 7\nchecker = 'exact'");
+    folder.write("cases/a/problem.yaml", "limits: {time_limit: 5}");
+    folder.write("cases/a/data/secret/1.in", "");
+    folder.write("cases/a/data/secret/1.ans", "PLAIN");
+    folder.write(
+        "cases/a/input_validators/none.sh",
+        "echo never valid; exit 43",
+    );
+    let warning = contains("cases/a has its own rules, which replace memory_limit, checker");
+    folder.judge("test").assert().success().stderr(warning);
+    folder
+        .judge("verify a")
+        .assert()
+        .code(1)
+        .stdout(contains("never valid"));
+    let mut stress = folder.judge("stress a --generator 'echo 1' --reference 'echo 2'");
+    stress
+        .assert()
+        .code(2)
+        .stderr(contains("cannot take a new case"));
+}
+
+#[test]
+fn a_polygon_test_set_has_its_own_limits() {
+    let folder = polygon_problem();
+    let pretests = "<testset name='pretests'><time-limit>200</time-limit>\
+        <memory-limit>268435456</memory-limit></testset></judging>";
+    let settings = folder.read("p/problem.xml").replace("</judging>", pretests);
+    folder.write("p/problem.xml", settings);
+    folder.write("p/pretests/01", "1\n");
+    folder.write("p/pretests/01.a", "1\n");
+    let mut endless = folder.judge("test -c 'while :; do :; done' -d p/pretests");
+    endless.assert().stdout(contains("limit of 200 ms"));
+}
+
+#[test]
+fn a_solution_keeps_its_own_settings_when_a_package_adds_files_to_it() {
+    let folder = package("limits: {time_limit: 5}");
+    folder.write("p/include/default/extra.txt", "");
+    folder.write(
+        "own/judge.toml",
+        "[languages.sh]\nextensions = ['sh']\nrun = 'sh {source}'",
+    );
+    folder.write("own/a.sh", "cat");
+    assert_eq!(folder.verdicts("-s own/a.sh -d p sample"), ["sample/1 AC"]);
+}

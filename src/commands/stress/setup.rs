@@ -36,7 +36,7 @@ pub fn problem(context: &Context, name: Option<&str>, request: &Request) -> Resu
         (folder, None) => folder.as_deref().unwrap_or(Path::new(USUAL_CASES)),
     };
     let mut problem = formats::read_settings(&context.cwd.join(folder), None)?;
-    // A folder of cases lends its rules, and no programs.
+    // Of a folder that was named only for its cases, the rules apply but not the validators.
     problem.input_validators = Ok(Vec::new());
     Ok(problem)
 }

@@ -10,8 +10,9 @@ use std::time::Duration;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
 
+use super::Status;
 use super::context::Context;
-use super::{Status, select};
+use super::select::{self, Request};
 use crate::build::BuildError;
 use crate::formats::{self, archive};
 use crate::judging::{self, CaseSet, Judge, Runs};
@@ -93,7 +94,7 @@ fn submissions_of(context: &Context, problem: &Problem) -> Result<Submissions> {
         .clone()
         .map_err(|cause| anyhow!(cause))?;
     if !matches!(problem.solution, OwnSolution::None) {
-        let own = Submission::accepted(context.solution_of(problem)?);
+        let own = Submission::accepted(Request::default().solution_for(context, problem)?);
         submissions.all.insert(0, own);
     }
     Ok(submissions)

@@ -36,7 +36,7 @@ pub struct Copies {
     made: Mutex<Made>,
 }
 
-/// By their real paths.
+/// What has been copied or linked so far, named by the paths of the originals.
 #[derive(Default)]
 struct Made {
     files: HashSet<PathBuf>,
