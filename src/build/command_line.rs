@@ -9,11 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::executable::Executable;
-use crate::model::text::shell_word;
-use crate::os::system;
-
-const OPERATORS: &str = "|&;<>()\n";
-const EXPANSIONS: &str = "$`*?[~#{";
+use crate::os::system::{self, SHELL, quote_word, split_words, tools};
 
 pub fn executable(command: &str) -> Result<Executable> {
     let here = std::env::current_dir()?;
@@ -23,36 +19,36 @@ pub fn executable(command: &str) -> Result<Executable> {
     let pieces = pieces(command);
     let written = written_files(&pieces);
     for piece in pieces {
-        let expands = !piece.starts_with('\'') && piece.contains(|c| EXPANSIONS.contains(c));
-        needs_shell |= expands || OPERATORS.contains(piece);
-        let word = shlex::split(piece).and_then(|mut words| words.pop());
+        let expands = !piece.starts_with('\'') && piece.contains(|c| SHELL.expansions.contains(c));
+        needs_shell |= expands || SHELL.operators.contains(piece);
+        let word = split_words(piece).and_then(|mut words| words.pop());
         match word
             .filter(|word| !expands && !written.contains(word) && names_a_file(word, previous))
         {
-            Some(word) => script += &shell_word(here.join(word)),
+            Some(word) => script += &quote_word(here.join(word)),
             None => script += piece,
         }
         if !piece.trim().is_empty() {
             previous = piece;
         }
     }
-    let words = shlex::split(&script).context("a quote is not closed")?;
+    let words = split_words(&script).context("a quote is not closed")?;
     ensure!(!words.is_empty(), "the command is empty");
-    if !needs_shell && let Ok(program) = which::which(&words[0]) {
+    if !needs_shell && let Some(program) = tools::find(&words[0]) {
         let args = words[1..].iter().map(OsString::from);
         let argv = [program.into()].into_iter().chain(args).collect();
         return Ok(Executable::command(argv));
     }
-    let is_for_shell =
-        words[0].contains('=') || ["exit", "exec", "cd", "ulimit", ":"].contains(&&*words[0]);
+    let is_for_shell = words[0].contains('=') || SHELL.own_commands.contains(&&*words[0]);
     ensure!(
         needs_shell || is_for_shell,
         "`{}` is not a command that can be run",
         words[0]
     );
     // A group's arguments follow the command, as they would follow an executable.
-    let script = format!("eval {}${{1+' \"$@\"'}}", shell_word(script.trim_end()));
-    Ok(Executable::command(system::shell_command(&script)))
+    Ok(Executable::command(system::shell_command(
+        script.trim_end(),
+    )))
 }
 
 /// The files that the command itself writes. They belong in the scratch folder, even where the user
@@ -67,7 +63,7 @@ fn written_files(pieces: &[&str]) -> Vec<String> {
         .windows(2)
         .filter(|pair| matches!(pair[0], ">" | "tee"));
     targets
-        .filter_map(|pair| shlex::split(pair[1])?.pop())
+        .filter_map(|pair| split_words(pair[1])?.pop())
         .collect()
 }
 
@@ -77,7 +73,7 @@ fn names_a_file(word: &str, previous: &str) -> bool {
     let is_class_path = matches!(previous, "-cp" | "-classpath");
     path.is_relative()
         && ((word.contains('.') && path.is_file())
-            || ((word.contains('/') || is_class_path) && path.exists()))
+            || ((word.contains(std::path::is_separator) || is_class_path) && path.exists()))
 }
 
 /// Splits a command into words, with their quotes, and the single characters between them.
@@ -87,10 +83,10 @@ fn pieces(command: &str) -> Vec<&str> {
     for (index, character) in command.char_indices() {
         match (quote, character) {
             _ if std::mem::take(&mut escaped) => {}
-            (None | Some('"'), '\\') => escaped = true,
+            (None | Some('"'), _) if character == SHELL.escape => escaped = true,
             (None, '\'' | '"') => quote = Some(character),
             (Some(open), _) if open == character => quote = None,
-            (None, _) if character.is_ascii_whitespace() || OPERATORS.contains(character) => {
+            (None, _) if character.is_ascii_whitespace() || SHELL.operators.contains(character) => {
                 pieces.extend([&command[start..index], &command[index..=index]]);
                 start = index + 1;
             }

@@ -88,6 +88,8 @@ impl Output {
             Ending::Exited(0) => return Ok(()),
             // A version manager's shim reports this when the real tool is not installed.
             Ending::Exited(126 | 127) => cannot_run(),
+            // So do cmd, and the python3.exe that comes with Windows.
+            Ending::Exited(9009) => cannot_run(),
             Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
             // A script passes on its child's signal as 128 and the signal's number.
             Ending::Crashed(_) | Ending::Exited(129..=159) => broken(),

@@ -10,6 +10,7 @@ use toml::Spanned;
 
 use super::language::{self, Language};
 use crate::formats;
+use crate::os::RealPath;
 use crate::os::{self, files};
 
 pub const CONFIG_FILE: &str = "judge.toml";
@@ -48,7 +49,8 @@ impl Languages {
 
     /// The user's file, then the nearest one at or above the current folder.
     pub fn config_files(&self) -> impl Iterator<Item = PathBuf> + use<> {
-        let personal = dirs::config_dir().map(|folder| folder.join("judge").join(CONFIG_FILE));
+        let personal =
+            os::paths::config_folder().map(|folder| folder.join("judge").join(CONFIG_FILE));
         let mut candidates = self.cwd.ancestors().map(|folder| folder.join(CONFIG_FILE));
         let nearest = candidates.find(|path| path.is_file());
         let personal = personal.filter(|path| path.is_file());
@@ -62,7 +64,7 @@ impl Languages {
             true => source.to_owned(),
             false => source.with_file_name("."),
         };
-        let Ok(folder) = folder.canonicalize() else {
+        let Ok(folder) = folder.real_path() else {
             return Vec::new();
         };
         let is_own = |folder: &&Path| !self.cwd.starts_with(folder);
@@ -131,7 +133,7 @@ impl TryFrom<String> for Command {
                 PLACEHOLDERS.join("}, {")
             );
         }
-        shlex::split(&text)
+        os::system::split_words(&text)
             .map(Self)
             .context("a quote is not closed")
     }

@@ -2,6 +2,7 @@
 //!
 //! The program and the modules that it may import are copied to the same paths below a scratch
 //! folder. Links there lead to everything else, so a program still finds the files around it.
+//! On a system without links, programs run where they are.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs;
@@ -14,6 +15,7 @@ use super::file_kinds::is_case_file;
 use super::mentions::{Imports, text_of};
 use super::record::{Inputs, Reads};
 use crate::model::MIB;
+use crate::os::RealPath;
 use crate::os::{self, files, system};
 
 /// A larger executable runs where it is.
@@ -60,6 +62,9 @@ impl Copies {
 
     /// Where the copy of an absolute path is.
     pub fn place(&self, real: &Path) -> PathBuf {
+        if !system::HAS_LINKS {
+            return real.to_owned();
+        }
         let parts = real
             .components()
             .filter(|part| matches!(part, Component::Normal(_)));
@@ -72,8 +77,9 @@ impl Copies {
 
     /// Returns the path to run.
     pub fn keep_executable(&self, path: &Path, inputs: &mut Inputs) -> Result<PathBuf> {
-        let real = path.canonicalize()?;
-        if system::is_installed(&real) || fs::metadata(&real)?.len() > LARGEST {
+        let real = path.real_path()?;
+        if !system::HAS_LINKS || system::is_installed(&real) || fs::metadata(&real)?.len() > LARGEST
+        {
             return Ok(path.to_owned());
         }
         let start = files::read_start(&real, 128)?;
@@ -122,6 +128,9 @@ impl Copies {
         let mut reads = Reads::default();
         let found = imports.find(sources, &mut reads);
         inputs.files.extend(reads.paths());
+        if !system::HAS_LINKS {
+            return Ok(());
+        }
         let found = found
             .iter()
             .filter(|file| sources.contains(file) || !system::is_installed(file));
@@ -219,6 +228,6 @@ fn normal(file: &Path) -> Result<PathBuf> {
     if !file.components().any(|part| part == Component::ParentDir) {
         return Ok(file.components().collect());
     }
-    let folder = file.with_file_name("").canonicalize()?;
+    let folder = file.with_file_name("").real_path()?;
     Ok(folder.join(file.file_name().unwrap_or_default()))
 }

@@ -59,9 +59,11 @@ impl FinishedBuild<'_> {
         } else if flags.contains("dep-info") {
             self.note_rust(&listed, reads);
             if let Some(told) = ask(&["--print", "sysroot"]) {
-                reads
-                    .tools
-                    .insert(Path::new(told.stdout.trim()).join("bin/rustc"));
+                reads.tools.insert(
+                    Path::new(told.stdout.trim())
+                        .join("bin/rustc")
+                        .with_extension(std::env::consts::EXE_EXTENSION),
+                );
             }
         } else if ["c", "cpp"].contains(&&*self.language.name) {
             let search = Search {

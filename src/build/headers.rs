@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::mentions::{self, text_of};
 use super::record::Reads;
 use super::toolchain::Command;
+use crate::os::RealPath;
 use crate::os::system;
 
 /// The search paths that gcc and clang print under `-v`.
@@ -29,7 +30,8 @@ impl Search {
             if line.starts_with("#include ") || line == "End of search list." {
                 is_in_list = line.starts_with('#');
             } else if is_in_list {
-                search.folders.push(line.trim_start().into());
+                let folder = line.trim_start().trim_end_matches(" (framework directory)");
+                search.folders.push(folder.into());
             } else if line.starts_with("ignoring ") {
                 search
                     .folders
@@ -37,7 +39,8 @@ impl Search {
             } else if let Some(list) = line.strip_prefix("LIBRARY_PATH=") {
                 search.library_folders.extend(std::env::split_paths(list));
             } else if line.starts_with(' ') {
-                let tool = shlex::Shlex::new(line).next().map(PathBuf::from);
+                let tool =
+                    system::split_words(line).and_then(|words| words.first().map(PathBuf::from));
                 search.tools.extend(tool.filter(|tool| tool.is_absolute()));
             }
         }
@@ -88,7 +91,7 @@ impl Search {
                 let is_own = reads.seek(base, &path) && !system::is_installed(&path);
                 if is_own && !known.contains(&path) {
                     reads.files.insert(path.clone());
-                    let real = base.join(&path).canonicalize().unwrap_or_default();
+                    let real = base.join(&path).real_path().unwrap_or_default();
                     if known.insert(real) {
                         unread.push(path);
                     }

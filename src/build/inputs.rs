@@ -16,7 +16,7 @@ impl Languages {
                 [self.own_config_places(path), vec![path.clone()]].concat()
             }
             Source::Command(command) => {
-                let words = shlex::split(command).unwrap_or_default();
+                let words = crate::os::system::split_words(command).unwrap_or_default();
                 let paths = words.iter().flat_map(std::path::absolute);
                 paths.filter(|path| path.is_file()).collect()
             }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::os::files;
+use crate::os::system::tools;
 
 /// Commands are lists of words, with placeholders such as `{source}`.
 #[derive(Clone, Debug, Default, Hash)]
@@ -36,7 +37,7 @@ pub(super) fn built_in() -> Vec<Language> {
             .into(),
         ..language(name, extensions, "", &format!("{name} -B {{source}}"), "")
     };
-    vec![
+    let mut languages = vec![
         language(
             "rust",
             "rs",
@@ -82,7 +83,11 @@ pub(super) fn built_in() -> Vec<Language> {
             "node --stack-size={stack_kib} {source}",
             "",
         ),
-    ]
+    ];
+    for language in &mut languages {
+        tools::adapt(&language.name, &mut language.build, &mut language.run);
+    }
+    languages
 }
 
 /// Unlike `py_compile`, this writes nothing beside the source.

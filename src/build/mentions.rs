@@ -7,6 +7,7 @@ use super::file_kinds::has_extension;
 use super::record::Reads;
 use crate::model::MIB;
 use crate::os::files;
+use crate::os::paths::{RealPath, as_stored};
 
 pub const HEADER_EXTENSIONS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "tcc"];
 const LONGEST_TEXT: u64 = 8 * MIB;
@@ -82,13 +83,17 @@ impl Imports<'_> {
                     continue;
                 }
                 if self.base.join(&path).is_dir() && folders.len() < Self::MAX_FOLDERS {
+                    let path = as_stored(self.base, path.clone());
                     // `..` and `.` would cause cycles.
                     let is_new = !path.ends_with("..") && !self.is_among(&path, &folders);
                     folders.extend(is_new.then(|| path.clone()));
                 }
                 for file in self.spellings(&path) {
-                    let is_module = reads.seek(self.base, &file) && self.is_code(&file);
-                    if is_module && !self.is_among(&file, &found) {
+                    if !(reads.seek(self.base, &file) && self.is_code(&file)) {
+                        continue;
+                    }
+                    let file = as_stored(self.base, file);
+                    if !self.is_among(&file, &found) {
                         found.insert(file.clone());
                         unread.push(file);
                     }
@@ -118,7 +123,7 @@ impl Imports<'_> {
     }
 
     fn is_among(&self, path: &Path, known: &BTreeSet<PathBuf>) -> bool {
-        let real = |path: &Path| self.base.join(path).canonicalize().ok();
+        let real = |path: &Path| self.base.join(path).real_path().ok();
         let mut namesakes = known
             .iter()
             .filter(|other| other.file_name() == path.file_name());

@@ -14,7 +14,8 @@ use super::language::{self, Language};
 use super::record::{Inputs, Reads};
 use super::services::Services;
 use super::{cache, cpu, java, toolchain};
-use crate::os::{self, files};
+use crate::os::RealPath;
+use crate::os::{self, files, system};
 
 pub struct Recipe<'a> {
     services: &'a Services,
@@ -113,7 +114,7 @@ impl<'a> Recipe<'a> {
             let kept = self.services.copies()?;
             // Interpreters look for modules beside the file that a link leads to.
             for path in sources.iter_mut().chain([&mut main, &mut folder]) {
-                let real = path.canonicalize();
+                let real = path.real_path();
                 *path = real.with_context(|| format!("cannot read {}", files::shown(path)))?;
             }
             let variable = OsString::from("PYTHONPATH");
@@ -125,7 +126,7 @@ impl<'a> Recipe<'a> {
                 .iter_mut()
                 .filter(|path| path.is_absolute() && path.is_dir())
             {
-                let real = path.canonicalize().context("cannot read PYTHONPATH")?;
+                let real = path.real_path().context("cannot read PYTHONPATH")?;
                 *path = kept.place(&real);
                 libraries.push(real);
             }
@@ -200,7 +201,11 @@ impl<'a> Recipe<'a> {
             compiled_from_copy: self.renamed.is_some(),
         };
         build.note(reads, |flags| self.ask(flags));
-        output.result()
+        output.result()?;
+        if binary_in(into).is_file() {
+            system::enlarge_stack(&binary_in(into)).context("cannot write to the build cache")?;
+        }
+        Ok(())
     }
 
     /// Runs the build command on an empty source, with flags that make the compiler print its
@@ -226,7 +231,8 @@ impl<'a> Recipe<'a> {
         main: &Path,
         sources: &[PathBuf],
     ) -> Result<Vec<OsString>, BuildError> {
-        let binary = built.join("main");
+        let built = &system::for_c_programs(built);
+        let binary = binary_in(built);
         let values = [
             ("{source}", main),
             ("{binary}", &binary),
@@ -245,14 +251,20 @@ impl<'a> Recipe<'a> {
     }
 
     fn locate(&self, tool: OsString) -> Result<OsString, BuildError> {
-        let beside_source = |_| which::which_in(&tool, None::<&str>, self.folder);
-        which::which(&tool).or_else(beside_source).map(OsString::from).map_err(|_| {
+        let beside_source = || which::which_in(&tool, None::<&str>, self.folder).ok();
+        system::tools::find(&tool).or_else(beside_source).map(OsString::from).ok_or_else(|| {
             let (tool, language) = (tool.display(), &self.language.name);
             BuildError::Unavailable(format!(
                 "`{tool}` is not installed, or not on PATH; [languages.{language}] in {CONFIG_FILE} can name another"
             ))
         })
     }
+}
+
+fn binary_in(built: &Path) -> PathBuf {
+    built
+        .join("main")
+        .with_extension(std::env::consts::EXE_EXTENSION)
 }
 
 /// Replaces placeholders in one pass, so that a path which looks like one stays as it is.

@@ -44,7 +44,7 @@ pub fn language(own: &Language) -> Language {
     // A script may add any flag, so the built-in command is used instead.
     let is_script = |word: &String| {
         let start = which::which(word).map(|tool| crate::os::files::read_start(&tool, 2));
-        word.contains('/') && !matches!(start, Ok(Ok(start)) if start != b"#!")
+        word.contains(std::path::is_separator) && !matches!(start, Ok(Ok(start)) if start != b"#!")
     };
     let hides_flags = (own.build.first()).is_none_or(|tool| !is_compiler(tool) || is_script(tool));
     let stock = language::built_in()

@@ -25,7 +25,7 @@ const BLOCK: u64 = 4096;
 const NAME_LENGTH: usize = 32;
 
 pub fn folder() -> Option<PathBuf> {
-    dirs::cache_dir().map(|cache| cache.join("judge"))
+    os::paths::cache_folder().map(|cache| cache.join("judge"))
 }
 
 /// This run's registration in the cache, with the entries that it uses.
@@ -104,7 +104,7 @@ pub fn claim(name: &str) -> Result<PathBuf> {
     run.claim(name).with_context(|| cannot_write(&run.root))?;
     let entry = run.root.join(name);
     // Marks the entry as recently used. If that fails, it is merely evicted sooner.
-    let _ = File::open(&entry).and_then(|entry| entry.set_modified(SystemTime::now()));
+    let _ = os::system::open_folder(&entry).and_then(|entry| entry.set_modified(SystemTime::now()));
     Ok(entry)
 }
 

@@ -9,12 +9,13 @@ use super::executable::Environment;
 use super::file_kinds::has_extension;
 use super::mentions::{self, text_of};
 use super::record::{self, Reads, Tree};
+use crate::os::RealPath;
 use crate::os::{files, system};
 
 // In these lists a `*` at either end stands for any text.
 const COMMON_VARIABLES: &str = "PATH HOME LD_* DYLD_* *_VERSION ASDF_* MISE_* NIX_* CONDA_PREFIX";
 const C_VARIABLES: &str = "CPATH *_INCLUDE_PATH LIBRARY_PATH GCC_* COMPILER_PATH SOURCE_DATE_EPOCH CCC_* \
-                    CLANG_* CCACHE_* SDKROOT DEVELOPER_DIR *_DEPLOYMENT_TARGET CC CXX *FLAGS";
+                    CLANG_* CCACHE_* SDKROOT DEVELOPER_DIR *_DEPLOYMENT_TARGET CC CXX *FLAGS INCLUDE LIB CL _CL_";
 const RUST_VARIABLES: &str = "RUSTC* RUSTUP_TOOLCHAIN RUSTUP_HOME RUST_TARGET_PATH";
 const JVM_VARIABLES: &str = "CLASSPATH JAVA* _JAVA_OPTIONS JDK_* KOTLIN* LANG LC_ALL LC_CTYPE";
 const GO_VARIABLES: &str = "GO* CGO_*";
@@ -56,7 +57,10 @@ pub fn variables(language: &str, changes: &Environment) -> BTreeMap<OsString, Os
     };
     let matters = |(name, _): &(OsString, OsString)| {
         let text = name.to_string_lossy();
-        lists.iter().any(|list| is_listed(list, &text))
+        // Windows has `Path` for `PATH`.
+        lists
+            .iter()
+            .any(|list| is_listed(list, &text) || is_listed(list, &text.to_uppercase()))
             && !is_listed(SESSION_VARIABLES, &text)
             && !changes.iter().any(|(changed, _)| changed == name)
     };
@@ -65,7 +69,7 @@ pub fn variables(language: &str, changes: &Environment) -> BTreeMap<OsString, Os
 
 /// Where a file could choose the toolchain for `folder`, the nearest first.
 pub fn version_files(folder: &Path) -> Vec<PathBuf> {
-    let folder = folder.canonicalize().unwrap_or_default();
+    let folder = folder.real_path().unwrap_or_default();
     let in_folder =
         |folder: &Path| Vec::from_iter(VERSION_FILES.split(' ').map(|name| folder.join(name)));
     folder.ancestors().flat_map(in_folder).collect()
@@ -77,7 +81,7 @@ pub fn selection(folder: &Path) -> u64 {
         .into_iter()
         .filter(|file| file.is_file());
     let choices = present.map(|file| (files::name(&file), record::content(&file)));
-    let real = folder.canonicalize().unwrap_or_default();
+    let real = folder.real_path().unwrap_or_default();
     let settings = text_of(&rustup_settings());
     let overrides = mentions::quoted(&settings).filter(|folder| real.starts_with(folder));
     record::hash((Vec::from_iter(choices), Vec::from_iter(overrides)))
@@ -166,7 +170,11 @@ impl<'a> Command<'a> {
 
     /// Every tool of that name on `PATH`: the first may be a wrapper for the next, as ccache is.
     fn note_tool(&mut self, name: &str, depth: usize, reads: &mut Reads) {
-        for tool in folders_in("PATH").iter().map(|folder| folder.join(name)) {
+        let places = Vec::from_iter(folders_in("PATH").iter().map(|folder| folder.join(name)));
+        for tool in places
+            .iter()
+            .flat_map(|place| system::tools::spellings(place))
+        {
             if reads.try_tool(self.base, &tool) && depth == 0 {
                 self.note_script(&tool, depth, reads);
             }
@@ -270,7 +278,11 @@ impl<'a> Command<'a> {
 fn parts(word: &str) -> impl Iterator<Item = &str> {
     let is_short_flag = word.starts_with('-') && !word.starts_with("--");
     let joined = word.get(2..).filter(|_| is_short_flag);
-    let all = word.split(['=', ':', ',']).chain([word]).chain(joined);
+    let all = word
+        .split(['=', ':', ','])
+        .chain(word.split(['=', ';', ',']))
+        .chain([word])
+        .chain(joined);
     all.filter(|part| !part.is_empty())
 }
 

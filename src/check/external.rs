@@ -28,7 +28,7 @@ impl External {
     pub fn launch(&self, builder: &Builder, call: &Call) -> Result<Launch<'static>> {
         let default_time = (2 * call.solution_limits.time).max(Duration::from_secs(5));
         let limits = Limits::for_tool(self.time.unwrap_or(default_time));
-        let input = OsString::from(&call.case.input);
+        let input = &*call.case.input;
         // An interactive case needs no answer file, but both protocols want a name for it.
         let answer = call
             .case
@@ -36,11 +36,12 @@ impl External {
             .as_deref()
             .unwrap_or(Path::new(system::EMPTY_FILE));
         let files = match self.protocol {
-            Protocol::Icpc => [input, answer.into(), call.feedback.join("").into()],
-            Protocol::Testlib => [input, call.output.into(), answer.into()],
+            Protocol::Icpc => [input, answer, &call.feedback.join("")],
+            Protocol::Testlib => [input, call.output, answer],
         };
         let args = files
             .into_iter()
+            .map(|file| system::for_c_programs(file).into())
             .chain(self.args.iter().map(OsString::from));
         Ok(builder.executable(&self.program)?.launch(limits, args))
     }

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail};
 
 use super::insta_yaml::{self, Behavior};
 use crate::model::Recording;
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 
 pub struct Settings {
@@ -75,7 +76,7 @@ pub fn pending_path(snapshot: &Path) -> Result<PathBuf> {
         match parent.strip_prefix(&root) {
             Ok(below) if !below.iter().any(|part| part == "..") => Some(below.to_owned()),
             _ => {
-                let (root, parent) = (root.canonicalize().ok()?, parent.canonicalize().ok()?);
+                let (root, parent) = (root.real_path().ok()?, parent.real_path().ok()?);
                 Some(parent.strip_prefix(root).ok()?.to_owned())
             }
         }

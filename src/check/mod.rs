@@ -23,6 +23,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::model::{Comparison, Difference};
 use crate::os::files;
+use crate::os::line_ends::Printed;
 use scanner::Scanner;
 
 /// What a built-in checker found.
@@ -51,7 +52,10 @@ impl Difference {
 impl Comparison {
     /// Reads only as much of `output` as is needed to decide.
     pub fn check(self, answer: &Path, output: &mut dyn Read) -> Result<Compared> {
-        let compared = self.compare(&mut files::open(answer)?, output);
+        let compared = self.compare(
+            &mut Printed::new(files::open(answer)?),
+            &mut Printed::new(output),
+        );
         let compared = compared.with_context(|| format!("cannot read {}", files::shown(answer)))?;
         if compared.mismatch.is_some()
             && matches!(*files::read_start(answer, 2)?, [0xff, 0xfe] | [0xfe, 0xff])

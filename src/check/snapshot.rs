@@ -9,15 +9,17 @@ use super::insta;
 use crate::model::MIB;
 use crate::model::Recording;
 use crate::model::text::escape_with;
-use crate::os::files;
+use crate::os::paths::slashed;
+use crate::os::{files, line_ends};
 
 /// The most standard output that a snapshot holds.
 pub const LARGEST_OUTPUT: u64 = MIB;
 
 /// The text of a snapshot. insta trims its end and folds CRLF, so those are spelt out.
 pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
-    let mut body = format!("exit status: {status}\n");
-    for (name, stream) in [("stdout", stdout), ("stderr", stderr)] {
+    // Only Windows keeps more than the low byte of a status such as -1.
+    let mut body = format!("exit status: {}\n", status as u8);
+    for (name, stream) in [("stdout", stdout), ("stderr", &line_ends::printed(stderr))] {
         body += &format!("{name}:\n");
         for line in stream.split_inclusive(|&byte| byte == b'\n') {
             let content = line.strip_suffix(b"\n").unwrap_or(line);
@@ -38,11 +40,32 @@ pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
     body
 }
 
-/// A Rust panic's first line holds a number that differs on every run.
+/// Whether a run's body is the recorded one. Where text mode hides whether a program printed `\r\n`,
+/// a snapshot from another system may have either line end.
+pub fn agree(recorded: &str, new: &str) -> bool {
+    let as_printed = |line: &str| {
+        // An odd number of backslashes makes the `r` an escape.
+        let before = line.strip_suffix("\\r");
+        let before = before
+            .filter(|text| text.bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0);
+        match before {
+            None => line.to_owned(),
+            Some("| ") => "|".to_owned(),
+            Some(text) => text
+                .strip_suffix(' ')
+                .map_or(text.to_owned(), |text| format!("{text}\\x20")),
+        }
+    };
+    recorded == new
+        || (line_ends::HAS_TEXT_MODE && recorded.lines().map(as_printed).eq(new.lines()))
+}
+
+/// A Rust panic's first line holds a number that differs on every run, and the system's separator.
 fn without_thread_id(line: &str) -> Option<String> {
     let (name, rest) = line.strip_prefix("thread '")?.split_once("' (")?;
     let (id, place) = rest.split_once(") panicked at ")?;
     id.parse::<u64>().ok()?;
+    let place = slashed(place).replace("//", "/");
     Some(format!("thread '{name}' panicked at {place}"))
 }
 

@@ -9,8 +9,8 @@ use clap::Args;
 use crate::commands::select::Request;
 use crate::formats::checker::CheckerName;
 use crate::formats::program_at;
-use crate::model::text::shell_word;
 use crate::model::{Overrides, Program, Size, Source, Time};
+use crate::os::system::quote_word;
 use crate::{judging, report};
 
 #[derive(Args)]
@@ -144,6 +144,6 @@ impl Selection {
 /// A flag as it would be typed after a space, if it has a value.
 pub fn typed(flag: &str, value: Option<impl AsRef<std::ffi::OsStr>>) -> String {
     value
-        .map(|value| format!(" {flag} {}", shell_word(value)))
+        .map(|value| format!(" {flag} {}", quote_word(value)))
         .unwrap_or_default()
 }

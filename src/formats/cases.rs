@@ -172,7 +172,7 @@ impl Layouts {
             _ => return None,
         };
         let name = folder.strip_prefix(root).ok()?.join(name);
-        Some((name.to_string_lossy().into_owned(), role))
+        Some((crate::os::paths::slashed(name), role))
     }
 }
 

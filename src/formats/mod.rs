@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::model::{Limits, Problem, Program, Source, TimeLimit};
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 pub use icpc::read as read_package;
 #[cfg(test)]
@@ -82,7 +83,7 @@ pub fn is_package_root(folder: &Path) -> bool {
 
 /// Rules that cannot be read are a warning, since the folder can still be judged as a plain one.
 fn stated_problem(folder: &Path, warnings: &mut Vec<String>) -> Option<Problem> {
-    let real_folder = folder.canonicalize().ok()?;
+    let real_folder = folder.real_path().ok()?;
     let find = |format: &'static Format| Some((format, (format.find)(&real_folder)?));
     let (format, settings) = FORMATS.iter().find_map(find)?;
     (format.read)(&settings, folder)
@@ -174,6 +175,6 @@ pub fn is_main(file: &Path) -> bool {
 fn folder_name(folder: &Path) -> String {
     match folder.file_name() {
         Some(_) => files::name(folder),
-        None => files::name(&folder.canonicalize().unwrap_or_default()),
+        None => files::name(&folder.real_path().unwrap_or_default()),
     }
 }

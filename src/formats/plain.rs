@@ -8,6 +8,7 @@ use super::cases::{self, FOUND_BY_STRESS};
 use super::problem_toml::SETTINGS_FILE;
 use super::{folder_name, not_applied};
 use crate::model::{Problem, Rules, Task};
+use crate::os::RealPath;
 use crate::os::files;
 
 /// Under the rules of `named`, or else the default ones.
@@ -49,7 +50,7 @@ pub fn find_cases(problem: &mut Problem, is_suspect: impl Fn(&str) -> bool) -> R
 
 /// A file with rules for this folder that are not applied, and what to do about that.
 fn unread_settings(folder: &Path) -> Option<(PathBuf, String)> {
-    let folder = folder.canonicalize().ok()?;
+    let folder = folder.real_path().ok()?;
     let of_cms = folder.join("task.yaml");
     if of_cms.is_file() {
         return Some((of_cms, "give them with -t, -m and --checker".to_owned()));

@@ -10,6 +10,7 @@ use super::worker::{Judge, Worker};
 use crate::model::{
     Evidence, Expectation, Limits, Outcome, Problem, Recording, Rules, Submission, Task, Verdict,
 };
+use crate::os::RealPath;
 
 /// A problem's cases, of which those that are links to the same files are run once.
 pub struct CaseSet<'a> {
@@ -46,7 +47,7 @@ impl<'a> CaseSet<'a> {
 
 /// Equal for two cases if every solution gets the same result on both.
 pub fn identity(Task { case, rules }: &Task) -> String {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let real = |path: &Path| path.real_path().unwrap_or_else(|_| path.to_owned());
     let files = (real(&case.input), case.answer.as_deref().map(real));
     let checking = (&rules.checker, &rules.interactor);
     let running = (rules.limits, &rules.args, &rules.files);

@@ -52,7 +52,7 @@ pub fn judge(
     let old = file.read()?;
     let is_acceptable = recording != Recording::Refused;
     let outcome = match (&old, recording) {
-        (Some(old), _) if *old == new => {
+        (Some(old), _) if snapshot::agree(old, &new) => {
             if recording.writes() {
                 file.drop_pending();
             }

@@ -57,7 +57,8 @@ pub fn is_utf16(start: &[u8]) -> bool {
     )
 }
 
-/// A word as it has to be typed into a shell.
+/// A word as it has to be typed into a POSIX shell.
+#[allow(dead_code, reason = "`os::system::quote_word` suits every system")]
 pub fn shell_word(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref().to_string_lossy();
     shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::NamedTempFile;
@@ -18,7 +18,8 @@ pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     match path.strip_prefix(here) {
         Ok(below) if below.as_os_str().is_empty() => ".".into(),
-        below => below.unwrap_or(path).display().to_string(),
+        // A path that was joined from a case's name has both kinds of separator on Windows.
+        below => (below.unwrap_or(path).to_string_lossy()).replace('/', MAIN_SEPARATOR_STR),
     }
 }
 

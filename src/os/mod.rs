@@ -5,9 +5,11 @@
 //! share. `files` and `scratch` are portable; `system` has a file for each family of systems.
 
 pub mod files;
+pub mod line_ends;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "fork and clone have no safe interface")]
 mod linux;
+pub mod paths;
 pub mod process;
 mod scratch;
 pub mod system;
@@ -20,6 +22,7 @@ mod windows;
 
 #[cfg(target_os = "linux")]
 pub use linux::{Process, Session, possible_jobs};
+pub use paths::RealPath;
 pub use scratch::{Scratch, is_temporary, temporary_folder};
 #[cfg(windows)]
 pub use windows::{Process, Session, possible_jobs};

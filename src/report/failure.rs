@@ -4,9 +4,10 @@ use std::fmt::Write;
 
 use super::style::{self, EXPECTED, FAINT, FOUND, STRONG};
 use super::{diff, encoding};
-use crate::model::text::{escape, escape_line, shell_word};
+use crate::model::text::{escape, escape_line};
 use crate::model::{Case, Outcome, Shown, Speaker, Transcript, Verdict};
 use crate::os::files;
+use crate::os::system::quote_word;
 
 const SHOWN_LINES: usize = 12;
 const SHOWN_BYTES: usize = 8 << 10;
@@ -21,7 +22,7 @@ pub enum Hints {
 impl Hints {
     fn commands(&self, name: &str) -> (String, String) {
         // A name that starts with a dash would be read as a flag.
-        let name = shell_word(if name.starts_with('-') {
+        let name = quote_word(if name.starts_with('-') {
             format!("./{name}")
         } else {
             name.into()

@@ -9,10 +9,14 @@ use anyhow::Result;
 use super::runner::Runner;
 use super::supervised::Supervised;
 use crate::model::{Capture, Finished};
+use crate::os::line_ends::Printed;
 use crate::os::process::{Interest, Launch};
 
 /// A running program. Reading gives its standard output, and meanwhile enforces its limits.
-pub struct BatchRun {
+pub struct BatchRun(Printed<Written>);
+
+/// The same, with the line ends that the system has put into its output.
+struct Written {
     program: Supervised,
     at_end: bool,
 }
@@ -20,20 +24,29 @@ pub struct BatchRun {
 impl BatchRun {
     /// Starts a program on `input`, or on no input.
     pub fn start(runner: &dyn Runner, launch: &Launch, input: Option<&Path>) -> Result<Self> {
-        Ok(Self {
+        Ok(Self(Printed::new(Written {
             program: Supervised::new(runner.start(launch, input)?, launch.limits),
             at_end: false,
-        })
+        })))
     }
 
     /// Discards the rest of the output and waits until nothing of the program is left.
-    pub fn finish(mut self) -> Result<Finished> {
-        if !self.at_end {
-            io::copy(&mut self, &mut io::sink())?;
+    pub fn finish(self) -> Result<Finished> {
+        let mut rest = self.0.source;
+        if !rest.at_end {
+            io::copy(&mut rest, &mut io::sink())?;
         }
-        self.program.finish()
+        rest.program.finish()
     }
+}
 
+impl Read for BatchRun {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Written {
     /// Sleeps until something happens. True if output is waiting.
     fn wait(&mut self) -> io::Result<bool> {
         let program = &mut self.program;
@@ -54,7 +67,7 @@ impl BatchRun {
     }
 }
 
-impl Read for BatchRun {
+impl Read for Written {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.at_end && !buffer.is_empty() {
             let ended = self.program.ended_at().is_some();

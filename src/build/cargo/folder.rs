@@ -80,7 +80,8 @@ impl Folder {
             if !copy.exists() {
                 let partial = folder.join("partial");
                 files::copy(executable, &partial)?;
-                fs::create_dir_all(folder.join(&content))
+                os::system::enlarge_stack(&partial)
+                    .and_then(|()| fs::create_dir_all(folder.join(&content)))
                     .and_then(|()| fs::rename(&partial, &copy))
                     .with_context(|| format!("cannot write {}", shown(&copy)))?;
             }

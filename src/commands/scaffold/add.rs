@@ -9,10 +9,10 @@ use anyhow::{Context as _, Result, ensure};
 use super::case::Place;
 use crate::commands::context::Context;
 use crate::commands::{Status, select};
-use crate::model::text::shell_word;
 use crate::model::{Contents, MIB, Size};
 use crate::os::files::{self, shown};
 use crate::os::system::EMPTY_FILE;
+use crate::os::system::quote_word;
 use crate::report;
 
 const LARGEST_FILE: u64 = 256 * MIB;
@@ -47,7 +47,7 @@ impl NewCase {
             "added"
         };
         let case = place.save(&contents)?;
-        let filter = shell_word(format!("{}/{}", problem.name, case.name));
+        let filter = quote_word(format!("{}/{}", problem.name, case.name));
         let rest = match &case.answer {
             Some(answer) => format!(" and {}", files::name(answer)),
             None if problem.is_interactive() => String::new(),

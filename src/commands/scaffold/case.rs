@@ -28,7 +28,12 @@ impl<'a> Place<'a> {
             name.split('/').all(is_plain),
             "`{name}` cannot name a case: write NAME or GROUP/NAME, where no part starts with a dot"
         );
-        let name = name.to_owned();
+        let name = crate::os::paths::slashed(name);
+        ensure!(
+            name.split('/')
+                .all(|part| is_plain(part) && crate::os::system::can_name(part)),
+            "`{name}` cannot name a file on this system"
+        );
         Ok(Self { folder, name })
     }
 

@@ -2,6 +2,8 @@
 
 use anyhow::{Result, ensure};
 
+use crate::os::paths::is_device_name;
+
 const LONGEST: usize = 64;
 /// Of a name made from a title, which leaves room for a suffix.
 const LONGEST_STEM: usize = 40;
@@ -28,14 +30,14 @@ pub fn check(name: &str) -> Result<()> {
     );
     ensure!(
         !is_reserved(name),
-        "`{name}` is a name that cargo or the workspace needs; try `{}`",
+        "`{name}` is a name that cargo, Windows or the workspace needs; try `{}`",
         from_title(name)
     );
     Ok(())
 }
 
 fn is_reserved(name: &str) -> bool {
-    RESERVED.split_whitespace().any(|word| word == key(name))
+    RESERVED.split_whitespace().any(|word| word == key(name)) || is_device_name(name)
 }
 
 /// A valid name that recalls `title`, in whatever script that is.
@@ -72,6 +74,7 @@ mod tests {
             ("--help", "help"),
             ("???", "problem"),
             ("Build", "build-problem"),
+            ("Aux", "aux-problem"),
             ("1000", "1000"),
         ] {
             assert_eq!(from_title(title), name);

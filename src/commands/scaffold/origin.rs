@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use toml_edit::InlineTable;
 
 use crate::formats;
+use crate::os::RealPath;
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Origin {
@@ -36,7 +37,9 @@ impl Origin {
                 git(format!("ssh://{host}/{path}"))
             }
             _ => Self::Folder(
-                std::fs::canonicalize(text).with_context(|| format!("cannot read {text}"))?,
+                Path::new(text)
+                    .real_path()
+                    .with_context(|| format!("cannot read {text}"))?,
             ),
         };
         origin.check()?;
@@ -63,7 +66,10 @@ impl Origin {
                 if let Some(path) = url.strip_prefix("file://") {
                     let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
                     let path = path.strip_prefix("localhost").unwrap_or(&path);
-                    ensure!(Path::new(path).is_dir(), "there is no folder {path}");
+                    // The second is for a drive letter, as in `file:///C:/judge`.
+                    let is_there = Path::new(path).is_dir()
+                        || Path::new(path.trim_start_matches('/')).is_dir();
+                    ensure!(is_there, "there is no folder {path}");
                 }
             }
         }

@@ -11,6 +11,7 @@ use super::{name, template};
 use crate::formats;
 use crate::formats::SETTINGS_FILE;
 use crate::formats::workspace::Workspace;
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 use crate::os::uninterrupted;
 
@@ -39,7 +40,8 @@ pub struct Maker<'a> {
 
 impl<'a> Maker<'a> {
     pub fn new(workspace: &'a Workspace) -> Result<Self> {
-        let lock = files::open(&workspace.root)?;
+        let lock = crate::os::system::lock_file_for(&workspace.root)
+            .with_context(|| format!("cannot lock {}", shown(&workspace.root)))?;
         // Some network disks have no locks, and one command at a time needs none.
         let _ = lock.lock();
         let path = workspace.problems_manifest();
@@ -93,7 +95,7 @@ impl<'a> Maker<'a> {
 
         fs::rename(staging.path(), &folder).with_context(cannot_make)?;
         if let Some(text) = manifest.flatten() {
-            let path = self.workspace.problems_manifest().canonicalize()?;
+            let path = self.workspace.problems_manifest().real_path()?;
             files::replace(&path, text.as_bytes())?;
         }
         let cases = self.workspace.cases_folder().join(name);

@@ -15,7 +15,9 @@ pub const SETTINGS: &str = include_str!("../../../templates/problem.toml");
 
 /// The user's template for all workspaces, if there is one.
 pub fn personal() -> Option<PathBuf> {
-    let folder = dirs::config_dir()?.join("judge").join(FOLDER);
+    let folder = crate::os::paths::config_folder()?
+        .join("judge")
+        .join(FOLDER);
     folder.is_dir().then_some(folder)
 }
 

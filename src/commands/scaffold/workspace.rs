@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::origin::Origin;
 use super::template;
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 
 const MANIFEST: &str = include_str!("../../../templates/workspace.toml");
@@ -56,7 +57,7 @@ pub fn create(root: &Path, origin: &Origin) -> Result<Vec<PathBuf>> {
     }
     std::fs::create_dir_all(root).with_context(|| format!("cannot make {}", shown(root)))?;
 
-    let manifest = manifest(&root.canonicalize()?, origin);
+    let manifest = manifest(&root.real_path()?, origin);
     let mut planned = vec![("Cargo.toml", &*manifest)];
     planned.extend(SOURCES.into_iter().chain(EXTRAS));
     // A template here would hide the user's own.

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use crate::formats::workspace::Workspace;
 use crate::model::{Suite, is_under};
+use crate::os::paths::{RealPath, slashed};
 
 /// Lets a filter be a path as the shell completes it: a case's file or folder, or anything in a
 /// problem's folder, which stands for the problem.
@@ -29,7 +30,7 @@ pub fn by_name(workspace: Option<&Workspace>, filter: &str) -> String {
         .flatten()
         .filter(|name| !name.is_empty());
     named.unwrap_or_else(|| {
-        filter
+        slashed(filter)
             .trim_start_matches("./")
             .trim_end_matches('/')
             .to_owned()
@@ -43,17 +44,12 @@ pub fn name_below(folder: &Path, path: &Path) -> Option<String> {
         true => std::path::absolute(path)
             .ok()?
             .parent()?
-            .canonicalize()
+            .real_path()
             .ok()?
             .join(path.file_stem()?),
-        false => path.canonicalize().ok()?,
+        false => path.real_path().ok()?,
     };
-    Some(
-        real.strip_prefix(folder.canonicalize().ok()?)
-            .ok()?
-            .to_string_lossy()
-            .into_owned(),
-    )
+    Some(slashed(real.strip_prefix(folder.real_path().ok()?).ok()?))
 }
 
 /// Leaves in the suites the cases that a filter matches. One that matches nothing is an error.

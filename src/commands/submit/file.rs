@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::kotlin;
 use crate::build::{Builder, Languages, java};
 use crate::model::{MIB, Preparation, Program, Size, Source};
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 use crate::os::temporary_folder;
 
@@ -105,11 +106,11 @@ impl File {
         let headers = text.lines().filter_map(included);
         let mut headers = headers.filter(|header| header.is_absolute());
         let is_read = |header: &&Path| {
-            let Ok(header) = header.canonicalize() else {
+            let Ok(header) = header.real_path() else {
                 return false;
             };
             let listed = builder.inputs(alone).listed;
-            let mut read = listed.iter().flat_map(|file| file.canonicalize());
+            let mut read = listed.iter().flat_map(|file| file.real_path());
             builder.build(alone).is_ok() && read.any(|file| file == header)
         };
         headers.find(is_read).map(PathBuf::from)

@@ -14,6 +14,7 @@ use crate::model::{
     Case, Checker, Comparison, External, GradedGroup, GroupGrading, Item, Program, Protocol, Rules,
     Task,
 };
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 
 pub struct Data {
@@ -36,7 +37,7 @@ impl Data {
             Ok(entries.iter().any(|entry| entry.file_name() == name))
         };
         let mut reader = Reader {
-            real_root: root.canonicalize()?,
+            real_root: root.real_path()?,
             validators: programs::output_validators(root, metadata, warnings)?,
             is_graded_as_legacy: match metadata.version {
                 Version::Legacy => true,
@@ -203,7 +204,7 @@ impl Reader<'_> {
 
     fn require_inside(&self, path: &Path) -> Result<()> {
         let real = path
-            .canonicalize()
+            .real_path()
             .with_context(|| format!("{} is a broken link", shown(path)))?;
         ensure!(
             real.starts_with(&self.real_root),

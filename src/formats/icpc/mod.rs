@@ -16,6 +16,7 @@ use anyhow::{Result, ensure};
 use super::cases::FOUND_BY_STRESS;
 use super::{Format, folder_name};
 use crate::model::{Grading, Packaging, Problem, Rules, is_under};
+use crate::os::RealPath;
 use crate::os::files::shown;
 use data::Data;
 #[cfg(test)]
@@ -43,7 +44,7 @@ fn package_around(folder: &Path) -> Option<PathBuf> {
 }
 
 fn read_part(root: &Path, folder: &Path) -> Result<Problem> {
-    let real_folder = folder.canonicalize()?;
+    let real_folder = folder.real_path()?;
     let parts = real_folder.strip_prefix(root.join("data"))?.iter();
     let group = Vec::from_iter(parts.map(|part| part.to_string_lossy())).join("/");
     let mut problem = read(root)?;

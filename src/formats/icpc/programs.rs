@@ -79,7 +79,7 @@ pub fn output_validators(
 }
 
 fn validator(root: &Path, metadata: &Metadata, path: &Path) -> Result<Program> {
-    let label = path.strip_prefix(root).unwrap_or(path).display();
+    let label = crate::os::paths::slashed(path.strip_prefix(root).unwrap_or(path));
     let constants = metadata.constants.clone();
     // The constants are filled into a copy, which needs the headers too.
     let mut headers = Vec::new();

@@ -1,5 +1,10 @@
 //! Files and commands: what the judge needs of the operating system beyond the standard library's portable part.
 
+#[cfg(any(windows, test))]
+mod cmd;
+#[cfg(any(windows, test))]
+mod stack_header;
+pub mod tools;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -10,10 +15,35 @@ use std::fs::{self, Metadata};
 use std::path::Path;
 use std::time::SystemTime;
 
+#[cfg(windows)]
+pub use cmd::{quote_word, split_words};
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
+
+/// The certificates of the authorities that this system trusts.
+#[cfg(feature = "cli")]
+pub fn certificates() -> Vec<rustls::pki_types::CertificateDer<'static>> {
+    // Reading the keychain would take the Security framework, which a cross build cannot link.
+    #[cfg(target_os = "macos")]
+    {
+        use rustls::pki_types::pem::PemObject;
+        let listed = PemObject::pem_file_iter("/etc/ssl/cert.pem");
+        listed.into_iter().flatten().flatten().collect()
+    }
+    #[cfg(not(target_os = "macos"))]
+    rustls_native_certs::load_native_certs().certs
+}
+
+/// The characters and words that mean something to a shell.
+pub struct Shell {
+    pub operators: &'static str,
+    pub expansions: &'static str,
+    /// It takes the meaning from the next character.
+    pub escape: char,
+    pub own_commands: &'static [&'static str],
+}
 
 /// What the file system tells of a file or folder without reading it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -10,6 +10,7 @@ use super::Provided;
 use crate::build::Services;
 use crate::build::cargo;
 use crate::build::cargo::outer_package::OuterPackage;
+use crate::os::RealPath;
 use crate::os::files::shown;
 use crate::os::temporary_folder;
 
@@ -70,10 +71,10 @@ fn metadata_of(services: &Services, manifest: &Path) -> Result<Metadata> {
 }
 
 fn package_of<'a>(metadata: &'a Metadata, manifest: &Path) -> Result<&'a Package> {
-    let wanted = manifest.canonicalize().ok();
+    let wanted = manifest.real_path().ok();
     let mut packages = metadata.packages.iter();
     packages
-        .find(|package| package.manifest_path.canonicalize().ok() == wanted)
+        .find(|package| package.manifest_path.as_std_path().real_path().ok() == wanted)
         .with_context(|| format!("{} has no [package]", shown(manifest)))
 }
 

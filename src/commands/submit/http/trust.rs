@@ -16,6 +16,7 @@ use rustls::{
 
 use crate::commands::submit::variable;
 use crate::os::files::{self, shown};
+use crate::os::system;
 
 pub fn configuration() -> Result<Arc<ClientConfig>> {
     let listed = match variable("SSL_CERT_FILE") {
@@ -23,7 +24,7 @@ pub fn configuration() -> Result<Arc<ClientConfig>> {
         None => Vec::new(),
     };
     let mut roots = RootCertStore::from_iter(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
-    roots.add_parsable_certificates(system_certificates());
+    roots.add_parsable_certificates(system::certificates());
     roots.add_parsable_certificates(listed.iter().cloned());
     #[allow(
         deprecated,
@@ -50,17 +51,6 @@ fn read(path: &Path) -> Result<Vec<CertificateDer<'static>>> {
         shown(path)
     );
     Ok(certificates)
-}
-
-#[cfg(not(target_os = "macos"))]
-fn system_certificates() -> Vec<CertificateDer<'static>> {
-    rustls_native_certs::load_native_certs().certs
-}
-
-/// Reading the keychain would take the Security framework, which a cross build cannot link.
-#[cfg(target_os = "macos")]
-fn system_certificates() -> Vec<CertificateDer<'static>> {
-    read(Path::new("/etc/ssl/cert.pem")).unwrap_or_default()
 }
 
 /// `openssl req -x509` marks a self-signed certificate as an authority's, and the usual verifier

@@ -8,8 +8,8 @@ use ini::{Ini, ParseOption};
 use crate::commands::submit::http::Origin;
 use crate::commands::submit::in_home;
 use crate::os::files::{self, shown};
+use crate::os::system::KATTIS_SETTINGS;
 
-const SYSTEM_SETTINGS: &str = "/usr/local/etc/kattisrc";
 pub const DOWNLOAD: &str = "download it from /download/kattisrc on your Kattis site";
 
 pub struct Settings {
@@ -76,7 +76,7 @@ impl SettingsFiles {
             "there is no {}; {DOWNLOAD}",
             shown(personal)
         );
-        let paths = [personal, Path::new(SYSTEM_SETTINGS)].into_iter();
+        let paths = [personal].into_iter().chain(KATTIS_SETTINGS.map(Path::new));
         let layers = paths.filter(|path| path.exists()).map(parse);
         Ok(Self(layers.collect::<Result<_>>()?))
     }
