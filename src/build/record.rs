@@ -257,9 +257,11 @@ fn is_any_way_changed(files: &BTreeSet<PathBuf>, base: &Path, started: SystemTim
     let paths = files.iter().map(|file| base.join(file));
     let paths = Vec::from_iter(paths.filter(|path| !system::is_installed(path)));
     let steps = BTreeSet::from_iter(paths.iter().flat_map(|path| path.ancestors()));
-    let mut entries = steps.iter().filter_map(|step| step.symlink_metadata().ok());
-    entries.any(|entry| {
-        let Some(Stamp { changed, .. }) = Stamp::of(&entry) else {
+    let mut entries = steps
+        .iter()
+        .filter_map(|step| Some((step, step.symlink_metadata().ok()?)));
+    entries.any(|(step, entry)| {
+        let Some(Stamp { changed, .. }) = Stamp::of(step, &entry) else {
             return false;
         };
         // A new entry in a folder sets both of its times, and a move only the one.

@@ -26,7 +26,7 @@ pub fn folder_or_archive(path: &Path) -> Result<PathBuf> {
     if found.is_dir() {
         return Ok(path);
     }
-    let version = Stamp::of(&found);
+    let version = Stamp::of(&path, &found);
     let mut unpacked = UNPACKED.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(earlier) = unpacked.get(&path) {
         if earlier.version == version {
