@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Result, anyhow};
 
 use super::cargo::{self, loose_file};
-use super::config::Languages;
+use super::config::{Additions, Languages};
 use super::executable::{BuildError, Executable};
 use super::record::Inputs;
 use super::services::Services;
-use super::{command_line, compile, packaged};
+use super::{command_line, compile, packaged, plan};
 use crate::model::{Preparation, Program, Source};
 
 pub struct Builder {
@@ -58,26 +58,53 @@ impl Builder {
 
     /// Builds the Cargo binaries among `programs`, with one call of cargo for each package.
     pub fn build_together<'a>(&self, programs: impl IntoIterator<Item = &'a Program>) {
-        let mut packages = BTreeMap::<&Path, (Vec<&str>, Vec<&Program>)>::new();
+        let mut packages = BTreeMap::<(&Path, Additions), (Vec<&str>, Vec<&Program>)>::new();
         for program in programs {
             if let Source::Cargo { manifest, binary } = &program.source
                 && self.entry(program).get().is_none()
+                && let Ok(additions) = self.cargo_additions(program)
             {
-                let (binaries, programs) = packages.entry(manifest).or_default();
+                let (binaries, programs) = packages.entry((manifest, additions)).or_default();
                 binaries.push(binary);
                 programs.push(program);
             }
         }
-        for (manifest, (binaries, programs)) in packages {
-            let results = cargo::build(&self.services, manifest, &binaries);
+        for ((manifest, additions), (binaries, programs)) in packages {
+            let results = cargo::build(&self.services, manifest, &binaries, &additions);
             for (program, result) in programs.into_iter().zip(results) {
                 self.entry(program).get_or_init(|| Build {
-                    result: result.map(Arc::new),
+                    result: result
+                        .and_then(|built| self.at_site(built, program))
+                        .map(Arc::new),
                     source: program.source.clone(),
                     inputs: Inputs::default(),
                 });
             }
         }
+    }
+
+    /// What the settings, the profile and the site add to a build by cargo.
+    fn cargo_additions(&self, program: &Program) -> Result<Additions> {
+        let config = self.languages.config_of(program)?;
+        let mut additions = config.additions("rust", &program.setup)?;
+        let rust = config
+            .languages
+            .iter()
+            .find(|language| language.name == "rust");
+        if let (Some(site), Some(rust)) = (plan::site_of(&config, program)?, rust) {
+            additions.extend(Additions::of_site(site, rust));
+        }
+        Ok(additions)
+    }
+
+    /// Gives a program that no language's commands have built the stack of its site.
+    fn at_site(&self, built: Executable, program: &Program) -> Result<Executable, BuildError> {
+        let config = self.languages.config_of(program)?;
+        let stack = plan::site_of(&config, program)?.and_then(|site| site.stack);
+        Ok(Executable {
+            stack: stack.map(|size| size.0),
+            ..built
+        })
     }
 
     /// Builds a program, and tells what that read or looked for, even if it failed.
@@ -140,17 +167,19 @@ impl Builder {
         inputs: &mut Inputs,
     ) -> Result<Executable, BuildError> {
         let mut files = Vec::new();
-        let mut sent_for = None;
-        if let Preparation::AsOnSite { original } = &program.preparation {
-            sent_for = Some(original.as_path());
-        } else if let Some(prepared) = packaged::prepare(&self.languages, program)? {
+        let is_for_site = matches!(program.preparation, Preparation::AsOnSite { .. });
+        if let Some(prepared) = packaged::prepare(&self.languages, program)? {
             (*source, files) = (prepared.source, prepared.files);
-        } else if let Some(binary) = loose_file::as_binary(source, self.workspace.as_deref())? {
+        } else if !is_for_site
+            && let Some(binary) = loose_file::as_binary(source, self.workspace.as_deref())?
+        {
             *source = binary;
         }
         let executable = match &*source {
             Source::Cargo { manifest, binary } => {
-                cargo::build(&self.services, manifest, &[binary]).swap_remove(0)?
+                let additions = self.cargo_additions(program)?;
+                let mut results = cargo::build(&self.services, manifest, &[binary], &additions);
+                self.at_site(results.swap_remove(0)?, program)?
             }
             Source::Path {
                 path,
@@ -161,8 +190,7 @@ impl Builder {
                     path,
                     language: language.as_deref(),
                     entry: entry.as_deref(),
-                    original: sent_for.or(program.source.path()).unwrap_or(path),
-                    is_for_site: sent_for.is_some(),
+                    program,
                 };
                 compile::build(&self.languages, &self.services, &target, inputs)?
             }

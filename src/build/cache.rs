@@ -16,14 +16,14 @@ use crate::os::files;
 use crate::os::system::Stamp;
 
 /// Change this whenever the records of an older version can no longer be trusted.
-const FORMAT: u32 = 2;
+const FORMAT: u32 = 3;
 const BUILDS_PER_KEY: usize = 8;
 const ATTEMPTS: usize = 3;
 const LIST: &str = "builds";
 const RECORD: &str = "record.json";
 const OUTPUT: &str = "out";
 
-fn name_for(value: impl Hash) -> String {
+pub fn name_for(value: impl Hash) -> String {
     let mut hasher = Xxh3::new();
     (FORMAT, value).hash(&mut hasher);
     format!("{:032x}", hasher.digest128())

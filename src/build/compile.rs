@@ -7,21 +7,22 @@ use anyhow::Result;
 use super::config::{CONFIG_FILE, Languages};
 use super::executable::{BuildError, Executable};
 use super::language::{self, Language};
+use super::plan::Plan;
 use super::recipe::Recipe;
 use super::record::{Inputs, Reads, Tree};
 use super::services::Services;
 use super::toolchain::{self, Command};
-use super::{cache, compiler, site};
+use super::{cache, compiler};
+use crate::formats::is_main;
+use crate::model::Program;
 use crate::os::{self, files};
 
 pub struct Target<'a> {
     pub path: &'a Path,
     pub language: Option<&'a str>,
     pub entry: Option<&'a str>,
-    /// What `path` is a copy of, or else `path`. The `judge.toml` near it applies.
-    pub original: &'a Path,
-    /// It is built as a site would build it.
-    pub is_for_site: bool,
+    /// The program of which `path` is the source, or a prepared copy of that.
+    pub program: &'a Program,
 }
 
 pub fn build(
@@ -34,16 +35,20 @@ pub fn build(
         path,
         language,
         entry,
-        original,
-        is_for_site,
+        program,
     } = *target;
     let (folder, all_files) = files_of(path)?;
     let has_script = path.join("build").is_file() || path.join("run").is_file();
     if language.is_none() && has_script {
         return build_by_script(services, folder, &all_files, inputs);
     }
-    let languages = &languages.for_source(original)?;
-    let language = match choose(languages, language, folder, &all_files) {
+    let config = languages.config_of(program)?;
+    let languages = &config.languages;
+    // The scripts around a `main.*` may well outnumber it.
+    let mut mains = all_files.clone();
+    mains.retain(|file| is_main(file) && language::among(languages, &folder.join(file)).is_some());
+    let deciding = if mains.len() == 1 { &mains } else { &all_files };
+    let language = match choose(languages, language, folder, deciding) {
         Err(_) if language.is_none() && files::is_executable(path) => {
             return Ok(prebuilt(services, path, inputs)?);
         }
@@ -57,15 +62,40 @@ pub fn build(
     if sources.is_empty() {
         sources = all_files;
     }
-    let (language, env) = match is_for_site {
-        true => (site::language(language), site::environment()),
-        false => (language.clone(), Vec::new()),
+    let mut plan = Plan::new(&config, language, program)?;
+    if program.setup.profile.is_some()
+        && plan.has_sanitizers()
+        && lacks_sanitizers(services, &plan, folder)
+    {
+        (services.warn)(&format!(
+            "{} has no sanitizers here, so undefined behaviour only crashes, and bad addresses may go unnoticed",
+            plan.language.build[0]
+        ));
+        plan.do_without_sanitizers();
+    }
+    Recipe::new(services, &plan, folder, sources, entry)?.build(path.is_dir(), inputs)
+}
+
+/// GCC prints a library's bare name if it has no such library. Clang always comes with its own.
+fn lacks_sanitizers(services: &Services, plan: &Plan, folder: &Path) -> bool {
+    let Some(tool) = os::system::tools::find(&plan.language.build[0]) else {
+        return false;
     };
-    Recipe::new(services, &language, folder, sources, entry, env)?.build(path.is_dir(), inputs)
+    let ask = |flag: &str| {
+        let argv = vec![tool.clone().into(), flag.into()];
+        let told = compiler::run(&*services.runner, argv, folder, &plan.env);
+        told.map(|told| told.stdout.trim().to_owned())
+            .unwrap_or_default()
+    };
+    let is_missing = |name: &&str| ask(&format!("-print-file-name={name}")) == *name;
+    ["libasan.so", "libasan.a", "libasan.dylib"]
+        .iter()
+        .all(is_missing)
+        && !ask("--version").contains("clang")
 }
 
 fn prebuilt(services: &Services, path: &Path, inputs: &mut Inputs) -> Result<Executable> {
-    if os::is_temporary(path) {
+    if os::is_temporary(path) || services.runs_in_place {
         return Ok(Executable::file(path));
     }
     let copy = services.copies()?.keep_executable(path, inputs)?;
@@ -82,7 +112,13 @@ pub fn language_of(
     name: Option<&str>,
 ) -> Result<Language, BuildError> {
     let (folder, all_files) = files_of(path)?;
-    choose(&languages.for_source(path)?, name, folder, &all_files).cloned()
+    choose(
+        &languages.for_source(path)?.languages,
+        name,
+        folder,
+        &all_files,
+    )
+    .cloned()
 }
 
 fn choose<'a>(

@@ -15,7 +15,7 @@ use crate::run::{BatchRun, Launch, Runner};
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
 /// The messages with which compilers, linkers and shells report a system failure.
-const SYSTEM_FAILURES: [&str; 16] = [
+const SYSTEM_FAILURES: [&str; 17] = [
     "No space left on device",
     "no space left on device",
     "Disk quota exceeded",
@@ -32,6 +32,7 @@ const SYSTEM_FAILURES: [&str; 16] = [
     "signal: killed",
     "(signal: ",
     "cannot execute '",
+    "libclang_rt.asan",
 ];
 
 pub struct Output {
@@ -70,6 +71,24 @@ pub fn run(
 }
 
 impl Output {
+    /// What a build that succeeded had to say of the source.
+    pub fn warnings(&self) -> String {
+        let is_of_the_jvm = |line: &&str| {
+            line.starts_with("WARNING: ")
+                || line.starts_with("Picked up ")
+                || line.contains("VM warning")
+        };
+        let lines = self
+            .stderr
+            .split_inclusive('\n')
+            .filter(|line| !is_of_the_jvm(line));
+        let text = String::from_iter(lines);
+        match text.to_lowercase().contains("warning") {
+            true => text,
+            false => String::new(),
+        }
+    }
+
     pub fn result(&self) -> Result<(), BuildError> {
         let (compiler, ending) = (&self.compiler, self.ending);
         let message = match self.stderr.trim().is_empty() {

@@ -11,6 +11,14 @@ use crate::run::Launch;
 /// Changes to the judge's own environment: a variable's new value, or `None` to remove it.
 pub type Environment = Vec<(OsString, Option<OsString>)>;
 
+/// A variable's value after these changes.
+pub fn variable(changes: &Environment, name: &str) -> Option<OsString> {
+    match changes.iter().rfind(|(changed, _)| changed == name) {
+        Some((_, value)) => value.clone(),
+        None => std::env::var_os(name),
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum BuildError {
     /// The program's fault, with the compiler's message.
@@ -41,6 +49,15 @@ pub struct Executable {
     pub(super) runs_copies: bool,
     /// Folders whose files it expects in its working directory.
     pub files: Vec<PathBuf>,
+    /// Bytes of stack for the process, where a site sets that.
+    pub(super) stack: Option<u64>,
+    /// The same for `{stack_kib}`.
+    pub(super) runtime_stack: Option<u64>,
+    pub has_sanitizers: bool,
+    /// What the compiler warned of.
+    pub warnings: String,
+    /// The command that built it, with its placeholders.
+    pub build_command: Vec<String>,
 }
 
 impl Executable {
@@ -54,6 +71,11 @@ impl Executable {
             env: Vec::new(),
             runs_copies: false,
             files: Vec::new(),
+            stack: None,
+            runtime_stack: None,
+            has_sanitizers: false,
+            warnings: String::new(),
+            build_command: Vec::new(),
         }
     }
 
@@ -68,7 +90,7 @@ impl Executable {
         args: impl IntoIterator<Item = impl Into<OsString>>,
     ) -> Launch<'static> {
         // The JVM refuses a stack above 1 GiB.
-        let stack = limits.memory.min(1024 * MIB);
+        let stack = self.runtime_stack.unwrap_or(limits.memory).min(1024 * MIB);
         // What a runtime's heap can fill before it has to collect, with room for the runtime itself.
         let heap_mib = (limits.memory / MIB * 7 / 8).clamp(64, 1024) - 40;
         let fill = |word: &OsString| match word.to_str() {
@@ -82,7 +104,10 @@ impl Executable {
         let argv = self.argv.iter().map(fill);
         Launch {
             argv: argv.chain(args.into_iter().map(Into::into)).collect(),
-            limits,
+            limits: Limits {
+                stack: self.stack,
+                ..limits
+            },
             folder: None,
             env: self.env.clone(),
         }

@@ -17,6 +17,15 @@ pub struct Language {
     pub dependency_flags: Vec<String>,
 }
 
+impl Language {
+    /// Its build, if it has one, writes nothing that the judge runs.
+    pub fn is_interpreted(&self) -> bool {
+        let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");
+        let runs_source = self.run.iter().any(|word| word.contains("{source"));
+        self.build.is_empty() || (runs_source && !self.build.iter().any(has_output))
+    }
+}
+
 /// The heap is collected before it nears the memory limit, but may grow past it, so that memory
 /// really used decides MLE.
 const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xms{heap_mib}m -Xmn16m \
@@ -64,14 +73,14 @@ pub(super) fn built_in() -> Vec<Language> {
         language(
             "java",
             "java",
-            "javac -encoding UTF-8 -d {dir} {sources}",
+            "javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData -encoding UTF-8 -d {dir} {sources}",
             &format!("{JVM} -cp {{dir}} {{class}}"),
             "",
         ),
         language(
             "kotlin",
             "kt",
-            "kotlinc {sources} -include-runtime -d {dir}/main.jar",
+            "kotlinc -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC -J-XX:-UsePerfData {sources} -include-runtime -d {dir}/main.jar",
             &format!("{JVM} -jar {{dir}}/main.jar"),
             "",
         ),

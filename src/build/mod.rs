@@ -1,5 +1,6 @@
 //! Turning a [`Program`](crate::model::Program) into something that can be run.
 
+mod as_on_site;
 mod builder;
 mod cache;
 pub mod cargo;
@@ -19,15 +20,16 @@ mod language;
 mod make_rules;
 mod mentions;
 mod packaged;
+mod places;
+mod plan;
 mod recipe;
 mod record;
 mod services;
-mod site;
 pub mod store;
 mod toolchain;
 
 pub use builder::Builder;
-pub use config::Languages;
+pub use config::{Languages, ONLINE_JUDGE};
 pub use executable::{BuildError, Executable};
 pub use file_kinds::is_editor_or_build_file;
 pub use record::{Inputs, Tree};

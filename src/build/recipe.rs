@@ -11,14 +11,22 @@ use super::config::CONFIG_FILE;
 use super::dependencies::FinishedBuild;
 use super::executable::{BuildError, Environment, Executable};
 use super::language::{self, Language};
+use super::places::Places;
+use super::plan::Plan;
 use super::record::{Inputs, Reads};
 use super::services::Services;
-use super::{cache, cpu, java, toolchain};
-use crate::os::RealPath;
+use super::{cache, cpu, java, store, toolchain};
+use crate::os::system::Stamp;
 use crate::os::{self, files, system};
+
+/// The file beside a build's folder that holds the compiler's warnings.
+const WARNINGS: &str = "warnings";
+/// The copy of an executable that was built outside the cache. The extension suits every system.
+const RESCUED: &str = "rescued.exe";
 
 pub struct Recipe<'a> {
     services: &'a Services,
+    plan: &'a Plan,
     language: &'a Language,
     /// What `sources` and `main` are relative to.
     folder: &'a Path,
@@ -33,12 +41,12 @@ pub struct Recipe<'a> {
 impl<'a> Recipe<'a> {
     pub fn new(
         services: &'a Services,
-        language: &'a Language,
+        plan: &'a Plan,
         folder: &'a Path,
         sources: Vec<PathBuf>,
         entry: Option<&str>,
-        env: Environment,
     ) -> Result<Self> {
+        let (language, env) = (&plan.language, plan.env.clone());
         let is_java = language.name == "java";
         let outline = |file: &Path| {
             let bytes = is_java.then(|| fs::read(folder.join(file)).ok()).flatten();
@@ -68,6 +76,7 @@ impl<'a> Recipe<'a> {
         };
         Ok(Self {
             services,
+            plan,
             language,
             folder,
             class: outline.main_class.unwrap_or_else(|| stem(&main)),
@@ -103,50 +112,45 @@ impl<'a> Recipe<'a> {
 
     /// The command to run. Sources that it reads as it runs are this run's own copies.
     fn start(&self, built: Option<PathBuf>, inputs: &mut Inputs) -> Result<Executable, BuildError> {
-        let run = &self.language.run;
+        let mut run = self.language.run.clone();
         let reads_sources = built.is_none() || run.iter().any(|word| word.contains("{source"));
-        let mut folder = self.folder.to_owned();
-        let mut main = folder.join(&self.main);
-        let mut sources = Vec::from_iter(self.sources.iter().map(|file| folder.join(file)));
+        let mut places = Places {
+            folder: self.folder.to_owned(),
+            main: self.folder.join(&self.main),
+            sources: self
+                .sources
+                .iter()
+                .map(|file| self.folder.join(file))
+                .collect(),
+        };
         let mut env = self.env.clone();
-        let runs_copies = reads_sources && !os::is_temporary(self.folder);
+        let runs_copies =
+            reads_sources && !os::is_temporary(self.folder) && !self.services.runs_in_place;
         if runs_copies {
-            let kept = self.services.copies()?;
-            // Interpreters look for modules beside the file that a link leads to.
-            for path in sources.iter_mut().chain([&mut main, &mut folder]) {
-                let real = path.real_path();
-                *path = real.with_context(|| format!("cannot read {}", files::shown(path)))?;
-            }
-            let variable = OsString::from("PYTHONPATH");
-            let is_used = self.language.name.starts_with("python") && env.is_empty();
-            let list = std::env::var_os(&variable).filter(|_| is_used);
-            let mut search = Vec::from_iter(list.iter().flat_map(std::env::split_paths));
-            let mut libraries = Vec::new();
-            for path in search
-                .iter_mut()
-                .filter(|path| path.is_absolute() && path.is_dir())
-            {
-                let real = path.real_path().context("cannot read PYTHONPATH")?;
-                *path = kept.place(&real);
-                libraries.push(real);
-            }
-            if !libraries.is_empty() {
-                env.push((variable, std::env::join_paths(search).ok()));
-            }
-            kept.keep_sources(&sources, &self.language.extensions, &libraries, inputs)?;
-            // A source that is its own executable may not be allowed to run in the scratch folder.
-            if !run[0].contains('{') || which::which(kept.place(&main)).is_ok() {
-                for path in sources.iter_mut().chain([&mut main, &mut folder]) {
-                    *path = kept.place(path);
-                }
+            places.move_to_copies(&*self.services.copies()?, self.language, &mut env, inputs)?;
+        }
+        let mut warnings = String::new();
+        if let Some(built) = &built {
+            warnings = fs::read_to_string(built.with_file_name(WARNINGS)).unwrap_or_default();
+            if built.join(RESCUED).is_file() {
+                run[0] = format!("{{dir}}/{RESCUED}");
             }
         }
-        let argv = self.command(run, &built.unwrap_or(folder), &main, &sources)?;
+        let argv = self.command(
+            &run,
+            &built.unwrap_or(places.folder),
+            &places.main,
+            &places.sources,
+        )?;
         Ok(Executable {
-            argv,
             env,
             runs_copies,
-            files: Vec::new(),
+            stack: self.plan.stack,
+            runtime_stack: self.plan.runtime_stack,
+            has_sanitizers: self.plan.has_sanitizers(),
+            warnings,
+            build_command: self.language.build.clone(),
+            ..Executable::command(argv)
         })
     }
 
@@ -180,8 +184,6 @@ impl<'a> Recipe<'a> {
         };
         let argv = self.command(&words, into, &main, &sources)?;
         let compiler = PathBuf::from(&argv[0]);
-        let output = compiler::run(&*self.services.runner, argv, folder, &self.env)?;
-
         let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");
         let is_stock = language::built_in()
             .iter()
@@ -189,6 +191,11 @@ impl<'a> Recipe<'a> {
         let is_check = !language.build.iter().any(has_output);
         // Its output is outside the cache, where anything may overwrite it.
         reads.is_incomplete |= is_check && !is_stock;
+        let run_compiler = || compiler::run(&*self.services.runner, argv, folder, &self.env);
+        let output = match is_check && !is_stock {
+            true => self.rescuing_output(into, run_compiler)?,
+            false => run_compiler()?,
+        };
         let build = FinishedBuild {
             language,
             compiler: &compiler,
@@ -204,8 +211,31 @@ impl<'a> Recipe<'a> {
         output.result()?;
         if binary_in(into).is_file() {
             system::enlarge_stack(&binary_in(into)).context("cannot write to the build cache")?;
+        } else if is_check && language.run[0].contains("{binary}") {
+            return Err(BuildError::Other(format!(
+                "the build command of {} writes no {{binary}}; add `-o {{binary}}` to it in {CONFIG_FILE}",
+                language.name
+            )));
         }
-        Ok(())
+        let warnings = fs::write(into.with_file_name(WARNINGS), output.warnings());
+        Ok(warnings.context("cannot write to the build cache")?)
+    }
+
+    /// For a command that writes every program to one place, such as `./a`: builds them in turn, and
+    /// copies each from there before the next can replace it.
+    fn rescuing_output(
+        &self,
+        into: &Path,
+        run_compiler: impl FnOnce() -> Result<Output, BuildError>,
+    ) -> Result<Output, BuildError> {
+        let _turn = store::lock(&store::entry(&cache::name_for("one place"))?)?;
+        let written = || which::which_in(&self.language.run[0], None::<&str>, self.folder).ok();
+        let before = written().and_then(|path| Stamp::at(&path));
+        let output = run_compiler()?;
+        if let Some(path) = written().filter(|path| Stamp::at(path) != before) {
+            files::copy(&path, &into.join(RESCUED))?;
+        }
+        Ok(output)
     }
 
     /// Runs the build command on an empty source, with flags that make the compiler print its

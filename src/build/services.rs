@@ -12,6 +12,8 @@ pub struct Services {
     pub runner: Arc<dyn Runner>,
     /// Tells the user why a build has to wait.
     pub warn: fn(&str),
+    /// No copy of a program is made, since its command has to work after the judge has ended.
+    pub runs_in_place: bool,
     copies: Mutex<Option<Arc<Copies>>>,
 }
 
@@ -21,6 +23,7 @@ impl Services {
         Self {
             runner,
             warn,
+            runs_in_place: false,
             copies,
         }
     }

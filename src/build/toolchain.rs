@@ -64,7 +64,10 @@ pub fn variables(language: &str, changes: &Environment) -> BTreeMap<OsString, Os
             && !is_listed(SESSION_VARIABLES, &text)
             && !changes.iter().any(|(changed, _)| changed == name)
     };
-    std::env::vars_os().filter(matters).collect()
+    let set = changes
+        .iter()
+        .filter_map(|(name, value)| Some((name.clone(), value.clone()?)));
+    std::env::vars_os().filter(matters).chain(set).collect()
 }
 
 /// Where a file could choose the toolchain for `folder`, the nearest first.

@@ -27,10 +27,8 @@ pub fn compare(answer: &mut Scanner, output: &mut Scanner) -> io::Result<Compare
 fn explain(answer: &mut Scanner, output: &mut Scanner) -> io::Result<Compared> {
     let difference = Difference::here(answer, output)?;
     let line = difference.found.line();
-    let only_space = TokenRules::default()
-        .compare(answer, output)?
-        .mismatch
-        .is_none();
+    let by_tokens = TokenRules::default().compare(answer, output)?.mismatch;
+    let only_space = by_tokens.is_none();
     let message = match (
         difference.expected.after_mark(),
         difference.found.after_mark(),
@@ -46,6 +44,8 @@ fn explain(answer: &mut Scanner, output: &mut Scanner) -> io::Result<Compared> {
         mismatch: Some(Mismatch {
             message,
             difference,
+            // The comparison stopped within a token, so only its rest is known.
+            tokens: None,
         }),
         largest_error: None,
     })

@@ -35,15 +35,27 @@ impl External {
             .answer
             .as_deref()
             .unwrap_or(Path::new(system::EMPTY_FILE));
+        let feedback = call.feedback.join("");
         let files = match self.protocol {
-            Protocol::Icpc => [input, answer, &call.feedback.join("")],
-            Protocol::Testlib => [input, call.output, answer],
+            Protocol::Icpc => &[input, answer, &feedback][..],
+            Protocol::Testlib => &[input, call.output, answer],
+            Protocol::Status => &[input, call.output],
         };
         let args = files
-            .into_iter()
+            .iter()
             .map(|file| system::for_c_programs(file).into())
             .chain(self.args.iter().map(OsString::from));
-        Ok(builder.executable(&self.program)?.launch(limits, args))
+        let mut launch = builder.executable(&self.program)?.launch(limits, args);
+        if self.protocol == Protocol::Status {
+            let variables = [
+                ("INPUT", &*call.case.input),
+                ("ACTUAL_OUTPUT", call.output),
+                ("EXPECTED_OUTPUT", answer),
+            ];
+            let variables = variables.map(|(name, path)| (name.into(), Some(path.into())));
+            launch.env.extend(variables);
+        }
+        Ok(launch)
     }
 
     pub fn check(&self, builder: &Builder, runner: &dyn Runner, call: &Call) -> Result<Ruling> {
@@ -79,6 +91,8 @@ impl External {
                 Some(true)
             }
             (Protocol::Icpc, Ending::Exited(43)) => Some(false),
+            // From 126 on, a shell says that it could not run the command, or that it crashed.
+            (Protocol::Status, Ending::Exited(status @ 0..126)) => Some(status == 0),
             // Wrong answer, wrong format, trailing output, points with no number, early end of output.
             (Protocol::Testlib, Ending::Exited(1 | 2 | 4 | 7 | 8)) => Some(false),
             _ => None,

@@ -38,6 +38,8 @@ pub struct Compared {
 pub struct Mismatch {
     pub message: String,
     pub difference: Difference,
+    /// The starts of the answer's token and the output's, where two tokens differ.
+    pub tokens: Option<(String, String)>,
 }
 
 impl Difference {
@@ -76,6 +78,7 @@ impl Comparison {
             answer.forget(BYTE_ORDER_MARK.len());
         }
         match self {
+            Self::None => Ok(Compared::default()),
             Self::Exact => exact::compare(&mut answer, &mut output),
             Self::Tokens(rules) => rules.compare(&mut answer, &mut output),
         }
@@ -91,12 +94,12 @@ fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     start + rest.take_while(|(a, b)| a == b).count()
 }
 
-/// White space as C's `isspace` has it, which is what contest judges split tokens on.
 /// The length of `bytes` up to its last white space, after which a token may be unfinished.
 fn whole_tokens(bytes: &[u8]) -> usize {
     bytes.iter().rposition(|&byte| is_space(byte)).unwrap_or(0)
 }
 
+/// White space as C's `isspace` has it, which is what contest judges split tokens on.
 fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }

@@ -1,4 +1,4 @@
-//! Token by token: the `tokens` and `float:` checkers, and the ICPC default validator.
+//! Token by token: every built-in checker but `exact`, and the ICPC default validator.
 //!
 //! Stretches that agree byte for byte, or up to white space, are skipped in bulk. Only where that
 //! stops are tokens taken one at a time.
@@ -75,10 +75,23 @@ fn number(token: &[u8]) -> Option<f64> {
         .filter(|value: &f64| value.is_finite())
 }
 
+fn is_integer(token: &[u8]) -> bool {
+    let digits = match token {
+        [b'-' | b'+', digits @ ..] | digits => digits,
+    };
+    !digits.is_empty() && digits.iter().all(u8::is_ascii_digit)
+}
+
 enum Fault {
     Space,
+    /// The output's next token is this many lines lower than the answer's, or higher if negative.
+    Line {
+        offset: i64,
+    },
     Token,
-    Number { error: f64 },
+    Number {
+        error: f64,
+    },
 }
 
 struct TokenComparison<'a, 'b, 'c> {
@@ -99,8 +112,8 @@ impl TokenComparison<'_, '_, '_> {
                 _ => 1,
             };
             for _ in 0..one_by_one {
-                if !self.skip_space()? {
-                    return Ok(Some(Fault::Space));
+                if let Some(fault) = self.skip_space()? {
+                    return Ok(Some(fault));
                 }
                 if self.answer.rest().is_empty() && self.output.rest().is_empty() {
                     return Ok(None);
@@ -116,7 +129,7 @@ impl TokenComparison<'_, '_, '_> {
     fn skip_equal_tokens(&mut self) -> io::Result<usize> {
         let (expected, found) = (self.answer.peek(1)?, self.output.peek(1)?);
         let same = whole_tokens(&expected[..common_prefix(expected, found)]);
-        let (more_expected, more_found) = if self.rules.exact_space {
+        let (more_expected, more_found) = if self.rules.exact_space || self.rules.same_lines {
             (0, 0)
         } else {
             self.matcher.equal_prefix(&expected[same..], &found[same..])
@@ -126,9 +139,9 @@ impl TokenComparison<'_, '_, '_> {
         Ok(same + more_expected)
     }
 
-    /// Moves both to their next token or their end. False if white space matters and differs.
+    /// Moves both to their next token or their end, unless white space matters and differs.
     #[inline]
-    fn skip_space(&mut self) -> io::Result<bool> {
+    fn skip_space(&mut self) -> io::Result<Option<Fault>> {
         let next_space = |scanner: &mut Scanner| -> io::Result<Option<u8>> {
             Ok(scanner
                 .peek(1)?
@@ -136,18 +149,26 @@ impl TokenComparison<'_, '_, '_> {
                 .copied()
                 .filter(|&byte| is_space(byte)))
         };
+        let mut offset = 0;
         loop {
             match (next_space(self.answer)?, next_space(self.output)?) {
-                (None, None) => return Ok(true),
+                (None, None) => break,
                 (expected, found) if self.rules.exact_space && expected != found => {
-                    return Ok(false);
+                    return Ok(Some(Fault::Space));
                 }
                 (expected, found) => {
+                    offset += i64::from(found == Some(b'\n')) - i64::from(expected == Some(b'\n'));
                     self.answer.advance(expected.is_some().into());
                     self.output.advance(found.is_some().into());
                 }
             }
         }
+        // Blank lines at the end are forgiven, and a missing token has a better message.
+        let is_misplaced = self.rules.same_lines
+            && offset != 0
+            && !self.answer.rest().is_empty()
+            && !self.output.rest().is_empty();
+        Ok(is_misplaced.then_some(Fault::Line { offset }))
     }
 
     #[inline]
@@ -159,10 +180,12 @@ impl TokenComparison<'_, '_, '_> {
             is_whole &= lengths.0.max(lengths.1) < MAX_TOKEN_LENGTH;
             if expected != found {
                 let numeric = is_whole && self.rules.has_tolerance();
+                let is_exact = self.rules.exact_integers && is_integer(expected);
                 match numeric
                     .then(|| number(expected).zip(number(found)))
                     .flatten()
                 {
+                    Some(_) if is_exact => return Ok(Some(Fault::Token)),
                     Some(numbers) => {
                         let error = self.rules.error(numbers.0, numbers.1);
                         self.largest_error = self.largest_error.max(error);
@@ -196,7 +219,14 @@ impl TokenComparison<'_, '_, '_> {
             quote(expected),
             quote(found)
         );
+        let start = |token: &[u8]| escape_line(&token[..token.len().min(QUOTED_BYTES)]);
+        let tokens = matches!(fault, Fault::Token | Fault::Number { .. })
+            .then(|| (start(expected), start(found)));
         let message = match fault {
+            Fault::Line { offset } => {
+                let place = line.saturating_add_signed(-offset);
+                format!("line {line}: {} belongs in line {place}", quote(found))
+            }
             Fault::Space => format!("white space differs in line {line}"),
             Fault::Token if difference.found.bytes.is_empty() => "the output is empty".to_owned(),
             Fault::Token => expectation,
@@ -210,6 +240,7 @@ impl TokenComparison<'_, '_, '_> {
         Ok(Mismatch {
             message,
             difference,
+            tokens,
         })
     }
 }

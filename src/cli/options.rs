@@ -9,7 +9,7 @@ use clap::Args;
 use crate::commands::select::Request;
 use crate::formats::checker::CheckerName;
 use crate::formats::program_at;
-use crate::model::{Overrides, Program, Size, Source, Time};
+use crate::model::{FileName, MIB, Overrides, Program, Size, Source, Time};
 use crate::os::system::quote_word;
 use crate::{judging, report};
 
@@ -62,18 +62,38 @@ pub struct RuleFlags {
     /// Standard output [default: the problem's, or 256M]
     #[arg(long, value_name = "SIZE")]
     output_limit: Option<Size>,
-    /// exact, tokens, float:EPS, icpc:PATH or testlib[/FULL_SCORE]:PATH [default: the problem's, or tokens]
+    /// tokens, exact, lines, caseless, float:EPS, decimal:EPS, none, icpc:PATH or
+    /// testlib[/FULL_SCORE]:PATH [default: the problem's, or the site's, or tokens]
     #[arg(long, value_name = "NAME")]
     checker: Option<CheckerName>,
     /// icpc:PATH or testlib:PATH, for an interactive problem
     #[arg(long, value_name = "NAME")]
     interactor: Option<CheckerName>,
+    /// The file that the solution reads, in place of standard input
+    #[arg(long, value_name = "NAME")]
+    input_file: Option<FileName>,
+    /// The file that the solution writes, in place of standard output
+    #[arg(long, value_name = "NAME")]
+    output_file: Option<FileName>,
 }
 
 impl RuleFlags {
     pub fn overrides(&self) -> Result<Overrides> {
         if let Some(warning) = self.checker.as_ref().and_then(CheckerName::warning) {
             report::warn(&warning);
+        }
+        // Slips of the unit: sites state milliseconds and kilobytes.
+        if let Some(Time(time)) = self.time_limit.filter(|time| time.0.as_secs() >= 500) {
+            let number = time.as_secs();
+            report::warn(&format!(
+                "the time limit is {number} seconds; for milliseconds, write {number}ms"
+            ));
+        }
+        if let Some(Size(bytes)) = self.memory_limit.filter(|size| size.0 >= 65_536 * MIB) {
+            let number = bytes / MIB;
+            report::warn(&format!(
+                "the memory limit is {number} MiB; for kilobytes, write {number}K"
+            ));
         }
         let here = Path::new("");
         let checker = self.checker.as_ref().map(|name| name.checker(here));
@@ -84,6 +104,9 @@ impl RuleFlags {
             output: self.output_limit,
             checker: checker.transpose().context("--checker")?,
             interactor: interactor.transpose().context("--interactor")?,
+            input_file: self.input_file.clone(),
+            output_file: self.output_file.clone(),
+            ..Overrides::default()
         })
     }
 
@@ -101,6 +124,14 @@ impl RuleFlags {
             typed(
                 "--interactor",
                 self.interactor.as_ref().map(CheckerName::as_str),
+            ),
+            typed(
+                "--input-file",
+                self.input_file.as_ref().map(FileName::as_str),
+            ),
+            typed(
+                "--output-file",
+                self.output_file.as_ref().map(FileName::as_str),
             ),
         ]
         .concat()

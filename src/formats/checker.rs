@@ -43,15 +43,27 @@ impl FromStr for CheckerName {
         let kind = match (name, argument) {
             ("exact", "") => Named::Builtin(Comparison::Exact),
             ("tokens", "") => tokens(TokenRules::default()),
-            ("float", tolerance) => match tolerance.trim().parse() {
-                Ok(tolerance @ 0.0..f64::INFINITY) => tokens(TokenRules::within(tolerance)),
-                _ => return Err(format!("`{text}` needs a tolerance, as in float:1e-6")),
+            ("lines", "") => tokens(TokenRules {
+                same_lines: true,
+                ..TokenRules::default()
+            }),
+            ("caseless", "") => tokens(TokenRules {
+                ignore_case: true,
+                ..TokenRules::default()
+            }),
+            ("none", "") => Named::Builtin(Comparison::None),
+            ("float" | "decimal", tolerance) => match tolerance.trim().parse() {
+                Ok(tolerance @ 0.0..f64::INFINITY) => tokens(TokenRules {
+                    exact_integers: name == "decimal",
+                    ..TokenRules::within(tolerance)
+                }),
+                _ => return Err(format!("`{text}` needs a tolerance, as in {name}:1e-6")),
             },
             ("icpc" | "testlib", "") => return Err(format!("`{text}` needs a path after a colon")),
             ("icpc", path) => Named::External(Protocol::Icpc, path.trim().into()),
             ("testlib", path) => Named::External(Protocol::Testlib, path.trim().into()),
             _ => {
-                let known = "exact, tokens, float:EPS, icpc:PATH or testlib:PATH";
+                let known = "tokens, exact, lines, caseless, float:EPS, decimal:EPS, none, icpc:PATH or testlib:PATH";
                 return Err(format!("unknown checker `{text}`; use {known}"));
             }
         };
@@ -87,8 +99,9 @@ impl CheckerName {
             ..=18.0 => tolerance.round(),
             _ => tolerance.log10().round(),
         };
+        let (name, _) = self.text.split_once(':')?;
         Some(format!(
-            "`{}` accepts even 2 for 1; for {digits} decimal places, write float:1e-{digits}",
+            "`{}` accepts even 2 for 1; for {digits} decimal places, write {name}:1e-{digits}",
             self.text
         ))
     }

@@ -26,7 +26,7 @@ use crate::os::files::{self, shown};
 pub use icpc::read as read_package;
 #[cfg(test)]
 pub use icpc::token_rules;
-pub use problem_toml::{SETTINGS_FILE, title_and_url};
+pub use problem_toml::{SETTINGS_FILE, identity};
 
 /// A kind of problem that states its own checker and limits.
 struct Format {
@@ -113,6 +113,9 @@ fn with_programs_of(mut own: Problem, mut other: Problem) -> Problem {
         folder: own.folder,
         title: own.title,
         url: own.url,
+        site: own.site,
+        label: own.label,
+        contest: own.contest,
         solution: own.solution,
         generator: own.generator,
         reference: own.reference,
@@ -163,6 +166,16 @@ pub fn program_at(path: &Path) -> Result<Program> {
     let path = std::path::absolute(path)?;
     let label = shown(&path);
     Ok(Program::new(Source::at(path), label))
+}
+
+/// A warning about a file that is meant to be `folder/name`, but has another letter case or the
+/// extension that Notepad adds.
+pub fn misnamed(folder: &Path, name: &str) -> Option<String> {
+    let capitalised = name[..1].to_uppercase() + &name[1..];
+    let spellings = [format!("{name}.txt"), capitalised, name.to_uppercase()];
+    let mut paths = spellings.iter().map(|spelling| folder.join(spelling));
+    let found = paths.find(|path| path.is_file())?;
+    (!folder.join(name).exists()).then(|| format!("{} is not read; call it {name}", shown(&found)))
 }
 
 /// Whether a file is named as a program's entry point.

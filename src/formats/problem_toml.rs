@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::checker::CheckerName;
 use super::program_at;
 use crate::model::{
-    Checker, Deferred, Group, Limits, OwnSolution, Problem, Program, Rules, Size, Time,
+    Checker, Deferred, FileName, Group, Limits, OwnSolution, Problem, Program, Rules, Size, Time,
 };
 use crate::os::files::{self, shown};
 
@@ -31,6 +31,11 @@ struct Settings {
     validator: Option<PathBuf>,
     title: Option<String>,
     url: Option<String>,
+    site: Option<String>,
+    label: Option<String>,
+    contest: Option<String>,
+    input_file: Option<FileName>,
+    output_file: Option<FileName>,
     #[serde(default)]
     groups: BTreeMap<Spanned<String>, GroupSettings>,
 }
@@ -82,14 +87,29 @@ pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
         input_validators: helper(&settings.validator).into_iter().collect(),
         title: settings.title,
         url: settings.url,
+        site: settings.site,
+        label: settings.label,
+        contest: settings.contest,
         ..problem
     })
 }
 
-/// The title and address of the problem's page, from its settings.
-pub fn title_and_url(folder: &Path) -> Result<(Option<String>, Option<String>)> {
+/// What a problem is called at its site.
+pub struct Identity {
+    pub title: Option<String>,
+    pub url: Option<String>,
+    pub label: Option<String>,
+    pub contest: Option<String>,
+}
+
+pub fn identity(folder: &Path) -> Result<Identity> {
     let settings: Settings = super::toml::read(&folder.join(SETTINGS_FILE))?;
-    Ok((settings.title, settings.url))
+    Ok(Identity {
+        title: settings.title,
+        url: settings.url,
+        label: settings.label,
+        contest: settings.contest,
+    })
 }
 
 impl SettingsFile<'_> {
@@ -108,6 +128,8 @@ impl SettingsFile<'_> {
             limits: Limits::default().with(time, memory, settings.output_limit),
             checker: self.checker(&settings.checker)?,
             interactor: interactor.transpose()?,
+            input_file: settings.input_file.clone(),
+            output_file: settings.output_file.clone(),
             ..Rules::default()
         })
     }
@@ -157,6 +179,7 @@ impl SettingsFile<'_> {
             Some(format!("{}: {warning}", self.place(name)))
         };
         let mut warnings: Vec<String> = checkers.filter_map(warning).collect();
+        warnings.extend(super::misnamed(self.folder, SETTINGS_FILE));
         let misplaced = cases_folder.join(SETTINGS_FILE);
         if misplaced != self.path && misplaced.is_file() {
             let (misplaced, path) = (shown(&misplaced), shown(&self.path));

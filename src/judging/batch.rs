@@ -7,17 +7,20 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::attempt::Attempt;
+use super::hints;
+use super::solution_run::SolutionRun;
 use crate::check::external::Call;
 use crate::model::{Checker, Comparison, Outcome, Shown, Task, Verdict};
 use crate::os::{Scratch, files};
-use crate::run::{BatchRun, Launch};
+use crate::run::Launch;
 
 const SHOWN_OUTPUT: u64 = 4 << 10;
 
 pub fn judge(attempt: &mut Attempt, launch: &Launch, output: &mut Scratch) -> Result<Outcome> {
     let task = attempt.task;
-    let mut run = BatchRun::start(attempt.runner, launch, Some(&task.case.input))?;
-    let (finished, outcome);
+    let mut run = SolutionRun::start(attempt, launch)?;
+    let lacks_output = run.lacks_output();
+    let (finished, mut outcome);
     if let Checker::Builtin(comparison) =
         *task.rules.checker.as_ref().unwrap_or(&Checker::default())
     {
@@ -36,6 +39,11 @@ pub fn judge(attempt: &mut Attempt, launch: &Launch, output: &mut Scratch) -> Re
             None => check_file(attempt, &output)?,
         }
         .showing(Shown::Output(files::read_start(&output, SHOWN_OUTPUT)?));
+    }
+    if let (Some(name), true, Verdict::WrongAnswer) =
+        (&task.rules.output_file, lacks_output, outcome.verdict)
+    {
+        outcome.message = format!("it wrote no file {}", name.as_str());
     }
     Ok(outcome.of_run(finished))
 }
@@ -70,6 +78,9 @@ pub fn check_file(attempt: &mut Attempt, output: &Path) -> Result<Outcome> {
 }
 
 fn compare(comparison: Comparison, task: &Task, output: &mut dyn Read) -> Result<Outcome> {
+    if comparison == Comparison::None {
+        return Ok(Outcome::default());
+    }
     let answer = task
         .case
         .answer
@@ -77,8 +88,18 @@ fn compare(comparison: Comparison, task: &Task, output: &mut dyn Read) -> Result
         .context("the case has no answer file")?;
     let compared = comparison.check(answer, output)?;
     let outcome = match (compared.mismatch, compared.largest_error) {
-        (Some(mismatch), _) => Outcome::new(Verdict::WrongAnswer, mismatch.message)
-            .showing(Shown::Difference(mismatch.difference)),
+        (Some(mismatch), _) => {
+            let mut outcome = Outcome::new(Verdict::WrongAnswer, mismatch.message)
+                .showing(Shown::Difference(mismatch.difference));
+            if let Some((expected, found)) = &mismatch.tokens {
+                outcome
+                    .evidence
+                    .hints
+                    .extend(hints::about_tokens(comparison, expected, found));
+            }
+            outcome.evidence.tokens = mismatch.tokens;
+            outcome
+        }
         (None, Some(error)) => {
             Outcome::new(Verdict::Accepted, format!("largest error {error:.2e}"))
         }
@@ -90,7 +111,7 @@ fn compare(comparison: Comparison, task: &Task, output: &mut dyn Read) -> Result
     })
 }
 
-fn save(run: &mut BatchRun, path: &Path) -> io::Result<()> {
+fn save(run: &mut SolutionRun, path: &Path) -> io::Result<()> {
     let mut file = BufWriter::with_capacity(64 << 10, File::create(path)?);
     io::copy(run, &mut file)?;
     file.flush()

@@ -25,7 +25,9 @@ pub fn judge(
     let task = attempt.task;
     let is_icpc = interactor.protocol == Protocol::Icpc;
     ensure!(
-        !is_icpc || task.rules.checker.as_ref().is_none_or(is_plain),
+        !is_icpc
+            || (task.rules.checker.as_ref())
+                .is_none_or(|named| is_plain(named) || checks_nothing(named)),
         "an icpc: interactor gives the verdict itself; leave out the checker"
     );
     let folder = log.empty()?;
@@ -69,6 +71,10 @@ pub fn judge(
 /// Whether it is the default comparison, which a new `problem.toml` names without being asked.
 fn is_plain(checker: &Checker) -> bool {
     matches!(checker, Checker::Builtin(Comparison::Tokens(rules)) if *rules == TokenRules::default())
+}
+
+fn checks_nothing(checker: &Checker) -> bool {
+    matches!(checker, Checker::Builtin(Comparison::None))
 }
 
 /// The first failure decides the verdict.
@@ -116,7 +122,7 @@ fn failure_of_solution(dialogue: &Dialogue, limits: Limits) -> Option<Outcome> {
 /// either protocol is deliberate, and so is testlib's report of a fault in the problem.
 fn is_crash(interactor: &External, ending: Ending) -> bool {
     let is_chosen = match interactor.protocol {
-        Protocol::Icpc => matches!(ending, Ending::Exited(0)),
+        Protocol::Icpc | Protocol::Status => matches!(ending, Ending::Exited(0)),
         Protocol::Testlib => matches!(ending, Ending::Exited(3 | 42 | 43)),
     };
     !is_chosen && interactor.decision(ending).is_none()
@@ -131,6 +137,9 @@ fn check_log(
 ) -> Result<Outcome> {
     let task = attempt.task;
     let checker = task.rules.checker.as_ref();
+    if checker.is_some_and(checks_nothing) {
+        return Ok(accepted);
+    }
     let answer = task.case.answer.as_deref();
     let has_answer = answer.map(has_tokens).transpose()? == Some(true);
     let is_named = checker.is_some_and(|checker| has_answer || !is_plain(checker));
@@ -164,7 +173,7 @@ fn check_log(
             "the interactor's output file is not the answer, and no checker says whether that matters\n\
              {}\n\
              To check the file, name testlib:PATH as the checker, or tokens beside a real answer.\n\
-             If the interactor decides alone, remove the case's answer file.",
+             If the interactor decides alone, name the checker `none`.",
             compared.message
         )),
     }

@@ -3,10 +3,13 @@
 mod attempt;
 mod batch;
 pub mod grade;
+mod hints;
 mod interactive;
 mod parallel;
 mod runs;
+mod sanitizer;
 mod snapshot;
+mod solution_run;
 mod suites;
 mod timing;
 mod unanswered;

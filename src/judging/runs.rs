@@ -50,7 +50,8 @@ pub fn identity(Task { case, rules }: &Task) -> String {
     let real = |path: &Path| path.real_path().unwrap_or_else(|_| path.to_owned());
     let files = (real(&case.input), case.answer.as_deref().map(real));
     let checking = (&rules.checker, &rules.interactor);
-    let running = (rules.limits, &rules.args, &rules.files);
+    let named_files = (&rules.input_file, &rules.output_file);
+    let running = (rules.limits, &rules.args, &rules.files, named_files);
     format!("{:?}", (files, checking, running))
 }
 

@@ -5,9 +5,10 @@ use std::io::Read;
 use anyhow::{Result, ensure};
 
 use super::attempt::Attempt;
+use super::solution_run::SolutionRun;
 use crate::check::snapshot::{self, LARGEST_OUTPUT, SnapshotFile};
 use crate::model::{Ending, Outcome, Recording, Shown, Size, Verdict};
-use crate::run::{BatchRun, Launch};
+use crate::run::Launch;
 
 /// Also returns the output, if the run exited with status 0.
 pub fn judge(
@@ -18,7 +19,7 @@ pub fn judge(
     let case = &attempt.task.case;
     let file = SnapshotFile::beside(&case.input);
     let recording = file.recording(recording)?;
-    let mut run = BatchRun::start(attempt.runner, launch, Some(&case.input))?;
+    let mut run = SolutionRun::start(attempt, launch)?;
     let mut stdout = Vec::new();
     run.by_ref()
         .take(LARGEST_OUTPUT + 1)

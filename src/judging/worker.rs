@@ -3,10 +3,10 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
 use super::attempt::Attempt;
-use super::{batch, interactive, parallel, snapshot, unanswered};
+use super::{batch, hints, interactive, parallel, sanitizer, snapshot, unanswered};
 use crate::build::{BuildError, Builder, Executable};
 use crate::model::{Capture, Finished, Outcome, Program, Recording, Task};
 use crate::os::{Scratch, files};
@@ -55,7 +55,15 @@ impl Worker<'_> {
     /// Whatever goes wrong that is not the solution's fault is the verdict JE.
     pub fn judge(&mut self, solution: &Program, task: &Task, recording: Recording) -> Outcome {
         let judged = match self.judge.builder.build(solution) {
-            Ok(solution) => self.judge_built(&solution, task, recording),
+            Ok(built) => self
+                .judge_built(&built, task, recording)
+                .map(|mut outcome| {
+                    if built.has_sanitizers {
+                        sanitizer::apply(&mut outcome);
+                    }
+                    hints::add(&mut outcome, self.judge.builder, solution, &task.rules);
+                    outcome
+                }),
             Err(BuildError::Compile(message)) => Ok(Outcome::compile_error(&message)),
             Err(error) => Err(anyhow!("{solution}: {error}")),
         };
@@ -71,8 +79,17 @@ impl Worker<'_> {
         let rules = &task.rules;
         files::ensure_ordinary(&task.case.input)?;
         let folders = [&solution.files[..], &rules.files].concat();
+        let has_named_files = rules.input_file.is_some() || rules.output_file.is_some();
+        ensure!(
+            !has_named_files || rules.interactor.is_none(),
+            "an interactive problem cannot have a named input or output file"
+        );
+        let folder = match has_named_files && folders.is_empty() {
+            true => Some(self.working_directory.empty()?),
+            false => filled_with(&mut self.working_directory, &folders)?,
+        };
         let launch = Launch {
-            folder: filled_with(&mut self.working_directory, &folders)?,
+            folder,
             ..solution.launch(rules.limits, &rules.args)
         };
         let attempt = &mut Attempt {

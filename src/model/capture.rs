@@ -11,8 +11,8 @@ pub struct Capture {
 }
 
 impl Capture {
-    const HEAD: usize = 60 << 10;
-    const TAIL: usize = 4 << 10;
+    const HEAD: usize = 48 << 10;
+    const TAIL: usize = 16 << 10;
 
     pub fn push(&mut self, bytes: &[u8]) {
         let (first, rest) = bytes.split_at(bytes.len().min(Self::HEAD - self.head.len()));

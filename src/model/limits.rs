@@ -18,6 +18,10 @@ pub struct Limits {
     pub output: u64,
     /// Whether the files that it writes count towards the output limit too.
     pub counts_files: bool,
+    /// Bytes of stack, where a site gives less than the memory limit.
+    pub stack: Option<u64>,
+    /// How long it may run on past its time, to show whether it ends. The verdict is TLE anyway.
+    pub overtime: Duration,
 }
 
 impl Default for Limits {
@@ -27,6 +31,8 @@ impl Default for Limits {
             memory: 1024 * MIB,
             output: 256 * MIB,
             counts_files: true,
+            stack: None,
+            overtime: Duration::ZERO,
         }
     }
 }
@@ -39,7 +45,13 @@ impl Limits {
             memory: 4096 * MIB,
             output: u64::MAX,
             counts_files: false,
+            ..Self::default()
         }
+    }
+
+    /// Bytes of stack.
+    pub fn stack(&self) -> u64 {
+        self.stack.unwrap_or(self.memory).min(self.memory)
     }
 
     pub fn wall(&self) -> Duration {

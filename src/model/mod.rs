@@ -23,9 +23,10 @@ pub use grading::{Aggregation, GradedGroup, Grading, GroupGrading, Item, LegacyG
 pub use limits::{Limits, MIB, Size, Time};
 pub use outcome::{Difference, Evidence, Excerpt, Outcome, Ruling, Score, Shown, Verdict};
 pub use problem::{Deferred, Group, OwnSolution, Problem, TimeLimit};
-pub use program::{Constants, Packaging, Preparation, Program, Source};
+pub use program::{Constants, Packaging, Preparation, Program, Setup, Source};
 pub use rules::{
-    Checker, Comparison, External, Overrides, Protocol, Rules, Task, TokenRules, ValidatorArgs,
+    Checker, Comparison, External, FileName, Overrides, Protocol, Rules, Task, TokenRules,
+    ValidatorArgs,
 };
 pub use suite::{Recording, Suite};
 pub use transcript::{Speaker, Transcript};

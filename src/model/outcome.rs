@@ -87,6 +87,10 @@ pub enum Shown {
 pub struct Evidence {
     pub shown: Shown,
     pub stderr: Capture,
+    /// The starts of the first two tokens that differ: the answer's, and the output's.
+    pub tokens: Option<(String, String)>,
+    /// Likely causes of a failure, each with what to try.
+    pub hints: Vec<String>,
 }
 
 impl Outcome {

@@ -21,6 +21,11 @@ pub struct Problem {
     pub folder: PathBuf,
     pub title: Option<String>,
     pub url: Option<String>,
+    /// The name of the site whose compilers and stack its solution gets.
+    pub site: Option<String>,
+    /// Its letter in its contest, and that contest's short name.
+    pub label: Option<String>,
+    pub contest: Option<String>,
 
     pub cases_folder: PathBuf,
     /// In the order in which its format judges them.
@@ -118,6 +123,9 @@ impl Problem {
             folder,
             title: None,
             url: None,
+            site: None,
+            label: None,
+            contest: None,
             tasks: Vec::new(),
             chosen_group: String::new(),
             checker_name: "tokens".to_owned(),

@@ -44,6 +44,18 @@ pub struct Program {
     /// What messages call it.
     pub label: String,
     pub preparation: Preparation,
+    pub setup: Setup,
+}
+
+/// What a program is built and run for. The names are those of `judge.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Setup {
+    /// `None` is `release`.
+    pub profile: Option<String>,
+    pub site: Option<String>,
+    /// The site that the problem's address points to. It changes hints, and no build.
+    pub likely_site: Option<String>,
+    pub for_debugger: bool,
 }
 
 impl Program {
@@ -52,7 +64,12 @@ impl Program {
             source,
             label: label.into(),
             preparation: Preparation::None,
+            setup: Setup::default(),
         }
+    }
+
+    pub fn set_up(self, setup: Setup) -> Self {
+        Self { setup, ..self }
     }
 
     pub fn prepared(self, preparation: Preparation) -> Self {
@@ -75,7 +92,11 @@ pub enum Preparation {
     /// The user's own program, built where it lies.
     None,
     /// A copy of the file `original`, built without the user's search paths, macros and libraries.
-    AsOnSite { original: PathBuf },
+    AsOnSite {
+        original: PathBuf,
+        /// A folder of the headers that the site has, and this machine only on the user's paths.
+        headers: Option<PathBuf>,
+    },
     /// A package's submission, copied apart from the others.
     Submission(Arc<Packaging>),
     /// The user's solution to a package's problem. It is treated as a submission if the package has

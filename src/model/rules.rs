@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
+
+use serde::Deserialize;
 
 use super::case::Case;
 use super::limits::{Limits, Size, Time};
@@ -19,6 +22,10 @@ pub struct Rules {
     /// The checker is a program named on the command line, so it applies to snapshot cases too.
     pub checks_every_case: bool,
     pub interactor: Option<External>,
+    /// The file that the solution reads, in place of standard input.
+    pub input_file: Option<FileName>,
+    /// The file that it writes, in place of standard output.
+    pub output_file: Option<FileName>,
     /// Folders whose files the solution finds in its working directory.
     pub files: Vec<PathBuf>,
     /// The case tests the problem's own binary, and means nothing for another solution.
@@ -34,6 +41,39 @@ impl Rules {
             _ => &[],
         };
         checkers.iter().chain(&self.interactor)
+    }
+}
+
+/// The name of a file in a solution's working directory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(try_from = "String")]
+pub struct FileName(String);
+
+impl FileName {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for FileName {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let is_special = |character: char| character.is_control() || "/\\:".contains(character);
+        match name.trim_matches(['.', ' ']).is_empty() || name.contains(is_special) {
+            true => Err(format!(
+                "`{name}` is not the name of a file, such as input.txt"
+            )),
+            false => Ok(Self(name.to_owned())),
+        }
+    }
+}
+
+impl TryFrom<String> for FileName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        name.parse()
     }
 }
 
@@ -67,12 +107,18 @@ impl Default for Checker {
 pub enum Comparison {
     Exact,
     Tokens(TokenRules),
+    /// Any output is right.
+    None,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TokenRules {
     pub ignore_case: bool,
     pub exact_space: bool,
+    /// Each token has to be on the same line as in the answer.
+    pub same_lines: bool,
+    /// A tolerance does not apply where the answer has an integer.
+    pub exact_integers: bool,
     pub keep_byte_order_mark: bool,
     /// Take numbers as written. The ICPC default validator rounds them to doubles.
     pub exact_numbers: bool,
@@ -95,6 +141,8 @@ impl TokenRules {
 pub enum Protocol {
     Icpc,
     Testlib,
+    /// That of cph and cargo-compete: the status 0 accepts, and any other rejects.
+    Status,
 }
 
 /// A checker or an interactor that is a program.
@@ -137,17 +185,54 @@ pub struct Overrides {
     pub output: Option<Size>,
     pub checker: Option<Checker>,
     pub interactor: Option<External>,
+    pub input_file: Option<FileName>,
+    pub output_file: Option<FileName>,
+    /// The site's, for a problem that names no checker.
+    pub default_checker: Option<Checker>,
+    /// By how much a profile multiplies the problem's own limits.
+    pub time_factor: Option<f64>,
+    pub memory_factor: Option<f64>,
+    /// Lets a run go on for a little past its time, to tell a late one from an endless one.
+    pub allows_overtime: bool,
 }
 
 impl Overrides {
     pub fn apply(&self, rules: &Rules) -> Rules {
+        let interactor = self.interactor.clone().or(rules.interactor.clone());
+        let default_checker = self
+            .default_checker
+            .clone()
+            .filter(|_| interactor.is_none());
         Rules {
-            limits: rules.limits.with(self.time, self.memory, self.output),
-            checker: self.checker.clone().or(rules.checker.clone()),
-            checks_every_case: matches!(self.checker, Some(Checker::External(_))),
-            interactor: self.interactor.clone().or(rules.interactor.clone()),
+            limits: self.limits(rules.limits, interactor.is_some()),
+            checker: self
+                .checker
+                .clone()
+                .or(rules.checker.clone())
+                .or(default_checker),
+            checks_every_case: matches!(
+                self.checker,
+                Some(Checker::External(_) | Checker::Builtin(Comparison::None))
+            ),
+            interactor,
+            input_file: self.input_file.clone().or(rules.input_file.clone()),
+            output_file: self.output_file.clone().or(rules.output_file.clone()),
             ..rules.clone()
         }
+    }
+
+    fn limits(&self, own: Limits, is_interactive: bool) -> Limits {
+        const LONGEST_OVERTIME: Duration = Duration::from_secs(1);
+        let scaled = Limits {
+            time: own.time.mul_f64(self.time_factor.unwrap_or(1.0)),
+            memory: (own.memory as f64 * self.memory_factor.unwrap_or(1.0)) as u64,
+            ..own
+        };
+        let mut limits = scaled.with(self.time, self.memory, self.output);
+        if self.allows_overtime && !is_interactive {
+            limits.overtime = (limits.time / 2).min(LONGEST_OVERTIME);
+        }
+        limits
     }
 
     pub fn apply_to_all(&self, tasks: &mut [Task]) {

@@ -36,6 +36,7 @@ pub fn hints(case: &Case, outcome: &Outcome) -> Vec<String> {
     if let Some(answer) = case.answer.as_ref().filter(|path| is_utf16(&start(path))) {
         hint(answer, "is UTF-16; save it as UTF-8");
     }
+    hints.extend_from_slice(&outcome.evidence.hints);
     hints.retain(|hint| !outcome.message.contains(hint));
     hints
 }

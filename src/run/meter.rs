@@ -18,6 +18,8 @@ pub struct Meter {
     idle: Duration,
     output: u64,
     exceeded: Option<Limit>,
+    /// It has used up its time, so that is the first limit broken, whatever stops it.
+    is_in_overtime: bool,
 }
 
 impl Meter {
@@ -28,6 +30,7 @@ impl Meter {
             idle: Duration::ZERO,
             output: 0,
             exceeded: None,
+            is_in_overtime: false,
         }
     }
 
@@ -65,7 +68,9 @@ impl Meter {
         let own_wall = elapsed.min(self.idle + self.seen.cpu + partner_cpu);
         self.note(Limit::Memory, reading.data_kib > self.limits.memory / 1024);
         self.note(Limit::Memory, self.is_too_much(self.seen.memory_kib));
-        self.note(Limit::Cpu, self.seen.cpu > self.limits.time);
+        let longest = self.limits.time + self.limits.overtime;
+        self.note(Limit::Cpu, self.seen.cpu > longest);
+        self.is_in_overtime = self.seen.cpu > self.limits.time;
         self.count_files(reading.file_bytes);
         self.note(Limit::Wall, own_wall > self.limits.wall());
     }
@@ -94,7 +99,8 @@ impl Meter {
         let memory =
             (peak_is_its_own && self.is_too_much(totals.peak_kib)).then_some(Limit::Memory);
         let cpu = (usage.cpu > self.limits.time).then_some(Limit::Cpu);
-        (self.exceeded.or(memory).or(cpu), usage)
+        let late = self.is_in_overtime.then_some(Limit::Cpu);
+        (self.exceeded.or(late).or(memory).or(cpu), usage)
     }
 
     fn is_too_much(&self, resident_kib: u64) -> bool {
@@ -104,6 +110,11 @@ impl Meter {
     }
 
     fn note(&mut self, limit: Limit, is_broken: bool) {
+        let limit = if self.is_in_overtime {
+            Limit::Cpu
+        } else {
+            limit
+        };
         self.exceeded = self.exceeded.or(is_broken.then_some(limit));
     }
 }

@@ -10,7 +10,9 @@ use anyhow::{Context, Result, bail, ensure};
 use cargo_metadata::{Message, Metadata};
 
 use super::folder;
-use super::settings::{self, tool};
+use super::settings::{self, Settings, tool};
+use crate::build::config::Additions;
+use crate::build::executable::variable;
 use crate::build::services::Services;
 use crate::model::{Ending, Finished, Limits, MIB};
 use crate::os::files::{self, shown};
@@ -31,6 +33,7 @@ pub fn build(
     manifest: &Path,
     binaries: &[&str],
     target: &Path,
+    additions: &Additions,
 ) -> Result<Output> {
     let time = TIME + TIME_PER_BINARY * binaries.len() as u32;
     let mut launch = launch("build", manifest, manifest, time)?;
@@ -42,6 +45,10 @@ pub fn build(
     for variable in ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"] {
         launch.env.push((variable.into(), Some(target.into())));
     }
+    launch.env.extend(additions.environment("rust"));
+    if !additions.flags.is_empty() {
+        add_flags(&mut launch, &additions.flags, manifest);
+    }
     if is_rustc_a_script() {
         // Cargo would remember its version for as long as the script stays the same.
         let forget = ("CARGO_CACHE_RUSTC_INFO".into(), Some("0".into()));
@@ -52,6 +59,28 @@ pub fn build(
         messages: Message::parse_stream(&stdout[..]).flatten().collect(),
         complaint: finished.stderr.text(),
     })
+}
+
+/// Adds flags for rustc to the user's. Cargo takes those from only the first place that has any.
+fn add_flags(launch: &mut Launch, flags: &[String], manifest: &Path) {
+    const ENCODED: &str = "CARGO_ENCODED_RUSTFLAGS";
+    let read = |name| variable(&launch.env, name).map(|text| text.to_string_lossy().into_owned());
+    let own: Option<Vec<String>> = match (read(ENCODED), read("RUSTFLAGS")) {
+        (Some(encoded), _) => Some(encoded.split_terminator('\x1f').map(String::from).collect()),
+        (None, plain) => plain.map(|plain| plain.split_whitespace().map(String::from).collect()),
+    };
+    if let Some(own) = own {
+        let all = [&own, flags].concat().join("\x1f");
+        return launch.env.push((ENCODED.into(), Some(all.into())));
+    }
+    let table = match Settings::of(manifest).has_flags_by_target() {
+        true => "target.'cfg(all())'",
+        false => "build",
+    };
+    let list = toml::Value::from(flags.to_vec());
+    launch
+        .argv
+        .push(format!("--config={table}.rustflags={list}").into());
 }
 
 /// Cargo's metadata for the package of `asked`, with the settings that apply to `manifest`.

@@ -13,6 +13,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use super::settings::Settings;
 use super::target::make_target;
+use crate::build::config::Additions;
+use crate::build::record;
 use crate::os;
 use crate::os::files::{self, shown};
 
@@ -27,10 +29,14 @@ pub struct Folder {
 }
 
 impl Folder {
-    pub fn lock(settings: &Settings, warn: fn(&str)) -> Result<Self> {
+    /// Each set of flags has a folder of its own, so that changing the profile and back builds nothing.
+    pub fn lock(settings: &Settings, additions: &Additions, warn: fn(&str)) -> Result<Self> {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let workspace = xxh3_64(settings.root.as_os_str().as_encoded_bytes());
+        let mut workspace = xxh3_64(settings.root.as_os_str().as_encoded_bytes());
+        if *additions != Additions::default() {
+            workspace ^= record::hash(additions);
+        }
         let target = settings.target();
         let path = target.join("judge").join(format!("{workspace:016x}"));
         let lock = || -> io::Result<File> {

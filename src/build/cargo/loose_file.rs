@@ -10,8 +10,9 @@ use anyhow::Result;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::outer_package::{self, OuterPackage};
+use crate::formats;
 use crate::model::Source;
-use crate::os::{self, files};
+use crate::os::{self, RealPath, files};
 
 /// The Cargo binary that stands for `source`, if that uses crates of the workspace around it or of
 /// the `current` one.
@@ -31,6 +32,9 @@ fn with_crates(program: &Path, current: Option<&Path>) -> Result<Option<Source>>
     let Some(main) = main_of(program).filter(|main| !os::is_temporary(main)) else {
         return Ok(None);
     };
+    if let Some(binary) = binary_of_package(&main)? {
+        return Ok(Some(binary));
+    }
     let mut text = String::new();
     let sources = match program.is_dir() {
         true => files::below(program)?,
@@ -41,7 +45,10 @@ fn with_crates(program: &Path, current: Option<&Path>) -> Result<Option<Source>>
         text += &fs::read_to_string(file).unwrap_or_default();
     }
     let around = main.ancestors().find(|folder| is_workspace(folder));
-    for root in around.into_iter().chain(current) {
+    let package = main
+        .ancestors()
+        .find(|folder| folder.join("Cargo.toml").is_file());
+    for root in around.or(package).into_iter().chain(current) {
         let host = host_in(root);
         if !uses_crates_of(&text, &host)? {
             continue;
@@ -56,6 +63,39 @@ fn with_crates(program: &Path, current: Option<&Path>) -> Result<Option<Source>>
         return Ok(Some(Source::Cargo { manifest, binary }));
     }
     Ok(None)
+}
+
+/// The binary of the nearest Cargo package whose source is `main`, if it has one.
+pub fn binary_of_package(main: &Path) -> Result<Option<Source>> {
+    let mut manifests = main.ancestors().map(|folder| folder.join("Cargo.toml"));
+    let Some(manifest) = manifests.find(|manifest| manifest.is_file()) else {
+        return Ok(None);
+    };
+    let table: toml::Table = formats::toml::read(&manifest)?;
+    let (folder, real) = (manifest.with_file_name(""), main.real_path().ok());
+    let is_main = |path: &str| folder.join(path).real_path().ok() == real;
+    let text = |table: &toml::Value, key| Some(table.get(key)?.as_str()?.to_owned());
+    let declared = table.get("bin").and_then(toml::Value::as_array);
+    let mut declared = declared.into_iter().flatten();
+    let declared = declared.find(|binary| text(binary, "path").is_some_and(|path| is_main(&path)));
+    let Some(package) = table.get("package") else {
+        return Ok(None);
+    };
+    let by_convention = || {
+        let stem = main.file_stem()?.to_str()?;
+        let parent = main.parent()?.file_name()?.to_str()?;
+        if package.get("autobins") == Some(&false.into()) {
+            None
+        } else if is_main("src/main.rs") {
+            text(package, "name")
+        } else if is_main(&format!("src/bin/{stem}.rs")) {
+            Some(stem.to_owned())
+        } else {
+            is_main(&format!("src/bin/{parent}/main.rs")).then(|| parent.to_owned())
+        }
+    };
+    let binary = declared.map_or_else(by_convention, |binary| text(binary, "name"));
+    Ok(binary.map(|binary| Source::Cargo { manifest, binary }))
 }
 
 /// A Rust file itself, or the `main.rs` of a folder that has no scripts to build it.

@@ -23,6 +23,7 @@ use anyhow::{Result, bail};
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Artifact, CompilerMessage, Message, Target};
 
+use super::config::Additions;
 use super::executable::{BuildError, Executable};
 use super::services::Services;
 pub use call::metadata;
@@ -50,11 +51,19 @@ pub(super) fn build(
     services: &Services,
     manifest: &Path,
     binaries: &[&str],
+    additions: &Additions,
 ) -> Vec<Result<Executable, BuildError>> {
     let mut results = Vec::new();
     for binaries in binaries.chunks(BINARIES_PER_CALL) {
-        match Build::of(services, manifest, binaries) {
-            Ok(build) => results.extend(binaries.iter().map(|binary| build.result(binary))),
+        match Build::with(services, manifest, binaries, additions) {
+            Ok(build) => results.extend(binaries.iter().map(|binary| {
+                Ok(Executable {
+                    env: additions.environment("rust"),
+                    build_command: [&["cargo build --release".to_owned()], &*additions.flags]
+                        .concat(),
+                    ..build.result(binary, services.runs_in_place)?
+                })
+            })),
             Err(error) => {
                 let error = BuildError::from(error);
                 results.extend(binaries.iter().map(|_| Err(error.clone())));
@@ -88,6 +97,7 @@ pub struct Build {
 struct Part {
     artifacts: Vec<Artifact>,
     errors: Vec<CompilerMessage>,
+    warnings: String,
     inputs: Vec<PathBuf>,
 }
 
@@ -97,12 +107,21 @@ fn binary_of(target: &Target) -> Option<String> {
 
 impl Build {
     pub fn of(services: &Services, manifest: &Path, binaries: &[&str]) -> Result<Self> {
+        Self::with(services, manifest, binaries, &Additions::default())
+    }
+
+    fn with(
+        services: &Services,
+        manifest: &Path,
+        binaries: &[&str],
+        additions: &Additions,
+    ) -> Result<Self> {
         let settings = Settings::of(manifest);
-        let folder = Folder::lock(&settings, services.warn)?;
+        let folder = Folder::lock(&settings, additions, services.warn)?;
         let mut records = Records::new(&folder.path, settings.digest());
         for _ in 0..MAX_CALLS {
             let started = folder.now()?;
-            let output = call::build(services, manifest, binaries, &folder.path)?;
+            let output = call::build(services, manifest, binaries, &folder.path, additions)?;
             let dep_infos = DepInfos::below(&folder.path);
             let mut parts = HashMap::<_, Part>::new();
             let mut outdated = Vec::new();
@@ -153,6 +172,11 @@ impl Build {
                     .extend(spans.map(|span| settings.root.join(&span.file_name)));
                 part.errors.push(error);
             }
+            // The summary, such as "2 warnings emitted", has no place.
+            Message::CompilerMessage(warning) if !warning.message.spans.is_empty() => {
+                let part = self.parts.entry(binary_of(&warning.target)).or_default();
+                part.warnings.extend(warning.message.rendered);
+            }
             _ => {}
         }
     }
@@ -189,12 +213,18 @@ impl Build {
         shared.flat_map(|part| &part.artifacts)
     }
 
-    fn result(&self, binary: &str) -> Result<Executable, BuildError> {
+    fn result(&self, binary: &str, in_place: bool) -> Result<Executable, BuildError> {
         let own = self.parts.get(&Some(binary.to_owned()));
         let mut artifacts = own.iter().flat_map(|part| &part.artifacts);
         if let Some(built) = artifacts.find_map(|artifact| artifact.executable.as_ref()) {
-            let copy = self.folder.private_copy(built.as_std_path())?;
-            return Ok(Executable::file(copy));
+            let path = match in_place {
+                true => built.into(),
+                false => self.folder.private_copy(built.as_std_path())?,
+            };
+            return Ok(Executable {
+                warnings: own.map(|part| part.warnings.clone()).unwrap_or_default(),
+                ..Executable::file(path)
+            });
         }
         let parts = self.parts.get(&None).into_iter().chain(own);
         let errors = parts.flat_map(|part| &part.errors);

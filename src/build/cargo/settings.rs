@@ -62,6 +62,16 @@ impl Settings {
             .unwrap_or_else(|| self.root.join("target"))
     }
 
+    /// Whether a `[target]` table has flags for rustc, which replace those of `[build]`.
+    pub fn has_flags_by_target(&self) -> bool {
+        let has_flags = |config: &PathBuf| {
+            let table: toml::Table = fs::read_to_string(config).ok()?.parse().ok()?;
+            let mut targets = table.get("target")?.as_table()?.values();
+            Some(targets.any(|target| target.get("rustflags").is_some()))
+        };
+        self.configs.iter().filter_map(has_flags).any(|has| has)
+    }
+
     /// A digest of the settings that affect the compiler but that cargo does not track.
     pub fn digest(&self) -> u64 {
         let mut hasher = Xxh3::new();

@@ -9,7 +9,7 @@ use crate::commands::scaffold::case::Place;
 use crate::commands::scaffold::name;
 use crate::commands::scaffold::problem::Maker;
 use crate::formats::workspace::Workspace;
-use crate::formats::{SETTINGS_FILE, title_and_url};
+use crate::formats::{SETTINGS_FILE, identity};
 use crate::model::{Contents, Size, Time};
 use crate::os::files::{self, shown};
 
@@ -74,8 +74,8 @@ fn earlier_import(
     let mut folders = files::entries(&workspace.problems_folder())?;
     folders.retain(|folder| folder.join(SETTINGS_FILE).is_file());
     for folder in folders {
-        let (title, url) = match title_and_url(&folder) {
-            Ok((title, url)) => (title, url.unwrap_or_default()),
+        let (title, url) = match identity(&folder) {
+            Ok(stored) => (stored.title, stored.url.unwrap_or_default()),
             Err(error) => {
                 // It may be this problem, of which a twin would hide the user's work.
                 if is_namesake(&files::name(&folder)) {

@@ -96,7 +96,10 @@ impl File {
             entry: None,
         };
         let original = path_of(solution)?.to_owned();
-        Ok(Program::new(source, name).prepared(Preparation::AsOnSite { original }))
+        Ok(Program::new(source, name).prepared(Preparation::AsOnSite {
+            original,
+            headers: None,
+        }))
     }
 
     /// A header that the build of `alone` took from this machine by its full path, which needs no

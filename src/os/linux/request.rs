@@ -18,7 +18,7 @@ pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec
     // Threads get stacks of this size too, and the kernel refuses to reserve more than there is.
     let system = rustix::system::sysinfo();
     let half_the_machine = system.totalram as u64 * u64::from(system.mem_unit) / 2;
-    let stack = launch.limits.memory.min(half_the_machine).max(LEAST_STACK);
+    let stack = launch.limits.stack().min(half_the_machine).max(LEAST_STACK);
     // The kernel's own CPU limit is a backstop for a judge that is suspended.
     let cpu_seconds = launch.limits.time.as_secs() + 5;
     let has_environment = !launch.env.is_empty();

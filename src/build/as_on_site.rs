@@ -30,7 +30,15 @@ pub fn environment() -> Environment {
 }
 
 /// Keeps the user's compiler and standard, which may be the only ones that work on this machine.
-pub fn language(own: &Language) -> Language {
+/// `headers` is a folder of those that the site has.
+pub fn language(own: &Language, headers: Option<&Path>) -> Language {
+    let mut language = without_own_code(own);
+    let flag = headers.map(|folder| format!("-isystem{}", folder.display()));
+    language.build.extend(flag);
+    language
+}
+
+fn without_own_code(own: &Language) -> Language {
     let flags = match own.name.as_str() {
         "c" | "cpp" => C_FLAGS,
         "rust" => RUST_FLAGS,
@@ -99,7 +107,7 @@ mod tests {
             ..Language::default()
         };
         assert_eq!(
-            language(&own).build.join(" "),
+            language(&own, None).build.join(" "),
             "g++-14 -std=c++20 -lm -o {binary} {sources}"
         );
     }

@@ -1,0 +1,80 @@
+//! A solution's run on a case, whether it uses the standard streams or named files.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::attempt::Attempt;
+use crate::model::{Ending, Finished, Limit};
+use crate::os::files;
+use crate::os::line_ends::Printed;
+use crate::run::{BatchRun, Launch};
+
+/// Reading gives the solution's output.
+pub enum SolutionRun {
+    Running(BatchRun),
+    /// It has ended, and its output is in a file, if it wrote that.
+    Ended(Finished, Option<Printed<File>>),
+}
+
+impl SolutionRun {
+    /// With named files, `launch` needs a working directory.
+    pub fn start(attempt: &Attempt, launch: &Launch) -> Result<Self> {
+        let (rules, input) = (&attempt.task.rules, &attempt.task.case.input);
+        let place = |name: &str| -> Result<PathBuf> {
+            Ok(launch.folder.context("the run has no folder")?.join(name))
+        };
+        let mut launch = Launch {
+            argv: launch.argv.clone(),
+            env: launch.env.clone(),
+            ..*launch
+        };
+        let mut stdin = Some(&**input);
+        if let Some(name) = &rules.input_file {
+            files::copy(input, &place(name.as_str())?)?;
+            stdin = None;
+            // The input is no file of the solution's. The output file is measured below.
+            launch.limits.counts_files = false;
+        }
+        let run = BatchRun::start(attempt.runner, &launch, stdin)?;
+        let Some(name) = &rules.output_file else {
+            return Ok(Self::Running(run));
+        };
+        let mut finished = run.finish()?;
+        let path = place(name.as_str())?;
+        // Through a link, a solution could pass the answer off as its output.
+        let written = path.symlink_metadata().ok().filter(|file| file.is_file());
+        if written
+            .as_ref()
+            .is_some_and(|file| file.len() > launch.limits.output)
+        {
+            finished.ending = Ending::Exceeded(Limit::Output);
+        }
+        let output = written.map(|_| files::open(&path)).transpose()?;
+        Ok(Self::Ended(finished, output.map(Printed::new)))
+    }
+
+    /// It was to write a named file, and did not.
+    pub fn lacks_output(&self) -> bool {
+        matches!(self, Self::Ended(_, None))
+    }
+
+    pub fn finish(self) -> Result<Finished> {
+        match self {
+            Self::Running(run) => run.finish(),
+            Self::Ended(finished, _) => Ok(finished),
+        }
+    }
+}
+
+impl Read for SolutionRun {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Running(run) => run.read(buffer),
+            Self::Ended(_, Some(file)) => file.read(buffer),
+            Self::Ended(_, None) => Ok(0),
+        }
+    }
+}
