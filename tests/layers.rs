@@ -15,13 +15,24 @@ const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const LAYERS: [&str; 10] = [
     "cli", "commands", "report", "judging", "check", "build", "formats", "run", "os", "model",
 ];
-const SYSTEM_NAMES: [&str; 6] = [
+const SYSTEM_NAMES: [&str; 8] = [
     "libc",
     "rustix",
+    "windows_sys",
     "std::os::unix",
+    "std::os::windows",
     "/proc",
     "/bin/sh",
     "/dev/null",
+];
+
+const SYSTEM_CONDITIONS: [&str; 6] = [
+    "unix",
+    "windows",
+    "target_os",
+    "target_family",
+    "target_env",
+    "target_vendor",
 ];
 
 fn sources() -> Sources {
@@ -102,6 +113,31 @@ fn system_names(sources: &Sources) -> Vec<String> {
     found
 }
 
+/// Each `cfg`, `cfg!` or `cfg_attr` outside `os/` that asks for a system, however it is laid out.
+fn system_conditions(sources: &Sources) -> Vec<String> {
+    let mut found = Vec::new();
+    for (file, text) in sources.iter().filter(|(file, _)| !file.starts_with("os/")) {
+        let starts = ["cfg(", "cfg!(", "cfg_attr("].map(|start| text.match_indices(start));
+        for (at, start) in starts.into_iter().flatten() {
+            let mut depth = 1;
+            let is_inside = |&character: &char| {
+                depth += i32::from(character == '(') - i32::from(character == ')');
+                depth > 0
+            };
+            let condition: String = text[at + start.len()..]
+                .chars()
+                .take_while(is_inside)
+                .collect();
+            let number = 1 + text[..at].matches('\n').count();
+            let asked = SYSTEM_CONDITIONS
+                .iter()
+                .filter(|name| names(&condition, name));
+            found.extend(asked.map(|name| format!("{file}:{number} asks for {name}")));
+        }
+    }
+    found
+}
+
 /// The folders that head the rows of the first table with `cli/` in it.
 fn documented_layers(page: &str) -> Vec<&str> {
     let rows = page
@@ -141,6 +177,11 @@ fn no_two_files_import_each_other() {
 #[test]
 fn only_os_names_the_system() {
     assert_none(system_names(&sources()));
+}
+
+#[test]
+fn only_os_differs_between_systems() {
+    assert_none(system_conditions(&sources()));
 }
 
 fn made_up(files: &[(&str, &str)]) -> Sources {
@@ -210,5 +251,20 @@ fn each_name_of_the_system_is_found() {
             system_names(&sources),
             [format!("run/mod.rs:2 names {name}")]
         );
+    }
+}
+
+#[test]
+fn each_way_to_ask_for_a_system_is_found() {
+    for (condition, name) in [
+        ("#[cfg(unix)]", "unix"),
+        ("#[cfg(all(not(test),\n windows))]", "windows"),
+        ("if cfg!(target_os = \"macos\") {}", "target_os"),
+        ("#[cfg_attr(target_env = \"musl\", inline)]", "target_env"),
+    ] {
+        let text = format!("#[cfg(test)] fn f() {{ bytes.windows(2); }}\n{condition}");
+        let sources = made_up(&[("run/mod.rs", &text), ("os/mod.rs", &text)]);
+        let expected = format!("run/mod.rs:2 asks for {name}");
+        assert_eq!(system_conditions(&sources), [expected]);
     }
 }

@@ -24,11 +24,14 @@ pub enum Limit {
 
 /// What the system ended a program with. `os` gives the names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "each system has only some of these")]
 pub enum Crash {
     /// Such as "SIGBUS (bus error)".
     Named(&'static str),
     /// A signal that has no name here.
     Signal(i32),
+    /// An exception of Windows that has no name here.
+    Exception(u32),
 }
 
 /// How a run ended. A broken limit hides the exit status that followed from it.
@@ -64,6 +67,7 @@ impl fmt::Display for Crash {
         match self {
             Self::Named(name) => f.write_str(name),
             Self::Signal(number) => write!(f, "signal {number}"),
+            Self::Exception(code) => write!(f, "exception {code:#010X}"),
         }
     }
 }

@@ -1,18 +1,28 @@
 //! All that knows the operating system.
 //!
-//! Each system has a back end, a folder that gives `Process`, `Session` and `possible_jobs`.
-//! `process` has the data that they exchange with the layers above, and `unix` what any Unix can
-//! share. `files` and `scratch` are portable; `system` has a file for each family of systems.
+//! There are three back ends that start, sample and kill programs: `linux`, `posix` (for macOS, and
+//! for a Linux that lacks what the first needs) and `windows`. `process` has what they exchange with
+//! the layers above, and `unix` what the first two share. `system` has a file for each family of
+//! systems, and the rest is portable.
 
+#[cfg(unix)]
+mod back_end;
 pub mod files;
 pub mod line_ends;
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "fork and clone have no safe interface")]
 mod linux;
 pub mod paths;
+#[cfg(unix)]
+#[allow(
+    unsafe_code,
+    reason = "wait4 and the table of processes have no safe interface"
+)]
+mod posix;
 pub mod process;
 mod scratch;
 pub mod system;
+mod tally;
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "signal handlers have no safe interface")]
 mod unix;
@@ -20,12 +30,12 @@ mod unix;
 #[allow(unsafe_code, reason = "job objects have no safe interface")]
 mod windows;
 
-#[cfg(target_os = "linux")]
-pub use linux::{Process, Session, possible_jobs};
+#[cfg(unix)]
+pub use back_end::{Session, possible_jobs, start, start_pair};
 pub use paths::RealPath;
 pub use scratch::{Scratch, is_temporary, temporary_folder};
 #[cfg(windows)]
-pub use windows::{Process, Session, possible_jobs};
+pub use windows::{Session, possible_jobs, start, start_pair};
 
 // Each family of systems has a `folders` and an `interrupt` with the same functions.
 pub use family::interrupt::uninterrupted;

@@ -1,9 +1,16 @@
 //! What is asked of a process and what is learnt of it, in the same terms on every system.
 
+use std::any::Any;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io;
 use std::path::Path;
-use std::time::Duration;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
+use anyhow::{Context, Result};
+
+use super::system;
 use crate::model::{Ending, Limits};
 
 /// The usual time between two samples of a running program.
@@ -81,4 +88,86 @@ pub struct Exit {
     pub ended_at: Duration,
     /// The error, if it turned out that the program could not be started.
     pub start_error: Option<String>,
+}
+
+/// A program and all its descendants. Dropping it kills them.
+///
+/// Only `wait` blocks. The program's writes never fail for want of a reader, and it sees
+/// end-of-file only after `close_input`.
+pub trait Child: Any + Send {
+    /// The clock by which `wait` times out.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
+
+    /// Sleeps until this program or its partner from `start_pair` is ready, or for `timeout`.
+    /// Returns what is ready of this one, and of the partner.
+    fn wait(
+        &self,
+        interest: Interest,
+        partner: Option<(&dyn Child, Interest)>,
+        timeout: Duration,
+    ) -> io::Result<[Ready; 2]>;
+
+    /// Reads the standard output that is there; 0 when there is none now.
+    fn read_output(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// The same for standard error.
+    fn read_errors(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
+
+    /// Writes as much as there is room for.
+    fn write_input(&mut self, bytes: &[u8]) -> io::Result<usize>;
+
+    fn close_input(&mut self);
+
+    /// Whether it has read all that was written to it, and sleeps. Never true of a program that
+    /// is still being started, or whose end `wait` does not report yet.
+    fn sleeps_with_no_input(&self) -> bool;
+
+    /// Whether so much output is unread that it may be blocked in a write.
+    fn output_may_be_full(&self) -> bool;
+
+    fn sample(&mut self) -> Reading;
+
+    /// Asks for its end, which `wait` then reports.
+    fn kill(&mut self);
+
+    /// Call once, after `wait` has said that it ended.
+    fn collect(&mut self) -> io::Result<Exit>;
+}
+
+/// The partner that [`Child::wait`] is given, as its back end knows it.
+pub(super) fn partner_as<C: Child>(
+    partner: Option<(&dyn Child, Interest)>,
+) -> Option<(&C, Interest)> {
+    partner.map(|(child, interest)| {
+        let own = (child as &dyn Any).downcast_ref();
+        (own.expect("partners have one back end"), interest)
+    })
+}
+
+impl Launch<'_> {
+    /// The standard library's form of it, to be run in `folder`.
+    pub(super) fn command(&self, folder: &Path) -> Command {
+        let mut command = system::command(&self.argv);
+        command.current_dir(folder);
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        command
+    }
+
+    /// The system's own limit on CPU time, a backstop for a judge that is suspended.
+    pub(super) fn cpu_backstop(&self) -> Duration {
+        Duration::from_secs(self.limits.time.as_secs() + 5)
+    }
+}
+
+/// The file that a program reads as its standard input.
+pub(super) fn open_input(input: Option<&Path>) -> Result<File> {
+    let input = input.unwrap_or(Path::new(system::EMPTY_FILE));
+    File::open(input).with_context(|| format!("cannot read {}", input.display()))
 }

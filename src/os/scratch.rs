@@ -1,8 +1,8 @@
 //! The temporary folders of a session, all below one root that goes when the session ends.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use anyhow::{Context, Result};
 
@@ -46,5 +46,29 @@ impl Scratch {
             Some(folder) => Ok(folder),
             unmade => Ok(unmade.insert(temporary_folder()?)),
         }
+    }
+}
+
+static IDLE: Mutex<Vec<Scratch>> = Mutex::new(Vec::new());
+
+/// The working directory of one run: the one that it asks for, or a scratch folder from a pool.
+pub(super) struct WorkingDirectory {
+    pub path: PathBuf,
+    scratch: Scratch,
+}
+
+impl WorkingDirectory {
+    pub fn new(wanted: Option<&Path>) -> Result<Self> {
+        let idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        let mut scratch = idle.unwrap_or_default();
+        let path = wanted.map_or_else(|| scratch.empty(), Ok)?.to_owned();
+        Ok(Self { path, scratch })
+    }
+}
+
+impl Drop for WorkingDirectory {
+    fn drop(&mut self) {
+        let mut idle = IDLE.lock().unwrap_or_else(PoisonError::into_inner);
+        idle.push(std::mem::take(&mut self.scratch));
     }
 }

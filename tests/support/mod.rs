@@ -3,7 +3,6 @@
 #![allow(dead_code, reason = "each test target uses its own share of this")]
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
@@ -13,12 +12,19 @@ use tempfile::TempDir;
 pub const JUDGE: &str = env!("CARGO_BIN_EXE_judge");
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
+/// Whether this is a Windows build that `.ci/wine` runs.
+pub fn is_wine() -> bool {
+    cfg!(windows) && std::env::var_os("WINEPREFIX").is_some()
+}
+
 pub struct Folder(TempDir);
 
 impl Folder {
     /// A new folder that holds these files. One that starts with `#!` is executable.
     pub fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
+        // On macOS it lies behind a link, and on Windows it may go by a short name.
+        let temporary = dunce::canonicalize(std::env::temp_dir()).unwrap();
+        let folder = Self(TempDir::new_in(temporary).unwrap());
         for (name, text) in files {
             folder.write(name, text);
         }
@@ -37,7 +43,9 @@ impl Folder {
         let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, &contents).unwrap();
+        #[cfg(unix)]
         if contents.as_ref().starts_with(b"#!") {
+            use std::os::unix::fs::PermissionsExt;
             fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
         }
     }
@@ -67,10 +75,9 @@ impl Folder {
             .env_remove("NO_COLOR")
             .env_remove("RUST_BACKTRACE");
         command.env("XDG_CONFIG_HOME", self.path(".config"));
-        command.env(
-            "XDG_CACHE_HOME",
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"),
-        );
+        // In a cross build for Windows, this path has no drive.
+        let kept = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        command.env("XDG_CACHE_HOME", kept.join("cache"));
         command
     }
 

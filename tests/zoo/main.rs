@@ -1,194 +1,141 @@
 //! Bad solutions and bad checkers: each gets its verdict every time, and nothing of it is left.
+//!
+//! `MISBEHAVE` names a ready build of the example `misbehave`, for a system without rustc.
 
+mod behaviours;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 
-use std::fs;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitCode, Stdio};
+use std::env::{self, consts::EXE_SUFFIX};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 
+use behaviours::Behaviour;
 use libtest_mimic::{Arguments, Trial};
-use rustix::process::{
-    Pid, Resource, Rlimit, Signal, geteuid, getrlimit, kill_process_group, setrlimit,
-};
 use serde_json::Value;
-use support::{Folder, JUDGE, REPOSITORY, text};
-
-const RUNS: usize = 20;
-const NOBODY: u32 = 65534;
-
-/// The behaviour, the flags it is judged under, its verdict, and part of the message.
-const BEHAVIOURS: &[(&str, &str, &str, &str)] = &[
-    ("behaves", "", "AC", ""),
-    ("spins", "-t 50ms", "TLE", "CPU time"),
-    ("sleeps", "-t 50ms -j 20", "TLE", "wall time limit of 1.1 s"),
-    ("ignores_signals", "-t 50ms", "TLE", "CPU time"),
-    ("stops_itself", "-t 50ms -j 20", "TLE", "wall time"),
-    ("spins_in_threads", "-t 50ms", "TLE", "CPU time"),
-    ("spins_in_a_child", "-t 50ms", "TLE", "CPU time"),
-    ("spins_in_a_daemon", "-t 50ms", "TLE", "CPU time"),
-    ("spins_in_forgotten_children", "-t 50ms", "TLE", "CPU time"),
-    ("fills_a_memfd", "-m 16", "MLE", "16 MiB"),
-    ("maps_a_memfd", "-m 32", "AC", ""),
-    ("fills_detached_segments", "-m 16", "MLE", "16 MiB"),
-    ("fits_a_tiny_limit", "-m 1", "AC", ""),
-    ("outgrows_a_tiny_limit", "-m 1", "MLE", "1 MiB"),
-    ("writes_a_big_file", "--output-limit 1", "OLE", "files"),
-    ("writes_many_files", "--output-limit 1", "OLE", "files"),
-    ("writes_a_deleted_file", "--output-limit 1", "OLE", "files"),
-    ("writes_a_small_file", "--output-limit 1K", "AC", ""),
-    ("touches_too_much", "-m 64", "MLE", "64 MiB"),
-    ("grows_forever", "-m 32", "MLE", "32 MiB"),
-    ("touches_too_much_together", "-m 64", "MLE", "64 MiB"),
-    ("shares_memory_with_children", "-m 64", "AC", ""),
-    ("starts_other_programs", "-m 64", "AC", ""),
-    ("only_reserves", "-m 32", "AC", ""),
-    ("floods_stdout", "--output-limit 4", "OLE", "4 MiB"),
-    ("floods_stderr", "--output-limit 4", "AC", ""),
-    ("crashes", "", "RE", "SIGSEGV"),
-    ("exits_3", "", "RE", "status 3"),
-    ("recurses_deeply", "-m 64", "AC", ""),
-    ("recurses_forever", "-m 32", "MLE", "32 MiB"),
-    ("leaves_a_child_on_stdout", "", "AC", ""),
-    ("leaves_a_daemon", "", "AC", ""),
-    ("signals_its_group", "", "RE", "SIGTERM"),
-    ("prints_invalid_utf8", "", "WA", "\\xff\\xfe"),
-    ("litters", "", "AC", ""),
-    (
-        "checker_crashes",
-        "--checker icpc:misbehave",
-        "JE",
-        "SIGSEGV",
-    ),
-    (
-        "checker_hangs",
-        "--checker icpc:misbehave -j 20",
-        "JE",
-        "wall time",
-    ),
-    (
-        "checker_exits_0",
-        "--checker icpc:misbehave",
-        "JE",
-        "status 0",
-    ),
-    (
-        "checker_leaves_a_daemon",
-        "--checker icpc:misbehave",
-        "AC",
-        "",
-    ),
-];
+use support::{Folder, REPOSITORY, text};
+use system::{RUNS, Way};
 
 fn main() -> ExitCode {
     let mut arguments = Arguments::from_args();
     // Most of the time here is spent waiting, and verdicts have to hold under load.
     arguments.test_threads.get_or_insert(4);
-    let mut trials = Vec::new();
-    for (user, as_root) in [("root", true), ("ordinary_user", false)] {
-        let mut add = |name: &str, test: Box<dyn FnOnce() + Send>| {
-            let trial = Trial::test(format!("{user}::{name}"), move || {
-                test();
-                Ok(())
-            });
-            trials.push(trial.with_ignored_flag(as_root && !geteuid().is_root()));
-        };
-        for behaviour in BEHAVIOURS {
-            add(
-                behaviour.0,
-                Box::new(move || gets_its_verdict(behaviour, as_root)),
-            );
-        }
-        for (name, signal) in [
-            ("ctrl_c", Signal::INT),
-            ("sigterm", Signal::TERM),
-            ("sigkill", Signal::KILL),
-        ] {
-            add(
-                &format!("nothing_outlives_{name}"),
-                Box::new(move || nothing_outlives(signal, as_root)),
-            );
+    let mut trials = system::own_trials();
+    for &way in Way::ALL {
+        for behaviour in behaviours::all() {
+            trials.push(trial(way, behaviour.0, move || {
+                gets_its_verdict(behaviour, way)
+            }));
         }
     }
-    trials.push(Trial::test("a_low_process_limit_is_no_panic", || {
-        a_low_process_limit_is_no_panic();
-        Ok(())
-    }));
     libtest_mimic::run(&arguments, trials).exit_code()
 }
 
-/// A folder with its own `misbehave`, `judge` and temporary folder, so that what is left shows.
+fn trial(way: Way, name: &str, test: impl FnOnce() + Send + 'static) -> Trial {
+    let trial = Trial::test(format!("{}::{name}", way.name()), move || {
+        test();
+        Ok(())
+    });
+    trial.with_ignored_flag(!way.can_show(name))
+}
+
+/// The program, built once for all tests.
+fn misbehave() -> PathBuf {
+    if let Some(ready) = env::var_os("MISBEHAVE") {
+        return ready.into();
+    }
+    let sources = Path::new(REPOSITORY).join("tests/zoo/misbehave");
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("misbehave{EXE_SUFFIX}"));
+    let lock = File::create(program.with_extension("lock")).unwrap();
+    lock.lock().unwrap();
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+    let mut files = fs::read_dir(&sources).unwrap().flatten();
+    if files.any(|source| modified(&source.path()) >= modified(&program)) {
+        let mut rustc = Command::new("rustc");
+        rustc.args(["-O", "--edition", "2024", "-o"]);
+        rustc.arg(&program).arg(sources.join("main.rs"));
+        if cfg!(target_os = "macos") {
+            rustc.arg("-Clink-arg=-Wl,-stack_size,0x10000000");
+        }
+        assert!(rustc.status().unwrap().success());
+    }
+    program
+}
+
+/// A folder with its own `misbehave` and temporary folder, so that what is left shows.
 struct Setup {
     folder: Folder,
-    switches_user: bool,
+    way: Way,
+    is_checker: bool,
 }
 
 impl Setup {
-    fn new(name: &str, as_root: bool) -> Self {
+    fn new(name: &str, way: Way) -> Self {
         let folder = Folder::with(&[]);
         let is_checker = name.starts_with("checker_");
+        let (input, answer) = if is_checker {
+            ("behaves", name)
+        } else {
+            (name, "ok")
+        };
         for run in 0..RUNS {
-            folder.write(
-                &format!("test/{run}.in"),
-                if is_checker { "behaves" } else { name },
-            );
-            folder.write(
-                &format!("test/{run}.ans"),
-                if is_checker { name } else { "ok" },
-            );
+            folder.write(&format!("test/{run}.in"), input);
+            folder.write(&format!("test/{run}.ans"), answer);
         }
-        // An ordinary user may be unable to enter the folders that these are built in.
-        let script = r#"
-            (flock 9; [ "$2/misbehave" -nt "$1" ] || rustc -O --edition 2024 -o "$2/misbehave" "$1") 9> "$2/misbehave.lock" &&
-            cp "$2/misbehave" . && { ln "$3" judge 2> /dev/null || cp "$3" judge; } && mkdir tmp && chmod a+rwx . tmp && chmod -R a+rX ."#;
-        let source = format!("{REPOSITORY}/tests/zoo/misbehave.rs");
-        let mut build = folder.program("sh");
-        build.args([
-            "-c",
-            script,
-            "sh",
-            &source,
-            env!("CARGO_TARGET_TMPDIR"),
-            JUDGE,
-        ]);
-        assert!(build.status().unwrap().success());
-        let switches_user = !as_root && geteuid().is_root();
+        fs::create_dir(folder.path("tmp")).unwrap();
+        system::copy_programs(&folder, &misbehave());
         Self {
             folder,
-            switches_user,
+            way,
+            is_checker,
         }
     }
 
     fn judge(&self, flags: &str) -> Command {
-        let mut command = self.folder.program(self.folder.path("judge"));
-        command.args(["test", "-s", "misbehave", "-d", "test", "--format=json"]);
-        command
-            .args(flags.split_whitespace())
-            .env("TMPDIR", self.folder.path("tmp"));
-        if self.switches_user {
-            command.uid(NOBODY).gid(NOBODY);
+        let program = format!("misbehave{EXE_SUFFIX}");
+        let mut command = self.way.judge(&self.folder);
+        command.args(["test", "-s", &program, "-d", "test", "--format=json"]);
+        if self.is_checker {
+            command.args(["--checker", &format!("icpc:{program}")]);
         }
+        command.args(flags.split_whitespace());
         command
     }
 
     /// Processes that were started from this folder, and scratch files.
     fn leftovers(&self) -> Vec<String> {
-        let root = self.folder.root().to_str().unwrap();
-        let processes = fs::read_dir("/proc").unwrap().flatten();
-        let commands =
-            processes.flat_map(|process| fs::read_to_string(process.path().join("cmdline")));
-        let scratch = fs::read_dir(self.folder.path("tmp")).unwrap().flatten();
-        let scratch = scratch.map(|entry| entry.path().display().to_string());
-        commands
-            .filter(|command| command.starts_with(root))
-            .chain(scratch)
-            .collect()
+        let scratch = fs::read_dir(self.folder.path(system::SCRATCH))
+            .unwrap()
+            .flatten();
+        let mut leftovers = system::processes(&self.folder);
+        leftovers.extend(scratch.map(|entry| entry.path().display().to_string()));
+        leftovers
+    }
+
+    /// A judge whose solution has started a daemon, and sleeps. `prepare` is given its command.
+    fn start_waiting(&self, prepare: impl FnOnce(&mut Command)) -> std::process::Child {
+        let mut command = self.judge("-t 100");
+        command.env("STARTED_FILE", self.folder.path("started"));
+        prepare(command.stdout(std::process::Stdio::piped()));
+        let judge = command.spawn().unwrap();
+        wait_until(|| self.folder.path("started").exists());
+        let running = system::processes(&self.folder);
+        assert!(
+            running
+                .iter()
+                .any(|command| command.trim_end().ends_with("misbehave"))
+        );
+        judge
     }
 }
 
-fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str), as_root: bool) {
-    let setup = Setup::new(name, as_root);
+fn gets_its_verdict(&(name, flags, verdict, message): &Behaviour, way: Way) {
+    let setup = Setup::new(name, way);
     let output = setup.judge(flags).output().unwrap();
     assert_eq!(setup.leftovers(), [""; 0]);
     let report: Value =
@@ -209,63 +156,15 @@ fn gets_its_verdict(&(name, flags, verdict, message): &(&str, &str, &str, &str),
     assert_eq!(output.status.code(), Some(status));
 }
 
-/// Whatever the limit, the cases pass or the judge says that it cannot start them.
-fn a_low_process_limit_is_no_panic() {
-    let setup = Setup::new("behaves", false);
-    for most in [1, 2, 3, 4, 6, 10, 20, 100] {
-        let limit = Rlimit {
-            current: Some(most),
-            ..getrlimit(Resource::Nproc)
-        };
-        let mut judge = setup.judge("-j 20");
-        // SAFETY: `setrlimit` is async-signal-safe.
-        unsafe { judge.pre_exec(move || Ok(setrlimit(Resource::Nproc, limit)?)) };
-        let output = judge.output().unwrap();
-        let said = [&output.stdout[..], &output.stderr].concat();
-        let said = String::from_utf8_lossy(&said);
-        let is_refused = output.status.code() == Some(2) && said.contains("ulimit -u");
-        assert!(output.status.success() || is_refused, "{most}: {said}");
-    }
-    assert_eq!(setup.leftovers(), [""; 0]);
-}
-
-fn nothing_outlives(signal: Signal, as_root: bool) {
-    let setup = Setup::new("waits_for_ctrl_c", as_root);
-    let mut command = setup.judge("-t 100");
-    command.env("STARTED_FILE", setup.folder.path("started"));
-    // A shell's background job ignores SIGINT, and the judge leaves an ignored signal ignored.
-    let heed_signal = move || {
-        // SAFETY: SIG_DFL is a valid handler.
-        unsafe { libc::signal(signal.as_raw(), libc::SIG_DFL) };
-        Ok(())
-    };
-    // SAFETY: `signal` is async-signal-safe.
-    unsafe { command.pre_exec(heed_signal) };
-    let mut judge = command
-        .process_group(0)
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    wait_until(|| setup.folder.path("started").exists());
-    assert!(
-        setup
-            .leftovers()
-            .iter()
-            .any(|command| command.contains("misbehave\0"))
-    );
-    kill_process_group(Pid::from_child(&judge), signal).unwrap();
+/// Waits for a judge that was told to stop.
+fn ends_with_no_verdict(mut judge: std::process::Child) -> std::process::ExitStatus {
     wait_until(|| judge.try_wait().unwrap().is_some());
     let output = judge.wait_with_output().unwrap();
-    assert_eq!(output.status.signal(), Some(signal.as_raw()));
     assert!(
         output.stdout.is_empty(),
         "an interrupted case has no verdict"
     );
-    if signal == Signal::KILL {
-        // The judge had no chance to wait for the clean-up.
-        wait_until(|| setup.leftovers().is_empty());
-    }
-    assert_eq!(setup.leftovers(), [""; 0]);
+    output.status
 }
 
 fn wait_until(mut condition: impl FnMut() -> bool) {

@@ -3,40 +3,17 @@
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 
-use rustix::process::{Resource, getrlimit, getuid, setrlimit};
+use rustix::process::{Resource, getrlimit, getuid};
 
-/// The pipes and sockets of a dialogue, a checker's, and the files of a case.
-const FILES_PER_JOB: u64 = 24;
-const FILES_OF_THE_JUDGE: u64 = 32;
-const MOST_FILES: u64 = 1 << 16;
 /// A thread, two reapers and two programs, with room for a runtime's threads: a solution that is
 /// refused one would get a wrong verdict.
 const TASKS_PER_JOB: u64 = 32;
 
-/// As many of the `wanted` jobs as there is room for, and at least one.
-pub fn possible_jobs(wanted: usize) -> usize {
-    if wanted <= 1 {
-        return wanted;
-    }
-    let needed_tasks = TASKS_PER_JOB.saturating_mul(wanted as u64);
-    let tasks = [tasks_left_to_user(needed_tasks), tasks_left_to_container()];
-    let files = getrlimit(Resource::Nofile).current;
-    jobs_within(wanted, files, tasks.into_iter().flatten().min())
-}
-
-fn jobs_within(wanted: usize, files: Option<u64>, tasks: Option<u64>) -> usize {
-    let by_files = files.map(|files| files.saturating_sub(FILES_OF_THE_JUDGE) / FILES_PER_JOB);
-    let by_tasks = tasks.map(|tasks| tasks / TASKS_PER_JOB);
-    let bounds = by_files.into_iter().chain(by_tasks);
-    bounds.fold(wanted as u64, u64::min).max(1) as usize
-}
-
-pub fn allow_more_open_files() {
-    let mut limit = getrlimit(Resource::Nofile);
-    let most = limit.maximum.unwrap_or(u64::MAX).min(MOST_FILES);
-    limit.current = limit.current.map(|current| current.max(most));
-    // A refusal only means fewer jobs.
-    let _ = setrlimit(Resource::Nofile, limit);
+/// As many of the `wanted` jobs as there are processes and threads left for.
+pub fn jobs_within_task_limits(wanted: usize) -> usize {
+    let needed = TASKS_PER_JOB.saturating_mul(wanted as u64);
+    let left = [tasks_left_to_user(needed), tasks_left_to_container()];
+    (left.into_iter().flatten().fold(needed, u64::min) / TASKS_PER_JOB) as usize
 }
 
 /// `None` where the limit is no concern.

@@ -12,19 +12,33 @@
 
 mod capacity;
 mod cores;
-mod open_files;
+pub mod open_files;
 mod packet;
 mod pool;
 mod process;
 mod reaper;
 mod request;
-mod sample;
+pub mod sample;
 mod sampler;
-mod session;
 mod spawner;
 #[cfg(test)]
 mod tests;
 
-pub use capacity::possible_jobs;
+use std::path::Path;
+use std::sync::OnceLock;
+
+pub use capacity::jobs_within_task_limits;
 pub use process::Process;
-pub use session::Session;
+use rustix::process::{PidfdFlags, getpid, pidfd_open};
+pub use spawner::start as start_spawner;
+
+/// False where the kernel or a container lacks lists of children or descriptors for processes, and
+/// where the user asks for the other back end.
+pub fn is_used() -> bool {
+    static IS_USED: OnceLock<bool> = OnceLock::new();
+    *IS_USED.get_or_init(|| {
+        std::env::var_os("JUDGE_BACK_END").is_none_or(|name| name != "posix")
+            && Path::new("/proc/thread-self/children").exists()
+            && pidfd_open(getpid(), PidfdFlags::empty()).is_ok()
+    })
+}

@@ -7,8 +7,6 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::SystemTime;
 
-use walkdir::WalkDir;
-
 /// A device and an inode.
 pub type FileId = (u64, u64);
 
@@ -22,12 +20,12 @@ pub struct OpenFile {
     pub created: Option<SystemTime>,
 }
 
-/// Each regular file that the processes can write to, except those inherited from `reaper`.
-pub fn open_for_writing(processes: &[u64], reaper: u64) -> Vec<OpenFile> {
+/// Each regular file that the processes can write to, except those inherited from `starter`.
+fn open_for_writing(processes: &[u64], starter: u64) -> Vec<OpenFile> {
     let files = processes.iter().flat_map(|&pid| files_of(pid));
     let mut files: HashMap<FileId, OpenFile> = files.map(|file| (file.id, file)).collect();
     if !files.is_empty() {
-        for inherited in files_of(reaper) {
+        for inherited in files_of(starter) {
             files.remove(&inherited.id);
         }
     }
@@ -58,7 +56,7 @@ fn files_of(pid: u64) -> impl Iterator<Item = OpenFile> {
 }
 
 /// The resident size of the System V segments that the processes have made.
-pub fn segments_kib(processes: &[u64]) -> u64 {
+fn segments_kib(processes: &[u64]) -> u64 {
     const CREATOR: usize = 4;
     const RESIDENT_BYTES: usize = 14;
     let table = fs::read_to_string("/proc/sysvipc/shm").unwrap_or_default();
@@ -70,10 +68,43 @@ pub fn segments_kib(processes: &[u64]) -> u64 {
     table.lines().skip(1).filter_map(size).sum::<u64>() / 1024
 }
 
-/// The size of all the files below a folder.
-pub fn folder_bytes(folder: &Path) -> u64 {
-    let entries = WalkDir::new(folder).min_depth(1).into_iter().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file());
-    let sizes = files.filter_map(|file| Some(file.metadata().ok()?.len()));
-    sizes.fold(0, u64::saturating_add)
+/// How much the files that a program had open for writing have grown, wherever they lie.
+pub struct Growth {
+    started: SystemTime,
+    /// The first and the last size of each.
+    sizes: HashMap<FileId, (u64, u64)>,
+    pub bytes: u64,
+}
+
+impl Growth {
+    pub fn from_now() -> Self {
+        Self {
+            started: SystemTime::now(),
+            sizes: HashMap::new(),
+            bytes: 0,
+        }
+    }
+
+    /// Looks at the files of `processes`, and returns the size of their shared memory.
+    pub fn sample(&mut self, processes: &[u64], starter: u64) -> u64 {
+        let mut shared_kib = segments_kib(processes);
+        for file in open_for_writing(processes, starter) {
+            match file.is_memory {
+                true => shared_kib += file.stored_bytes / 1024,
+                false => self.note(&file),
+            }
+        }
+        shared_kib
+    }
+
+    /// A file that was there before counts by what it has grown.
+    fn note(&mut self, file: &OpenFile) {
+        let is_new = file.created.is_some_and(|created| created >= self.started);
+        let start = if is_new { 0 } else { file.length };
+        let (first, last) = self.sizes.entry(file.id).or_insert((start, start));
+        self.bytes -= *last - *first;
+        *first = file.length.min(*first);
+        *last = file.length;
+        self.bytes += *last - *first;
+    }
 }

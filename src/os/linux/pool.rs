@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 
 use super::packet;
-use super::session::request_reaper;
+use super::spawner::request_reaper;
 use crate::os::scratch::Scratch;
 use crate::os::unix::interrupt::halt_if_interrupted;
 

@@ -1,6 +1,5 @@
 //! The judge's side of one running program: its pipes, its samples, and its reaper.
 
-use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::path::{Path, PathBuf};
@@ -8,8 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::retry_on_intr;
 
 use super::cores::Pinned;
 use super::packet::{self, Report};
@@ -17,12 +14,14 @@ use super::pool::PooledReaper;
 use super::request;
 use super::sample;
 use super::sampler::Sampler;
-use crate::os::process::{Exit, Interest, Launch, Reading, Ready, Totals};
+use crate::os::process::{
+    Child, Exit, Interest, Launch, Reading, Ready, Totals, open_input, partner_as,
+};
 use crate::os::unix::interrupt::halt_if_interrupted;
-use crate::os::unix::pipe::{InputPipe, OutputPipe};
+use crate::os::unix::pipe::InputPipe;
 use crate::os::unix::status;
+use crate::os::unix::streams::{self, Streams, Watched};
 
-const SMALLEST_PIPE_SIZE: u64 = 4 << 10;
 const DEFAULT_PIPE_SIZE: u64 = 64 << 10;
 const WIDE_PIPE_SIZE: usize = 1 << 20;
 
@@ -31,10 +30,7 @@ pub struct Process {
     reaper: PooledReaper,
     sampler: Sampler,
     program: PathBuf,
-    /// `None` for a program that reads a file.
-    stdin: Option<InputPipe>,
-    stdout: OutputPipe,
-    stderr: OutputPipe,
+    streams: Streams,
     bytes_read: u64,
     _pinned: Option<Arc<Pinned>>,
 }
@@ -42,10 +38,7 @@ pub struct Process {
 impl Process {
     /// Starts a program on `input`, or on no input.
     pub fn start(launch: &Launch, input: Option<&Path>) -> Result<Self> {
-        let input = input.unwrap_or(Path::new("/dev/null"));
-        let stdin =
-            File::open(input).with_context(|| format!("cannot read {}", input.display()))?;
-        Self::spawn(launch, stdin.as_fd(), None)
+        Self::spawn(launch, open_input(input)?.as_fd(), None)
     }
 
     /// Starts two programs whose input the judge writes. They share one core with the calling
@@ -55,7 +48,7 @@ impl Process {
         let start = |launch| -> Result<Self> {
             let stdin = InputPipe::new()?;
             let mut process = Self::spawn(launch, stdin.reader.as_fd(), pinned.clone())?;
-            process.stdin = Some(stdin);
+            process.streams.stdin = Some(stdin);
             Ok(process)
         };
         Ok([start(first)?, start(second)?])
@@ -71,108 +64,84 @@ impl Process {
         let core = pinned.as_ref().map(|pinned| pinned.core);
         let request = request::encode(launch, folder, core)?;
         let sampler = Sampler::new(reaper.pid, launch, folder);
-        let (stdout, stderr) = (OutputPipe::new()?, OutputPipe::new()?);
-        let streams = [stdin, stdout.writer.as_fd(), stderr.writer.as_fd()];
+        let streams = Streams::new()?;
+        let files = [
+            stdin,
+            streams.stdout.writer.as_fd(),
+            streams.stderr.writer.as_fd(),
+        ];
         reaper.is_in_use = true;
-        let sent = packet::send(&reaper.socket, &request, &streams);
+        let sent = packet::send(&reaper.socket, &request, &files);
         halt_if_interrupted();
         sent.context("the judge's helper process is gone")?;
         Ok(Self {
             reaper: pooled,
             sampler,
             program: PathBuf::from(&launch.argv[0]),
-            stdin: None,
-            stdout,
-            stderr,
+            streams,
             bytes_read: 0,
             _pinned: pinned,
         })
     }
 
-    pub fn wait(
+    fn watched(&self, interest: Interest) -> Watched<'_> {
+        self.streams
+            .watched(interest, self.reaper.get().socket.as_fd())
+    }
+}
+
+impl Child for Process {
+    fn wait(
         &self,
         interest: Interest,
-        partner: Option<(&Self, Interest)>,
+        partner: Option<(&dyn Child, Interest)>,
         timeout: Duration,
     ) -> io::Result<[Ready; 2]> {
-        let (other, its_interest) = partner.unwrap_or((self, interest));
-        let mut watched = [self.watched(interest), other.watched(its_interest)];
-        let count = if partner.is_some() { 2 } else { 1 };
-        let timeout = Timespec::try_from(timeout).map_err(io::Error::other)?;
-        retry_on_intr(|| poll(watched[..count].as_flattened_mut(), Some(&timeout)))?;
-        Ok(watched.map(|files| {
-            let [errors, ended, output, room_for_input] =
-                files.map(|file| !file.revents().is_empty());
-            Ready {
-                output,
-                errors,
-                room_for_input,
-                ended,
-            }
-        }))
+        let partners = partner_as::<Self>(partner).map(|(other, wanted)| other.watched(wanted));
+        streams::wait(self.watched(interest), partners, timeout)
     }
 
-    /// Standard error, the reaper, standard output and standard input.
-    fn watched(&self, interest: Interest) -> [PollFd<'_>; 4] {
-        let when = |wanted, flags| if wanted { flags } else { PollFlags::empty() };
-        let stdin = self.stdin.as_ref().and_then(|pipe| pipe.writer.as_ref());
-        let stdin = match stdin.filter(|_| interest.room_for_input) {
-            Some(writer) => PollFd::new(writer, PollFlags::OUT),
-            // Only fills the place: it is never ready.
-            None => PollFd::new(&self.stdout.writer, PollFlags::empty()),
-        };
-        [
-            PollFd::new(&self.stderr.reader, PollFlags::IN),
-            PollFd::new(&self.reaper.get().socket, PollFlags::IN),
-            PollFd::new(&self.stdout.reader, when(interest.output, PollFlags::IN)),
-            stdin,
-        ]
-    }
-
-    pub fn read_output(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.stdout.read(buffer)?;
+    fn read_output(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.streams.stdout.read(buffer)?;
         let was_short = self.bytes_read < DEFAULT_PIPE_SIZE;
         self.bytes_read += length as u64;
-        if was_short && self.bytes_read >= DEFAULT_PIPE_SIZE && self.stdin.is_none() {
+        if was_short && self.bytes_read >= DEFAULT_PIPE_SIZE && self.streams.stdin.is_none() {
             // Fewer switches between the two processes; a refusal only costs speed.
-            let _ = rustix::pipe::fcntl_setpipe_size(&self.stdout.reader, WIDE_PIPE_SIZE);
+            let _ = rustix::pipe::fcntl_setpipe_size(&self.streams.stdout.reader, WIDE_PIPE_SIZE);
         }
         Ok(length)
     }
 
-    pub fn read_errors(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.stderr.read(buffer)
+    fn read_errors(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.streams.stderr.read(buffer)
     }
 
-    pub fn write_input(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stdin.as_ref().map_or(Ok(0), |pipe| pipe.write(bytes))
+    fn write_input(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.streams.write_input(bytes)
     }
 
-    pub fn close_input(&mut self) {
-        if let Some(pipe) = &mut self.stdin {
-            pipe.writer = None;
-        }
+    fn close_input(&mut self) {
+        self.streams.close_input();
     }
 
-    pub fn sleeps_with_no_input(&self) -> bool {
-        self.stdin.as_ref().is_some_and(InputPipe::is_empty)
-            && sample::all_sleep(self.reaper.get().pid)
+    fn sleeps_with_no_input(&self) -> bool {
+        self.streams.has_read_all_input() && sample::all_sleep(self.reaper.get().pid)
     }
 
-    pub fn output_may_be_full(&self) -> bool {
-        self.stdout.unread_bytes() >= SMALLEST_PIPE_SIZE
+    fn output_may_be_full(&self) -> bool {
+        self.streams.output_may_be_full()
     }
 
-    pub fn sample(&mut self) -> Reading {
+    fn sample(&mut self) -> Reading {
         self.sampler.read()
     }
 
-    pub fn kill(&mut self) {
+    fn kill(&mut self) {
         // A reaper that is gone shows when its report is read.
         let _ = packet::send(&self.reaper.get().socket, packet::KILL, &[]);
     }
 
-    pub fn collect(&mut self) -> io::Result<Exit> {
+    fn collect(&mut self) -> io::Result<Exit> {
         let mut bytes = [0; Report::SIZE];
         let reaper = self.reaper.get_mut();
         let received = packet::receive(&reaper.socket, &mut bytes);

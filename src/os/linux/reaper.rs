@@ -11,6 +11,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::cores::Cores;
 use super::packet::{self, Header, Report};
+use crate::os::unix::{resources, status};
 
 /// Serves start requests until the judge closes `socket` or shuts down `control`.
 pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
@@ -37,7 +38,7 @@ pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
                 wait(socket, control, Some(&exit));
                 report.ended_nanos = now_nanos();
                 kill_and_reap_all(program, &mut report);
-                report.reaper_kib = own_peak_kib();
+                report.reaper_kib = status::own_peak_kib();
             }
             Err(error) => report.errno = error.raw_os_error().unwrap_or(libc::EIO) as u64,
         }
@@ -60,15 +61,6 @@ fn wait(socket: &OwnedFd, control: BorrowedFd<'_>, exit: Option<&OwnedFd>) -> bo
 fn now_nanos() -> u64 {
     let now = clock_gettime(ClockId::Monotonic);
     now.tv_sec as u64 * 1_000_000_000 + now.tv_nsec as u64
-}
-
-fn own_peak_kib() -> u64 {
-    // SAFETY: `rusage` is plain numbers, and `getrusage` writes only to it.
-    unsafe {
-        let mut usage: libc::rusage = mem::zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage.ru_maxrss as u64
-    }
 }
 
 /// What the child needs between `clone` and `exec`, while it shares the reaper's memory.
@@ -128,9 +120,7 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
     unsafe {
         let setup = &mut *setup.cast::<ChildSetup>();
         for (resource, wanted) in setup.soft_limits {
-            let mut limit = process::getrlimit(resource);
-            limit.current = Some(wanted.min(limit.maximum.unwrap_or(u64::MAX)));
-            let _ = process::setrlimit(resource, limit);
+            resources::set_soft_limit(resource, wanted);
         }
         if let Some(cores) = &setup.cores {
             cores.apply();
@@ -183,21 +173,13 @@ enum Reaped {
 
 /// Waits for a child and adds what it used to `report`.
 fn reap(pid: c_int, flags: c_int, report: &mut Report) -> Reaped {
-    let mut status = 0;
-    // SAFETY: `rusage` is plain numbers, and `wait4` writes only to the two places given.
-    let (reaped, usage) = unsafe {
-        let mut usage: libc::rusage = mem::zeroed();
-        let reaped = libc::wait4(pid, &mut status, flags | libc::__WALL, &mut usage);
-        (reaped, usage)
-    };
-    match reaped {
-        ..0 => Reaped::NoChildren,
-        0 => Reaped::StillRunning,
-        _ => {
-            let micros = |time: libc::timeval| time.tv_sec as u64 * 1_000_000 + time.tv_usec as u64;
-            report.cpu_micros += micros(usage.ru_utime) + micros(usage.ru_stime);
-            report.peak_kib = report.peak_kib.max(usage.ru_maxrss as u64);
-            Reaped::Child(status)
+    match status::reap(pid, flags | libc::__WALL) {
+        Err(_) => Reaped::NoChildren,
+        Ok(None) => Reaped::StillRunning,
+        Ok(Some(child)) => {
+            report.cpu_micros += child.cpu.as_micros() as u64;
+            report.peak_kib = report.peak_kib.max(child.peak_kib);
+            Reaped::Child(child.wait_status)
         }
     }
 }

@@ -8,23 +8,14 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::packet;
-use crate::model::MIB;
 use crate::os::process::Launch;
-
-/// What systems give by default. With much less, a program crashes before it reaches `main`.
-const LEAST_STACK: u64 = 8 * MIB;
+use crate::os::unix::resources;
 
 pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec<u8>> {
-    // Threads get stacks of this size too, and the kernel refuses to reserve more than there is.
-    let system = rustix::system::sysinfo();
-    let half_the_machine = system.totalram as u64 * u64::from(system.mem_unit) / 2;
-    let stack = launch.limits.stack().min(half_the_machine).max(LEAST_STACK);
-    // The kernel's own CPU limit is a backstop for a judge that is suspended.
-    let cpu_seconds = launch.limits.time.as_secs() + 5;
     let has_environment = !launch.env.is_empty();
     let header = packet::Header {
-        stack,
-        cpu_seconds,
+        stack: resources::stack_size(launch.limits),
+        cpu_seconds: launch.cpu_backstop().as_secs(),
         arguments: launch.argv.len(),
         has_environment,
         core,

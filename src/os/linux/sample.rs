@@ -22,17 +22,25 @@ pub struct Process {
     pub start: u64,
     /// Without its children's.
     pub own_cpu: Duration,
-    state: char,
+    pub state: char,
     parent: u64,
-    resident_kib: u64,
+    pub resident_kib: u64,
 }
 
 impl Sample {
     /// A process that ends meanwhile is passed over: its time shows up in its parent's.
     pub fn below(reaper: u64) -> Self {
+        Self::walk(children(&format!("/proc/{reaper}/task/{reaper}")), children)
+    }
+
+    /// Just one process, which needs no list of children.
+    pub fn of(pid: u64) -> Self {
+        Self::walk(vec![pid], |_| Vec::new())
+    }
+
+    fn walk(mut pending: Vec<u64>, children: fn(&str) -> Vec<u64>) -> Self {
         let mut sample = Self::default();
         let mut ticks = 0;
-        let mut pending = children(&format!("/proc/{reaper}/task/{reaper}"));
         while let Some(pid) = pending.pop() {
             let Some(stat) = Stat::read(&format!("/proc/{pid}")) else {
                 continue;
@@ -113,7 +121,7 @@ impl Sample {
 
 impl Process {
     /// Whether it runs in its parent's address space. Some containers forbid asking.
-    fn borrows_memory(&self) -> bool {
+    pub fn borrows_memory(&self) -> bool {
         const KCMP_VM: libc::c_int = 1;
         let (pid, parent) = (self.pid as libc::pid_t, self.parent as libc::pid_t);
         // SAFETY: kcmp takes numbers only, and changes nothing.
@@ -129,6 +137,16 @@ pub fn all_sleep(reaper: u64) -> bool {
     let reaper_sleeps =
         Stat::read(&format!("/proc/{reaper}")).is_some_and(|stat| stat.state == 'S');
     !sample.busy && !waits_for_disk && reaper_sleeps
+}
+
+/// Whether the program is past its exec. Until then it shows its reaper's memory as its own.
+pub fn has_started(reaper: u64) -> bool {
+    let children = children(&format!("/proc/{reaper}/task/{reaper}"));
+    let stat = |pid| Stat::read(&format!("/proc/{pid}"));
+    children
+        .into_iter()
+        .filter_map(stat)
+        .any(|stat| stat.is_past_exec)
 }
 
 /// The CPU clock of a process, which is finer than the ticks in `/proc`.
@@ -160,7 +178,7 @@ fn children(thread: &str) -> Vec<u64> {
     list.split_whitespace().flat_map(str::parse).collect()
 }
 
-fn share_kib(pid: u64) -> Option<u64> {
+pub fn share_kib(pid: u64) -> Option<u64> {
     kib_in(&format!("/proc/{pid}/smaps_rollup"), "Pss:")
 }
 
@@ -168,6 +186,7 @@ struct Stat {
     /// R if it runs or waits for a core, S if it sleeps, D if it waits for the disk.
     state: char,
     parent: u64,
+    is_past_exec: bool,
     /// Its own time and that of the children it has waited for.
     cpu_ticks: u64,
     threads: u64,
@@ -178,6 +197,7 @@ struct Stat {
 
 impl Stat {
     fn read(folder: &str) -> Option<Self> {
+        const PF_FORKNOEXEC: u64 = 0x40;
         let bytes = fs::read(format!("{folder}/stat")).ok()?;
         // The program's name comes second, in parentheses, and may hold any byte.
         let after_name = str::from_utf8(&bytes[memchr::memrchr(b')', &bytes)? + 1..]).ok()?;
@@ -186,6 +206,7 @@ impl Stat {
         Some(Self {
             state: fields.first()?.chars().next()?,
             parent: field(4)?,
+            is_past_exec: field(9)? & PF_FORKNOEXEC == 0,
             cpu_ticks: (14..=17).map(field).sum::<Option<u64>>()?,
             threads: field(20)?,
             start: field(22)?,

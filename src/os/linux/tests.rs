@@ -6,7 +6,7 @@ use std::{env, panic};
 
 use crate::model::Limits;
 use crate::os::process::Launch;
-use crate::os::{Process, Session, uninterrupted};
+use crate::os::{Session, start, uninterrupted};
 
 /// Runs the test `name` again in a new process, where it does `body` and nothing else.
 fn in_a_session(name: &str, body: impl FnOnce()) -> Output {
@@ -63,7 +63,7 @@ fn a_launch_changes_only_its_own_environment() {
                     .map(|&(name, value)| (name.into(), value.map(Into::into)))
                     .collect(),
             };
-            let mut process = Process::start(&launch, None).unwrap();
+            let mut process = start(&launch, None).unwrap();
             process.collect().unwrap();
             let mut printed = [0; 256];
             let length = process.read_output(&mut printed).unwrap();

@@ -92,7 +92,6 @@ pub fn shell_command(script: &str) -> Vec<OsString> {
 }
 
 /// The standard library's form of a command, which may come from [`shell_command`].
-#[allow(dead_code, reason = "not every back end starts programs this way")]
 pub fn command(argv: &[OsString]) -> Command {
     let mut command = Command::new(&argv[0]);
     command.args(&argv[1..]);

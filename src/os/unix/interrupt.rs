@@ -46,6 +46,10 @@ pub fn restore_default_handlers() {
     }
 }
 
+pub fn ignore_broken_pipes() {
+    set_handler(libc::SIGPIPE, libc::SIG_IGN);
+}
+
 /// Waits for the clean-up, then dies of the signal. Makes only async-signal-safe calls.
 extern "C" fn on_signal(signal: c_int) {
     PENDING_SIGNAL.store(signal, Ordering::SeqCst);

@@ -1,6 +1,9 @@
 //! What the back ends for any Unix can share.
 
 pub mod folders;
+pub mod helper;
 pub mod interrupt;
 pub mod pipe;
+pub mod resources;
 pub mod status;
+pub mod streams;

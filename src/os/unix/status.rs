@@ -1,11 +1,54 @@
-//! Puts into words how a program ended, or why it did not start.
+//! How a program ended and what it used, or why it did not start.
 
-use std::io;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::time::Duration;
+use std::{io, mem};
 
 use crate::model::{Crash, Ending};
+
+pub struct Reaped {
+    pub wait_status: i32,
+    /// With that of the descendants which it waited for, as is the peak.
+    pub cpu: Duration,
+    pub peak_kib: u64,
+}
+
+/// Waits for a child, as `wait4` does. `None` if `flags` say not to wait, and it still runs.
+pub fn reap(pid: i32, flags: i32) -> io::Result<Option<Reaped>> {
+    let mut wait_status = 0;
+    // SAFETY: `rusage` is plain numbers, and `wait4` writes only to the two places given.
+    let (reaped, usage) = unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        (libc::wait4(pid, &mut wait_status, flags, &mut usage), usage)
+    };
+    let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    match reaped {
+        ..0 => Err(io::Error::last_os_error()),
+        0 => Ok(None),
+        _ => Ok(Some(Reaped {
+            wait_status,
+            cpu: time(usage.ru_utime) + time(usage.ru_stime),
+            peak_kib: peak_kib(&usage),
+        })),
+    }
+}
+
+/// The peak memory of the calling process, which Linux counts into that of its children.
+pub fn own_peak_kib() -> u64 {
+    // SAFETY: `rusage` is plain numbers, and `getrusage` writes only to it.
+    unsafe {
+        let mut usage: libc::rusage = mem::zeroed();
+        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
+        peak_kib(&usage)
+    }
+}
+
+fn peak_kib(usage: &libc::rusage) -> u64 {
+    let units_per_kib = if cfg!(target_os = "macos") { 1024 } else { 1 };
+    usage.ru_maxrss as u64 / units_per_kib
+}
 
 /// The meaning of a status that `wait` gave.
 pub fn ending(wait_status: i32) -> Ending {

@@ -1,0 +1,116 @@
+//! Reads what the processes of a job use.
+
+use std::collections::HashMap;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use windows_sys::Win32::Foundation::{FALSE, HANDLE};
+use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
+use windows_sys::Win32::System::Threading::{
+    OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ,
+};
+
+use super::job::Job;
+use super::{owned, wine};
+use crate::os::process::{Launch, Reading, Totals};
+use crate::os::tally::{CpuTally, WrittenFiles};
+
+/// Windows has no cheap way to ask whether a program waits for a core. It is taken to, for this
+/// long after it has last used one. CPU time grows in steps of 16 ms.
+pub const LONGEST_WAIT_FOR_CORE: Duration = Duration::from_millis(100);
+
+pub struct Sampler {
+    /// Those of the last sample. Their handles still give their peaks after they have ended.
+    processes: HashMap<u32, OwnedHandle>,
+    peak_kib: u64,
+    threads_under_wine: CpuTally<(u32, u64)>,
+    cpu: Duration,
+    last_active: Instant,
+    last_read: Instant,
+    folder: WrittenFiles,
+}
+
+impl Sampler {
+    pub fn new(launch: &Launch, folder: &Path) -> Self {
+        Self {
+            processes: HashMap::new(),
+            peak_kib: 0,
+            threads_under_wine: CpuTally::default(),
+            cpu: Duration::ZERO,
+            last_active: Instant::now(),
+            last_read: Instant::now(),
+            folder: WrittenFiles::new(launch, folder),
+        }
+    }
+
+    /// As of the last sample.
+    pub fn is_busy(&self) -> bool {
+        self.last_read.saturating_duration_since(self.last_active) < LONGEST_WAIT_FOR_CORE
+    }
+
+    pub fn read(&mut self, job: &Job) -> Reading {
+        self.last_read = Instant::now();
+        let ids = job.process_ids();
+        if *wine::IS_WINE {
+            wine::sample_threads(&ids, &mut self.threads_under_wine);
+        }
+        let cpu = job.cpu().max(self.threads_under_wine.sum);
+        if cpu > self.cpu {
+            self.cpu = cpu;
+            self.last_active = self.last_read;
+        }
+        self.read_memory(&ids);
+        Reading {
+            cpu,
+            memory_kib: self.peak_kib,
+            file_bytes: self.folder.sample(),
+            busy: self.is_busy(),
+            ..Reading::default()
+        }
+    }
+
+    /// Of a program whose processes have all ended. Its wall time is left to the caller.
+    pub fn totals(&mut self, job: &Job, program: HANDLE) -> Totals {
+        self.read_memory(&[]);
+        Totals {
+            cpu: job.cpu(),
+            peak_kib: self
+                .peak_kib
+                .max(memory_of(program).PeakWorkingSetSize as u64 / 1024),
+            file_bytes: self.folder.bytes(),
+            ..Totals::default()
+        }
+    }
+
+    fn read_memory(&mut self, ids: &[u32]) {
+        for &id in ids {
+            let access = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ;
+            if !self.processes.contains_key(&id)
+                // SAFETY: the handle is new.
+                && let Ok(process) = unsafe { owned(OpenProcess(access, FALSE, id)) }
+            {
+                self.processes.insert(id, process);
+            }
+        }
+        let (mut largest, mut together) = (0, 0);
+        self.processes.retain(|id, process| {
+            let memory = memory_of(process.as_raw_handle());
+            largest = memory.PeakWorkingSetSize.max(largest);
+            // A working set has the libraries that all share, and committed memory has what was
+            // never touched. The smaller of the two is nearest to its own resident memory.
+            together += memory.WorkingSetSize.min(memory.PagefileUsage);
+            ids.contains(id)
+        });
+        self.peak_kib = self.peak_kib.max(largest.max(together) as u64 / 1024);
+    }
+}
+
+/// All zero if it cannot be read.
+fn memory_of(process: HANDLE) -> PROCESS_MEMORY_COUNTERS {
+    let mut counters = PROCESS_MEMORY_COUNTERS::default();
+    let size = size_of_val(&counters) as u32;
+    // SAFETY: it writes at most `size` bytes.
+    unsafe { K32GetProcessMemoryInfo(process, &mut counters, size) };
+    counters
+}
