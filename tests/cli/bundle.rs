@@ -579,3 +579,85 @@ fn a_binary_runs_without_a_dynamic_loader() {
         b"static\n"
     );
 }
+
+#[test]
+fn drops_unused_items_and_methods_but_nothing_that_changes_the_result() {
+    let library = r#"pub mod all {
+        use std::fmt::Write;
+        use self::renamed::Twice as Other;
+        pub struct Stack(pub Vec<u8>);
+        impl Stack {
+            /// It hides the method of the vector.
+            pub fn len(&self) -> usize { 40.twice() }
+            pub fn text(&self) -> String { let mut text = String::new(); write!(text, "t").unwrap(); text }
+            /// UNUSED
+            pub fn idle(&self) -> Idle { Idle }
+        }
+        impl std::ops::Deref for Stack { type Target = Vec<u8>; fn deref(&self) -> &Vec<u8> { &self.0 } }
+        impl Drop for Stack { fn drop(&mut self) { println!("dropped") } }
+        pub struct Idle; // UNUSED
+        pub trait Shape { fn sides(&self) -> u8 { 0 } fn unused_area(&self) -> u8; }
+        impl Shape for Stack { fn sides(&self) -> u8 { 4 } fn unused_area(&self) -> u8 { 1 } }
+        impl Shape for Idle { fn unused_area(&self) -> u8 { 0 } }
+        pub fn unused_function() {}
+        mod renamed { pub trait Twice { fn twice(self) -> usize; } impl Twice for usize { fn twice(self) -> usize { 2 * self } } }
+    }"#;
+    let main = r#"use kit::all::{Shape, Stack};
+        fn main() { let stack = Stack(vec![]); println!("{} {} {}", stack.len(), stack.sides(), stack.text()); }"#;
+    let files = [("a/main.rs", main), ("lib/lib.rs", library)];
+    let bundle = Bundled::in_both_editions(&workspace("", "80 4 t dropped", &files));
+    let text = bundle.text.replace("unused_imports, unused_macros", "");
+    assert!(
+        !text.to_lowercase().contains("unused") && !text.contains("Idle"),
+        "{text}"
+    );
+}
+
+#[test]
+fn drops_what_macros_make_for_unused_types_and_traits() {
+    let library = "pub mod io {
+            pub type Bag<T> = std::collections::BTreeSet<T>;
+            pub trait Parse { fn parse(text: &str) -> Self; }
+            macro_rules! parse { ($($t:ty),*) => {$(impl Parse for $t { fn parse(text: &str) -> $t { text.parse().unwrap() } })*} }
+            parse!(u8, u32);
+        }
+        #[macro_export] macro_rules! newtype { ($name:ident) => { pub struct $name(pub u32); }; }
+        pub mod type_by_macro {
+            crate::newtype!(Weight);
+            impl crate::io::Parse for Weight { fn parse(_: &str) -> Weight { Weight(0) } }
+        }
+        pub mod impl_by_macro {
+            use crate::io::Bag;
+            pub trait Shelf { fn room(&self) -> usize; }
+            macro_rules! shelf { ($t:ident) => { impl<T> Shelf for $t<T> { fn room(&self) -> usize { self.len() } } }; }
+            shelf!(Bag);
+        }";
+    let main = r#"fn main() { println!("{}", <u32 as kit::io::Parse>::parse("1")); }"#;
+    let folder = workspace("", "1", &[("a/main.rs", main), ("lib/lib.rs", library)]);
+    assert_eq!(Bundled::of(&folder, "").modules(), "kit::io");
+}
+
+#[test]
+fn keeps_whole_modules_if_less_does_not_compile() {
+    let main = r#"macro_rules! get { ($name:ident) => { kit::numbers::$name } }
+        fn main() { println!("{}", kit::numbers::ONE + get!(SIX)); }"#;
+    let library = "pub mod numbers { pub const ONE: u8 = 1; pub const SIX: u8 = 6; } pub mod idle { pub fn f() {} }";
+    let folder = workspace("", "7", &[("a/main.rs", main), ("lib/lib.rs", library)]);
+    let bundle = Bundled::of(&folder, "");
+    assert!(bundle.report.contains("whole modules are kept") && !bundle.text.contains("idle"));
+}
+
+#[test]
+fn prunes_the_solutions_own_files_and_needs_no_module_that_is_only_for_debugging() {
+    let main = r#"#[cfg(debug_assertions)] mod debug;
+        #[cfg(my_machine)] mod mine;
+        #[path = "tools.rs"]
+        mod own;
+        fn main() { #[cfg(debug_assertions)] debug::dump(); println!("{}", own::seven()); }"#;
+    let tools = "use std::collections::HashMap;
+        pub fn seven() -> u8 { 7 }
+        pub fn idle() -> HashMap<u8, u8> { HashMap::new() }";
+    let folder = workspace("", "7", &[("a/main.rs", main), ("a/tools.rs", tools)]);
+    let text = Bundled::of(&folder, "").text;
+    assert!(!text.contains("debug") && !text.contains("idle"), "{text}");
+}

@@ -16,7 +16,7 @@ use crate::model::text::{count, escape, escape_line};
 use crate::model::{Problem, Program, Recording, Source};
 use crate::os::files::shown;
 use crate::report::{self, Progress, print_aside, style};
-use rust::{Bundle, Compiler, Linking, Provided};
+use rust::{Bundle, Compiler, Linking, Provided, Pruning};
 
 pub struct Options {
     pub problem: String,
@@ -48,8 +48,8 @@ pub fn run(context: &Context, options: &Options) -> Result<Status> {
         ),
     }
     let problem = select::problem(context, &options.problem)?;
-    let bundle = bundler.bundle(context, &problem, options.max_bytes, linking)?;
-    let executable = bundler.compile(context, &bundle, None, linking)?;
+    let (bundle, executable) =
+        bundler.build(context, &problem, options.max_bytes, None, linking)?;
     let status = match &executable {
         Some(executable) => {
             let selection = bundler.select(context, &problem, &bundled(executable))?;
@@ -86,31 +86,46 @@ pub fn bundled(executable: &Path) -> Program {
 }
 
 impl Bundler {
-    pub fn bundle(
+    /// The smallest bundle that compiles, and its executable. The compiler's messages are shown.
+    pub fn build(
         &self,
         context: &Context,
         problem: &Problem,
         max_bytes: usize,
+        sites_edition: Option<&str>,
         linking: Linking,
-    ) -> Result<Bundle> {
+    ) -> Result<(Bundle, Option<PathBuf>)> {
+        let compiler = Compiler {
+            services: &context.builder.services,
+            cwd: &context.cwd,
+            rustc: self.rustc.clone(),
+            edition: self.edition.clone().or(sites_edition.map(String::from)),
+            linking,
+        };
+        let compile = |bundle: &Bundle| {
+            let _spinner = Progress::spinner("building the bundle");
+            compiler.build(bundle)
+        };
+        let pruning = if self.all_modules {
+            Pruning::Nothing
+        } else {
+            Pruning::Items
+        };
         let start = Instant::now();
-        let (provided, max_bytes) = match linking {
-            Linking::Static => (Provided::All, usize::MAX),
-            Linking::Usual => (Provided::Named(self.provided.clone()), max_bytes),
-        };
-        let options = rust::Options {
-            provided,
-            all_modules: self.all_modules,
-            max_bytes,
-        };
-        let solution = context.solution_of(problem)?.source;
-        let bundle = Bundle::of(
-            &context.builder.services,
-            &problem.name,
-            &solution,
-            &options,
-        )?;
-        let (size, time) = (bundle.text.len(), style::time(start.elapsed()));
+        let mut bundle = self.bundle(context, problem, max_bytes, linking, pruning)?;
+        let time = style::time(start.elapsed());
+        let mut built = compile(&bundle)?;
+        if built.executable.is_none() && pruning == Pruning::Items {
+            let coarser = self.bundle(context, problem, max_bytes, linking, Pruning::Modules)?;
+            if coarser.text != bundle.text {
+                built = compile(&coarser)?;
+                bundle = coarser;
+            }
+            if built.executable.is_some() {
+                print_aside("whole modules are kept, since it does not compile with less\n");
+            }
+        }
+        let size = bundle.text.len();
         let modules = match bundle.modules.join(", ") {
             none if none.is_empty() => none,
             modules => format!(", with {modules}"),
@@ -121,32 +136,11 @@ impl Bundler {
                 "to fit in {max_bytes} bytes, the library code {loss}\n"
             ));
         }
-        if size > max_bytes {
+        if size > max_bytes && linking == Linking::Usual {
             report::warn(&format!(
                 "no layout brings the bundle down to {max_bytes} bytes"
             ));
         }
-        Ok(bundle)
-    }
-
-    /// The bundle's executable, if it compiles. The compiler's messages are shown.
-    pub fn compile(
-        &self,
-        context: &Context,
-        bundle: &Bundle,
-        sites_edition: Option<&str>,
-        linking: Linking,
-    ) -> Result<Option<PathBuf>> {
-        let compiler = Compiler {
-            services: &context.builder.services,
-            cwd: &context.cwd,
-            rustc: self.rustc.clone(),
-            edition: self.edition.clone().or(sites_edition.map(String::from)),
-            linking,
-        };
-        let spinner = Progress::spinner("building the bundle");
-        let built = compiler.build(bundle)?;
-        drop(spinner);
         print_aside(&escape(built.messages.as_bytes()));
         if built.executable.is_none() {
             report::error(&anyhow!(
@@ -154,7 +148,33 @@ impl Bundler {
                 built.edition
             ));
         }
-        Ok(built.executable)
+        Ok((bundle, built.executable))
+    }
+
+    fn bundle(
+        &self,
+        context: &Context,
+        problem: &Problem,
+        max_bytes: usize,
+        linking: Linking,
+        pruning: Pruning,
+    ) -> Result<Bundle> {
+        let (provided, max_bytes) = match linking {
+            Linking::Static => (Provided::All, usize::MAX),
+            Linking::Usual => (Provided::Named(self.provided.clone()), max_bytes),
+        };
+        let options = rust::Options {
+            provided,
+            pruning,
+            max_bytes,
+        };
+        let solution = context.solution_of(problem)?.source;
+        Bundle::of(
+            &context.builder.services,
+            &problem.name,
+            &solution,
+            &options,
+        )
     }
 
     /// `program` stands for the problem's own solution, so it gets every case, those for that binary

@@ -108,12 +108,13 @@ fn tested_file(
 ) -> Result<(File, Status)> {
     let bundler = &options.bundler;
     if rust::is_rust(solution) {
-        let bundle = bundler.bundle(context, problem, site.max_bytes(), Linking::Usual)?;
-        let status =
-            match bundler.compile(context, &bundle, Some(site.edition()), Linking::Usual)? {
-                Some(executable) => test(context, options, &bundled(&executable))?,
-                None => Status::Failed,
-            };
+        let (max_bytes, edition) = (site.max_bytes(), Some(site.edition()));
+        let (bundle, executable) =
+            bundler.build(context, problem, max_bytes, edition, Linking::Usual)?;
+        let status = match executable {
+            Some(executable) => test(context, options, &bundled(&executable))?,
+            None => Status::Failed,
+        };
         return Ok((File::of_bundle(bundle.text), status));
     }
     let file = File::of_source(&context.builder.languages, solution)?;

@@ -1,4 +1,5 @@
-//! Evaluates the `cfg` conditions that cargo decides: tests are off, and the features are known.
+//! Evaluates the `cfg` conditions that cargo decides: tests and debug assertions are off, and the
+//! features are known.
 //!
 //! Any other condition, such as `target_os` or `ONLINE_JUDGE`, is left to the site's compiler.
 
@@ -21,7 +22,7 @@ impl Conditions<'_> {
     /// The value of a condition, or `None` if only the site's compiler can know it.
     fn evaluate(&self, condition: &[TokenTree]) -> Option<bool> {
         match condition {
-            [TokenTree::Ident(name)] => ["test", "doc", "doctest"]
+            [TokenTree::Ident(name)] => ["test", "doc", "doctest", "debug_assertions"]
                 .iter()
                 .any(|off| name == off)
                 .then_some(false),

@@ -12,6 +12,10 @@ impl Edits {
         self.0.push((range, text.into()));
     }
 
+    pub fn insert(&mut self, offset: usize, text: String) {
+        self.replace(offset..offset, text);
+    }
+
     /// Removes `range`, and its lines too if there is no other code on them.
     pub fn remove(&mut self, text: &str, range: Range<usize>) {
         self.replace(own_lines(text, &range).unwrap_or(range), "");
@@ -36,7 +40,7 @@ impl Edits {
 
     fn outermost(&self) -> Vec<&(Range<usize>, String)> {
         let mut edits: Vec<_> = self.0.iter().collect();
-        edits.sort_by_key(|(range, _)| (range.start, Reverse(range.end)));
+        edits.sort_by_key(|(range, _)| (range.start, !range.is_empty(), Reverse(range.end)));
         edits.dedup_by(|(later, _), (earlier, _)| later.start < earlier.end);
         edits
     }

@@ -1,15 +1,17 @@
 //! Groups a module's items into pieces (see `tree`), and records the names that they define.
 
 use anyhow::Result;
+use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Ident, Item, Visibility};
 
 use super::crates::SOLUTION;
+use super::effects::{effect_of, impl_member, paths_in};
 use super::load::{Folders, is_private};
 use super::paths::{Mentions, Path, Role};
-use super::tree::{Binding, Content, Kind, ModuleId, PieceId, Tree};
+use super::tree::{Binding, Content, ItemKind, Kind, ModuleId, PieceId, Tree};
 
 impl Tree {
     pub fn add_items(&mut self, module: ModuleId, items: &[Item], folders: &Folders) -> Result<()> {
@@ -28,13 +30,12 @@ impl Tree {
                     ..
                 }) => {
                     let is_exported = has_attribute(attrs, "macro_export");
-                    self.add_macro(module, name, is_exported, Mentions::of(mac.tokens.clone()))
+                    self.add_macro(module, name, is_exported, mac.tokens.clone())
                 }
-                _ => self.add_to_body(module, item, items),
+                _ => Content::Piece(self.add_item(module, item)),
             };
             self.add_part(module, item.span().byte_range(), content);
         }
-        self.add_local_imports(self.modules[module].body);
         Ok(())
     }
 
@@ -136,7 +137,7 @@ impl Tree {
         module: ModuleId,
         name: &Ident,
         is_exported: bool,
-        mentions: Mentions,
+        rules: TokenStream,
     ) -> Content {
         let (unit, place, name) = (
             self.modules[module].unit,
@@ -144,7 +145,10 @@ impl Tree {
             name.unraw().to_string(),
         );
         let export = (is_exported && unit != SOLUTION).then(|| (name.clone(), place));
-        let piece = self.add_piece(module, Kind::Macro { export }, mentions);
+        let mut mentions = Mentions::of(rules.clone());
+        // Any word in a macro may end up after a dot.
+        mentions.members.clone_from(&mentions.words);
+        let piece = self.add_piece(module, Kind::Macro { export, rules }, mentions);
         if is_exported {
             self.bind(self.root_of(module), &name, piece, false);
         }
@@ -153,30 +157,82 @@ impl Tree {
         Content::Piece(piece)
     }
 
-    fn add_to_body(&mut self, module: ModuleId, item: &Item, siblings: &[Item]) -> Content {
-        let body = self.modules[module].body;
-        self.pieces[body].mentions.scan(item.to_token_stream());
+    fn add_item(&mut self, module: ModuleId, item: &Item) -> PieceId {
+        let (rest, members) = split_off_members(item);
+        let piece = self.add_code(module, Kind::Item(kind_of(item)), rest);
+        for (name, tokens) in members {
+            let range = tokens.span().byte_range();
+            let member = self.add_code(module, Kind::Member { owner: piece, name }, tokens);
+            self.add_part(module, range, Content::Piece(member));
+        }
+        match item {
+            Item::Macro(call) => self.calls.push((piece, call.mac.clone())),
+            _ => self.record(piece, item),
+        }
+        piece
+    }
+
+    fn add_code(&mut self, module: ModuleId, kind: Kind, tokens: TokenStream) -> PieceId {
+        let piece = self.add_piece(module, kind, Mentions::of(tokens));
+        self.modules[module].items.push(piece);
+        self.add_local_imports(piece);
+        piece
+    }
+
+    /// Records the names and the effect of an item that `piece` is, or expands to.
+    pub fn record(&mut self, piece: PieceId, item: &Item) {
+        let module = self.pieces[piece].module;
         for (name, visibility) in names(item) {
-            self.bind(module, name.unraw(), body, is_private(visibility));
+            self.bind(module, name.unraw(), piece, is_private(visibility));
         }
         if let Item::Trait(definition) = item {
             for member in definition.items.iter().filter_map(trait_member) {
-                let traits = self.traits_with.entry(member.unraw().to_string());
-                traits
-                    .or_default()
-                    .insert(definition.ident.unraw().to_string());
+                let traits = self.traits_with.entry(member).or_default();
+                traits.insert(definition.ident.unraw().to_string());
             }
         }
-        let effect = self.effect_of(module, item, siblings);
-        self.modules[module].effects.extend(effect);
-        Content::Piece(body)
+        let effect = effect_of(item);
+        self.effects.extend(effect.map(|effect| (piece, effect)));
     }
 }
 
-fn trait_member(member: &syn::TraitItem) -> Option<&Ident> {
+pub fn kind_of(item: &Item) -> ItemKind {
+    match item {
+        Item::Struct(_) | Item::Enum(_) | Item::Union(_) => ItemKind::Type,
+        Item::Trait(_) => ItemKind::Trait,
+        Item::Type(alias) => ItemKind::Alias(paths_in(&alias.ty, &alias.generics)),
+        Item::Impl(block) => ItemKind::Impl {
+            of_trait: (block.trait_.as_ref())
+                .and_then(|(_, path, _)| paths_in(path, &block.generics).into_iter().next()),
+        },
+        _ => ItemKind::Other,
+    }
+}
+
+/// The item without its methods and constants, and each of those with its name.
+fn split_off_members(item: &Item) -> (TokenStream, Vec<(String, TokenStream)>) {
+    fn take<T: ToTokens>(
+        all: &mut Vec<T>,
+        name_of: fn(&T) -> Option<String>,
+    ) -> Vec<(String, TokenStream)> {
+        let named = all.extract_if(.., |member| name_of(member).is_some());
+        named
+            .filter_map(|member| Some((name_of(&member)?, member.to_token_stream())))
+            .collect()
+    }
+    let mut rest = item.clone();
+    let members = match &mut rest {
+        Item::Trait(definition) => take(&mut definition.items, trait_member),
+        Item::Impl(block) => take(&mut block.items, impl_member),
+        _ => Vec::new(),
+    };
+    (rest.to_token_stream(), members)
+}
+
+fn trait_member(member: &syn::TraitItem) -> Option<String> {
     match member {
-        syn::TraitItem::Fn(function) => Some(&function.sig.ident),
-        syn::TraitItem::Const(constant) => Some(&constant.ident),
+        syn::TraitItem::Fn(function) => Some(function.sig.ident.unraw().to_string()),
+        syn::TraitItem::Const(constant) => Some(constant.ident.unraw().to_string()),
         _ => None,
     }
 }

@@ -50,6 +50,7 @@ impl Tree {
             ..Self::default()
         };
         tree.load_crate(SOLUTION)?;
+        tree.study_calls();
         Ok(tree)
     }
 
@@ -129,11 +130,12 @@ impl Tree {
             range,
             declaration,
             body,
+            items: Vec::new(),
+            unexpanded: Vec::new(),
             parts: Vec::new(),
             names: BTreeMap::new(),
             globs: Vec::new(),
             possible_names: Default::default(),
-            effects: Vec::new(),
         });
         id
     }
@@ -168,6 +170,15 @@ impl Tree {
             module
         } else {
             let owns_folder = given.is_some();
+            // A module for the user's own machine, such as `#[cfg(local)] mod debug;`.
+            let is_conditional = item.attrs.iter().any(|mark| mark.path().is_ident("cfg"));
+            let is_absent = match &given {
+                Some(path) => !path.exists(),
+                None => !module_files(&folder).iter().any(|path| path.exists()),
+            };
+            if is_conditional && is_absent {
+                return Ok(Content::Omitted);
+            }
             let path = given
                 .map_or_else(|| module_file(&folder), Ok)
                 .with_context(place)?;
@@ -225,8 +236,12 @@ fn path_attribute(attribute: &Attribute) -> Result<Option<String>> {
     }
 }
 
+fn module_files(folder: &Path) -> [PathBuf; 2] {
+    [folder.with_extension("rs"), folder.join("mod.rs")]
+}
+
 fn module_file(folder: &Path) -> Result<PathBuf> {
-    let [beside, within] = [folder.with_extension("rs"), folder.join("mod.rs")];
+    let [beside, within] = module_files(folder);
     match (beside.is_file(), within.is_file()) {
         (true, false) => Ok(beside),
         (false, true) => Ok(within),

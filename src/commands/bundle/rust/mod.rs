@@ -1,15 +1,17 @@
 //! A Rust solution and the library code that it uses, as one source file.
 //!
 //! `crates` asks cargo what there is. `load` reads the files, through `source`, and `items` cuts
-//! them into a `tree` of pieces. `reach` finds the pieces that are needed, `render` edits their text
-//! into one crate, and `layout` makes that fit. Names are followed without knowing types, so the
+//! them into a `tree` of pieces. `reach` finds the pieces that are needed, helped by `unnamed`.
+//! `render` edits their text into one crate, and `layout` makes that fit. Names are followed without knowing types, so the
 //! `compiler` and the problem's cases have the last word.
 
+mod calls;
 mod cfg;
 mod compiler;
 mod crates;
 mod edits;
 mod effects;
+mod expand;
 mod items;
 mod layout;
 mod load;
@@ -21,6 +23,7 @@ mod resolve;
 mod source;
 mod tokens;
 mod tree;
+mod unnamed;
 
 use anyhow::{Result, bail};
 
@@ -51,10 +54,17 @@ impl Provided {
     }
 }
 
+/// What is left out of a bundle if it seems unused.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pruning {
+    Items,
+    Modules,
+    Nothing,
+}
+
 pub struct Options {
     pub provided: Provided,
-    /// Keep the modules that seem unused, too.
-    pub all_modules: bool,
+    pub pruning: Pruning,
     /// The size to get down to, by giving up layout and comments.
     pub max_bytes: usize,
 }
@@ -103,7 +113,7 @@ impl Bundle {
         };
         let tree = Tree::load(crates)?;
         let resolver = Resolver::new(&tree);
-        let kept = reach::reach(&resolver, options.all_modules)?;
+        let kept = reach::reach(&resolver, options.pruning)?;
         let rendered = render::render(&resolver, &kept);
         let (layout, text) = fit(name, &rendered, options.max_bytes)?;
         Ok(Self {

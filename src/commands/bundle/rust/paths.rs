@@ -46,6 +46,13 @@ pub struct Path {
 }
 
 impl Path {
+    pub fn of_name(name: &str) -> Self {
+        Self {
+            segments: vec![name.to_owned()],
+            ..Self::default()
+        }
+    }
+
     pub fn first(&self) -> &str {
         unraw(&self.segments[0])
     }
@@ -88,10 +95,10 @@ pub struct Mentions {
     pub paths: Vec<Path>,
     /// Every identifier, methods and fields included.
     pub words: BTreeSet<String>,
+    /// The words that may name a method or an associated item.
+    pub members: BTreeSet<String>,
     /// The words that follow `struct`, `fn` and the like.
     pub defined: Vec<String>,
-    /// The byte range of each `impl`, up to its body.
-    pub impl_headers: Vec<Range<usize>>,
     /// The offset of a `mod name;`, if there is one.
     pub file_module: Option<usize>,
 }
@@ -115,15 +122,22 @@ impl Mentions {
             }
             rest = match token {
                 TokenTree::Group(group) => {
+                    if let [.., keyword, _, _] = before
+                        && is_ident(keyword, "macro_rules")
+                    {
+                        self.members.extend(Self::of(group.stream()).words);
+                    }
                     let is_text = matches!(before, [.., name, _] if is_ident(name, "stringify"));
                     let known = self.paths.len();
                     if !is_text {
                         self.scan(group.stream());
                     }
                     if matches!(before, [.., TokenTree::Ident(_), bang] if is_punct(bang, '!')) {
-                        self.paths[known..]
-                            .iter_mut()
-                            .for_each(|path| path.is_macro_argument = true);
+                        for path in &mut self.paths[known..] {
+                            path.is_macro_argument = true;
+                            // The macro may put it after a dot.
+                            self.members.insert(path.first().to_owned());
+                        }
                         group
                             .stream()
                             .into_iter()
@@ -160,9 +174,8 @@ impl Mentions {
         let names = fields.flat_map(|(field, _)| field.split(is_between));
         let is_name = |name: &&str| syn::parse_str::<Ident>(name).is_ok();
         self.paths.extend(names.filter(is_name).map(|name| Path {
-            segments: vec![name.to_owned()],
             head: literal.span().byte_range(),
-            ..Path::default()
+            ..Path::of_name(name)
         }));
     }
 
@@ -176,17 +189,6 @@ impl Mentions {
                 if DEFINING_KEYWORDS.iter().any(|definer| word == definer) =>
             {
                 self.defined.push(name.unraw().to_string());
-            }
-            _ if word == "impl" => {
-                let is_end = |token: &&TokenTree| match token {
-                    TokenTree::Group(group) => group.delimiter() == proc_macro2::Delimiter::Brace,
-                    _ => is_ident(token, "where"),
-                };
-                let end = after
-                    .iter()
-                    .find(is_end)
-                    .map(|end| end.span().byte_range().start);
-                self.impl_headers.extend(end.map(|end| start..end));
             }
             _ => {}
         }
@@ -216,6 +218,16 @@ impl Mentions {
         } else if matches!(rest, [bang, TokenTree::Group(_), ..] if is_punct(bang, '!')) {
             path.role = Role::MacroCall;
         }
+        // A field has neither arguments nor generics.
+        let is_field = before.last().is_some_and(|last| is_punct(last, '.'))
+            && path.role == Role::Plain
+            && rest
+                .first()
+                .is_none_or(|next| !matches!(next, TokenTree::Group(_)) && !is_punct(next, '$'));
+        let may_be_member = (is_member && !is_field) || path.has_leading_colons;
+        let members = path.segments.iter().skip(usize::from(!may_be_member));
+        self.members
+            .extend(members.map(|name| unraw(name).to_owned()));
         if !is_member {
             self.paths.push(path);
         }

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail};
 
+use super::Pruning;
 use super::crates::{CrateId, SOLUTION, Treatment};
-use super::paths::{Path, Role};
+use super::paths::Path;
 use super::resolve::{Resolver, Target};
 use super::source::BUILD_TIME_MACROS;
-use super::tree::{Content, Effect, Kind, ModuleId, PieceId, Tree};
+use super::tree::{Content, Kind, ModuleId, PieceId, Tree};
+use super::unnamed::{self, Condition};
 
 #[derive(Default)]
 pub struct Kept {
@@ -17,31 +19,34 @@ pub struct Kept {
     pub provided: BTreeSet<CrateId>,
 }
 
-/// With `everything`, no piece of a crate that was read is dropped.
-pub fn reach(resolver: &Resolver, everything: bool) -> Result<Kept> {
+pub fn reach(resolver: &Resolver, pruning: Pruning) -> Result<Kept> {
     let tree = resolver.tree;
     let mut walk = Walk {
         tree,
         resolver,
+        pruning,
+        outside_traits: unnamed::outside_traits(resolver),
         kept: Kept::default(),
-        words: BTreeSet::new(),
+        members: BTreeSet::new(),
         visited: BTreeSet::new(),
         pending: Vec::new(),
     };
     let main = tree.units[SOLUTION]
         .root
         .map(|root| tree.modules[root].body);
-    let mut wanted: Vec<PieceId> = match everything {
-        true => (0..tree.pieces.len()).collect(),
-        false => main.into_iter().collect(),
+    let mut wanted: Vec<PieceId> = match pruning {
+        Pruning::Nothing => (0..tree.pieces.len()).collect(),
+        _ => main.into_iter().collect(),
     };
+    let mut unmet = unnamed::conditions(resolver);
     while !wanted.is_empty() {
         wanted.iter().for_each(|&piece| walk.keep(piece));
         while let Some((piece, scope)) = walk.pending.pop() {
             walk.visit(piece, scope)?;
         }
-        let unnamed = (0..tree.modules.len()).filter(|&module| walk.has_needed_effect(module));
-        wanted = unnamed.map(|module| tree.modules[module].body).collect();
+        let is_met = |condition: &mut Condition| condition.is_met(&walk.kept.pieces, &walk.members);
+        let met = unmet.extract_if(.., is_met);
+        wanted = met.map(|condition| condition.piece).collect();
     }
     Ok(walk.kept)
 }
@@ -49,9 +54,11 @@ pub fn reach(resolver: &Resolver, everything: bool) -> Result<Kept> {
 struct Walk<'a> {
     tree: &'a Tree,
     resolver: &'a Resolver<'a>,
+    pruning: Pruning,
+    outside_traits: BTreeSet<&'a str>,
     kept: Kept,
-    /// Every identifier in the kept code.
-    words: BTreeSet<&'a String>,
+    /// The names of the methods and associated items that the kept code may use or implement.
+    members: BTreeSet<&'a String>,
     /// Each piece with the module in which its names were looked up. A macro is visited once for
     /// its own module and once for each module that calls it.
     visited: BTreeSet<(PieceId, ModuleId)>,
@@ -80,17 +87,11 @@ impl Walk<'_> {
         let is_provided =
             |library: &&CrateId| tree.units[**library].about.treatment == Treatment::Provided;
         self.kept.provided.extend(macro_sources.filter(is_provided));
-        if let Kind::Body = piece.kind {
-            for part in &module.parts {
-                if let Content::Use {
-                    imports,
-                    is_private: true,
-                    ..
-                } = &part.content
-                {
-                    imports.iter().for_each(|&import| self.keep(import));
-                }
-            }
+        match piece.kind {
+            Kind::Body => self.visit_body(piece.module),
+            Kind::Item(_) => self.keep(module.body),
+            Kind::Member { owner, .. } => self.keep(owner),
+            _ => {}
         }
         if let Some(offset) = piece.mentions.file_module {
             bail!(
@@ -123,23 +124,62 @@ impl Walk<'_> {
             }
         }
         // A trait has to be in scope where its methods are called, though it is not named there.
-        let traits = piece
-            .mentions
-            .words
-            .iter()
-            .filter_map(|word| tree.traits_with.get(word));
+        let members = piece.mentions.members.iter();
+        let traits = members.filter_map(|word| tree.traits_with.get(word));
         for name in traits.flatten() {
-            self.keep_named(
-                scope,
-                scope,
-                &Path {
-                    segments: vec![name.clone()],
-                    ..Path::default()
-                },
-            );
+            self.keep_named(scope, scope, &Path::of_name(name));
         }
-        self.words.extend(&piece.mentions.words);
+        self.members.extend(&piece.mentions.members);
+        // A trait and its `impl`s must agree on their members, also where one of them is kept whole.
+        let own_name = match &piece.kind {
+            Kind::Member { name, .. } if !self.is_whole(piece.module) => Some(name),
+            _ => None,
+        };
+        let defined = piece.mentions.defined.iter();
+        self.members
+            .extend(defined.filter(|&name| Some(name) != own_name));
         Ok(())
+    }
+
+    /// Whether the module's items are kept all together, or not at all.
+    fn is_whole(&self, module: ModuleId) -> bool {
+        self.pruning != Pruning::Items || self.tree.is_in_main_file(module)
+    }
+
+    /// Keeps what any item of the module may need without naming it.
+    fn visit_body(&mut self, id: ModuleId) {
+        let (tree, is_whole) = (self.tree, self.is_whole(id));
+        let module = &tree.modules[id];
+        let items = if is_whole {
+            &module.items
+        } else {
+            &module.unexpanded
+        };
+        items.iter().for_each(|&item| self.keep(item));
+        for part in &module.parts {
+            let Content::Use {
+                imports,
+                is_private: true,
+                is_extern_crate,
+                ..
+            } = &part.content
+            else {
+                continue;
+            };
+            for &import in imports {
+                // A trait is looked for under its own name.
+                let path = tree.import_path(import);
+                if is_whole || *is_extern_crate || path.imported_name() != path.last() {
+                    self.keep(import);
+                }
+            }
+        }
+        for name in self.outside_traits.clone() {
+            let found = self.resolver.resolve(id, &Path::of_name(name));
+            if unnamed::is_outside(tree, &found) {
+                found.route.iter().for_each(|&piece| self.keep(piece));
+            }
+        }
     }
 
     /// Keeps whatever `path` refers to in `lookup_module`. `scope` is where the code is expanded,
@@ -166,87 +206,5 @@ impl Walk<'_> {
             }
         }
         outside
-    }
-
-    fn has_needed_effect(&self, module: ModuleId) -> bool {
-        let within = &self.tree.modules[module];
-        let is_kept = |piece: &PieceId| self.kept.pieces.contains(piece);
-        if is_kept(&within.body)
-            || !is_kept(&self.tree.modules[self.tree.root_of(module)].declaration)
-        {
-            return false;
-        }
-        within.effects.iter().any(|effect| match effect {
-            Effect::Global => true,
-            Effect::Impl { header, members } => {
-                let is_called =
-                    |members: &Vec<String>| members.iter().any(|name| self.words.contains(name));
-                members.as_ref().is_none_or(is_called)
-                    && header
-                        .iter()
-                        .flat_map(|path| self.bodies(module, path))
-                        .all(|body| is_kept(&body))
-            }
-            Effect::MacroCall { call } => {
-                self.may_implement(module, module, call, &mut BTreeSet::new())
-            }
-        })
-    }
-
-    /// Whether any of `paths`, or an `impl` in a macro that they call, names something kept.
-    fn may_implement<'p>(
-        &self,
-        module: ModuleId,
-        macro_module: ModuleId,
-        paths: impl IntoIterator<Item = &'p Path>,
-        seen: &mut BTreeSet<PieceId>,
-    ) -> bool {
-        paths.into_iter().any(|path| {
-            let lookup_module = if path.is_dollar_crate {
-                macro_module
-            } else {
-                module
-            };
-            if path.role != Role::MacroCall {
-                return self
-                    .bodies(lookup_module, path)
-                    .any(|body| self.kept.pieces.contains(&body));
-            }
-            self.resolver
-                .resolve(lookup_module, path)
-                .targets
-                .into_iter()
-                .any(|target| {
-                    let Target::Piece(id) = target else {
-                        return false;
-                    };
-                    let called = &self.tree.pieces[id];
-                    let headers = &called.mentions.impl_headers;
-                    let matters = |path: &&Path| {
-                        path.role == Role::MacroCall
-                            || headers
-                                .iter()
-                                .any(|header| header.contains(&path.head.start))
-                    };
-                    let inner: Vec<&Path> = called.mentions.paths.iter().filter(matters).collect();
-                    matches!(called.kind, Kind::Macro { .. })
-                        && seen.insert(id)
-                        && self.may_implement(module, called.module, inner, seen)
-                })
-        })
-    }
-
-    /// The bodies that may define what `path` names.
-    fn bodies(&self, scope: ModuleId, path: &Path) -> impl Iterator<Item = PieceId> {
-        self.resolver
-            .resolve(scope, path)
-            .targets
-            .into_iter()
-            .filter_map(|target| match target {
-                Target::Piece(piece) if matches!(self.tree.pieces[piece].kind, Kind::Body) => {
-                    Some(piece)
-                }
-                _ => None,
-            })
     }
 }

@@ -12,6 +12,9 @@ use super::reach::Kept;
 use super::resolve::Resolver;
 use super::tree::{Binding, Content, Kind, ModuleId, Part, PieceId, Tree};
 
+/// The warnings that leaving code out can cause.
+const UNUSED: &str = "dead_code, unused_imports, unused_macros";
+
 pub struct Rendered {
     pub solution: String,
     pub libraries: Vec<Library>,
@@ -66,6 +69,15 @@ impl Renderer<'_> {
         self.kept.pieces.contains(&piece)
     }
 
+    /// Whether the module, or one within it, is kept with only some of its items.
+    fn has_lost_items(&self, outer: ModuleId) -> bool {
+        self.tree.modules.iter().enumerate().any(|(id, module)| {
+            self.is_kept(module.body)
+                && self.tree.ancestors(id).any(|around| around == outer)
+                && !module.items.iter().all(|&item| self.is_kept(item))
+        })
+    }
+
     fn library(&mut self, id: CrateId) -> Option<Library> {
         let (tree, unit) = (self.tree, &self.tree.units[id]);
         let root = unit
@@ -82,6 +94,7 @@ impl Renderer<'_> {
         {
             if let Kind::Macro {
                 export: Some((exported, _)),
+                ..
             } = &tree.pieces[piece].kind
             {
                 exports.insert(format!(
@@ -94,7 +107,7 @@ impl Renderer<'_> {
         // Cargo, too, shows no warning about someone else's crate.
         let allowed = match unit.about.credit {
             Some(_) => "warnings",
-            None => "dead_code, unused_imports, unused_macros",
+            None => UNUSED,
         };
         Some(Library {
             credit: unit.about.credit.clone(),
@@ -117,6 +130,12 @@ impl Renderer<'_> {
                     module: child,
                     semicolon,
                 } if self.is_kept(tree.modules[*child].declaration) => {
+                    if tree.is_solution_root(id) && self.has_lost_items(*child) {
+                        // At the start of its line, so that it precedes the removal of a `#[path]`.
+                        let before = text[..part.range.start].trim_end_matches([' ', '\t']);
+                        let start = before.len();
+                        edits.insert(start, format!("#[allow({UNUSED})]\n"));
+                    }
                     let child_name = &tree.modules[*child].name;
                     let contents = self.module(*child, &format!("{name}::{child_name}"));
                     match semicolon {
@@ -139,6 +158,7 @@ impl Renderer<'_> {
             self.edit_paths(piece, &mut edits);
             if let Kind::Macro {
                 export: Some((exported, place)),
+                ..
             } = &tree.pieces[piece].kind
             {
                 edits.replace(
@@ -262,7 +282,13 @@ impl Renderer<'_> {
         let in_library = tree.modules[scope].unit != SOLUTION;
         let own_root = format!("crate::{}", tree.unit_of(scope).module_name);
         // An exported macro's paths resolve where it is called, unless they start with `$crate`.
-        let resolves_at_call_site = matches!(kind, Kind::Macro { export: Some(_) });
+        let resolves_at_call_site = matches!(
+            kind,
+            Kind::Macro {
+                export: Some(_),
+                ..
+            }
+        );
         if resolves_at_call_site
             && path.may_start_at_module()
             && *first == tree.unit_of(scope).about.name
@@ -317,14 +343,14 @@ impl Renderer<'_> {
         let (tree, scope) = (self.tree, self.tree.pieces[piece].module);
         let macros = self.resolver.bare_macros(scope, path);
         let is_exported =
-            |found: &PieceId| !matches!(tree.pieces[*found].kind, Kind::Macro { export: None });
+            |found: &PieceId| !matches!(tree.pieces[*found].kind, Kind::Macro { export: None, .. });
         let found = macros.first().filter(|_| macros.iter().all(is_exported))?;
         let mut bindings = tree.modules[scope]
             .names
             .get(path.first())
             .into_iter()
             .flatten();
-        let is_imported = matches!(tree.pieces[piece].kind, Kind::Body)
+        let is_imported = matches!(tree.pieces[piece].kind, Kind::Item(_) | Kind::Member { .. })
             && bindings.any(|binding| matches!(tree.pieces[binding.piece].kind, Kind::Import));
         (!is_imported).then(|| tree.modules[tree.pieces[*found].module].unit)
     }

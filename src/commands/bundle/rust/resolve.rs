@@ -10,7 +10,7 @@ use super::tree::{Binding, Kind, ModuleId, PieceId, Tree};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     Module(ModuleId),
-    /// Something in a module's body, or a macro.
+    /// An item, something in one, or a macro.
     Piece(PieceId),
     /// Something in a crate that is not inlined.
     Outside(CrateId),

@@ -1,11 +1,13 @@
 //! The modules of a solution and its libraries, divided into pieces.
 //!
 //! A piece is the smallest thing that a bundle keeps or drops: a module's declaration, one imported
-//! name, one macro, or the module's body, which is all its other items together.
+//! name, one macro, one other item, or one method or constant of a trait or an `impl`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
+
+use proc_macro2::TokenStream;
 
 use super::crates::{Crate, CrateId, SOLUTION};
 use super::paths::{Mentions, Path};
@@ -21,6 +23,10 @@ pub struct Tree {
     pub pieces: Vec<Piece>,
     /// For each name of a method or associated item, the traits that have one.
     pub traits_with: BTreeMap<String, BTreeSet<String>>,
+    /// What can make an item necessary even if nothing names it.
+    pub effects: Vec<(PieceId, Effect)>,
+    /// The macro calls in place of items, until every macro has been read.
+    pub calls: Vec<(PieceId, syn::Macro)>,
 }
 
 /// A crate, with what was learned by reading its sources.
@@ -47,15 +53,17 @@ pub struct Module {
     pub range: Range<usize>,
     /// The `mod` around the contents, which is kept with any piece inside.
     pub declaration: PieceId,
-    /// All its items except modules, imports and macros.
+    /// It has no text, is kept with any of `items`, and keeps what they all may need.
     pub body: PieceId,
+    /// All its items except modules, imports and macros, and their members.
+    pub items: Vec<PieceId>,
+    /// The macro calls among `items` whose results are not known.
+    pub unexpanded: Vec<PieceId>,
     pub parts: Vec<Part>,
     pub names: BTreeMap<String, Vec<Binding>>,
     pub globs: Vec<Binding>,
-    /// Names that a macro called here may define.
+    /// Names that those calls may define.
     pub possible_names: BTreeSet<String>,
-    /// The items that can make the body necessary even if nothing names it.
-    pub effects: Vec<Effect>,
 }
 
 #[derive(Clone, Copy)]
@@ -71,8 +79,8 @@ pub enum Effect {
         /// The members' names, for an `impl` without a trait in which no macro hides any.
         members: Option<Vec<String>>,
     },
-    /// A macro in place of an item, which may expand to an `impl`.
-    MacroCall { call: Vec<Path> },
+    /// Code that may hide an `impl` for any of these paths.
+    Hidden(Vec<Path>),
     /// Such as `#[global_allocator]`.
     Global,
 }
@@ -86,12 +94,32 @@ pub struct Piece {
 pub enum Kind {
     Declaration,
     Body,
+    /// For a trait or an `impl`, this is all but its members.
+    Item(ItemKind),
+    /// A method or constant of the trait or `impl` that is its `owner`.
+    Member {
+        owner: PieceId,
+        name: String,
+    },
     /// One imported name or glob. The piece mentions exactly one path.
     Import,
     Macro {
         /// The name and its byte range, if the macro is exported from a library.
         export: Option<(String, Range<usize>)>,
+        rules: TokenStream,
     },
+}
+
+pub enum ItemKind {
+    /// A struct, enum or union, or a macro call that defines such or a trait.
+    Type,
+    Trait,
+    /// With the paths in the type that it stands for.
+    Alias(Vec<Path>),
+    Impl {
+        of_trait: Option<Path>,
+    },
+    Other,
 }
 
 /// An item or attribute and its position in the text.
@@ -153,6 +181,13 @@ impl Tree {
 
     pub fn is_solution_root(&self, module: ModuleId) -> bool {
         self.units[SOLUTION].root == Some(module)
+    }
+
+    /// Whether the module is written in the file that has `main`.
+    pub fn is_in_main_file(&self, module: ModuleId) -> bool {
+        let root = self.root_of(module);
+        self.is_solution_root(root)
+            && Rc::ptr_eq(&self.modules[module].file, &self.modules[root].file)
     }
 
     /// The module itself, then those around it.
