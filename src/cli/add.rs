@@ -4,16 +4,18 @@ use anyhow::Result;
 use clap::Args;
 
 use crate::commands::scaffold::add::NewCase;
-use crate::commands::{Context, Status};
+use crate::commands::{Context, Status, select};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  judge add two-sum                     paste the input, then the answer
+  judge add A.cpp                       paste the input, then the answer
   judge add two-sum edge/zero --input in.txt --answer out.txt
   python3 big.py | judge add two-sum big")]
 pub struct Add {
-    problem: String,
+    /// A source file or a problem [default: that of this folder]
+    #[arg(value_name = "TARGET")]
+    problem: Option<String>,
     /// NAME or GROUP/NAME [default: custom/1, custom/2, …]
     case: Option<String>,
     /// The input, or - for standard input [default: -]
@@ -27,7 +29,7 @@ pub struct Add {
 impl Add {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
         let case = NewCase {
-            problem: self.problem,
+            problem: select::named_or_default(context, self.problem.as_deref())?,
             case: self.case,
             input: self.input,
             answer: self.answer,

@@ -9,7 +9,7 @@ use clap::Args;
 use crate::commands::select::Request;
 use crate::formats::checker::CheckerName;
 use crate::formats::program_at;
-use crate::model::{FileName, MIB, Overrides, Program, Size, Source, Time};
+use crate::model::{FileName, MIB, Overrides, Program, Setup, Size, Source, Time};
 use crate::os::system::quote_word;
 use crate::{judging, report};
 
@@ -47,6 +47,33 @@ impl SolutionFlags {
     /// These flags as they would be typed, each after a space.
     pub fn as_typed(&self) -> String {
         typed("-s", self.solution.as_ref()) + &typed("-c", self.command.as_ref())
+    }
+}
+
+// How the solution is built and run.
+#[derive(Args)]
+pub struct SetupFlags {
+    /// release, debug (with sanitizers and -DLOCAL) or one of judge.toml [default: release]
+    #[arg(long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Build and run as this site does: codeforces, atcoder, kattis, domjudge, … [default: the
+    /// problem's]
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
+}
+
+impl SetupFlags {
+    pub fn setup(&self) -> Setup {
+        Setup {
+            profile: self.profile.clone(),
+            site: self.site.clone(),
+            ..Setup::default()
+        }
+    }
+
+    /// These flags as they would be typed, each after a space.
+    pub fn as_typed(&self) -> String {
+        typed("--profile", self.profile.as_ref()) + &typed("--site", self.site.as_ref())
     }
 }
 
@@ -141,14 +168,16 @@ impl RuleFlags {
 // Which solution is judged on which cases, and how.
 #[derive(Args)]
 pub struct Selection {
-    /// Problems, groups or cases, such as flowfree/sample [default: all]
-    #[arg(value_name = "PROBLEM[/CASE]")]
+    /// Source files, problems, contests or their cases: A.cpp, flowfree/sample [default: all]
+    #[arg(value_name = "TARGET[/CASE]")]
     filters: Vec<String>,
     #[command(flatten)]
     solution: SolutionFlags,
     /// A folder or zip archive of cases, or an ICPC problem package
     #[arg(short = 'd', long, value_name = "CASES")]
     directory: Option<PathBuf>,
+    #[command(flatten)]
+    setup: SetupFlags,
     #[command(flatten)]
     pub jobs: Jobs,
     #[command(flatten)]
@@ -162,13 +191,17 @@ impl Selection {
             solution: self.solution.program()?,
             cases: self.directory.clone(),
             overrides: self.rules.overrides()?,
+            setup: self.setup.setup(),
             jobs: self.jobs.get(),
         })
     }
 
     /// The flags that affect a verdict, each after a space.
     pub fn as_typed(&self) -> String {
-        self.solution.as_typed() + &typed("-d", self.directory.as_ref()) + &self.rules.as_typed()
+        self.solution.as_typed()
+            + &typed("-d", self.directory.as_ref())
+            + &self.setup.as_typed()
+            + &self.rules.as_typed()
     }
 }
 

@@ -5,17 +5,20 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueHint};
 
-use super::options::{Jobs, RuleFlags, SolutionFlags, typed};
-use crate::commands::select::{Request, USUAL_CASES};
+use super::options::{Jobs, RuleFlags, SetupFlags, SolutionFlags, typed};
+use crate::commands::select::{self, Request, USUAL_CASES};
 use crate::commands::stress::{self, Helpers, Schedule};
 use crate::commands::{Context, Status};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  judge stress A.cpp        with gen.* and brute.*, or A_gen.* and A_brute.*
   judge stress two-sum --generator gen.py --reference brute.rs
   judge stress -s a.cpp --generator gen.py --reference slow.py --validator valid.py -d test")]
 pub struct Command {
+    /// A source file or a problem [default: that of this folder]
+    #[arg(value_name = "TARGET")]
     problem: Option<String>,
     #[command(flatten)]
     solution: SolutionFlags,
@@ -41,6 +44,8 @@ pub struct Command {
     #[arg(short = 'd', long, value_name = "CASES")]
     directory: Option<PathBuf>,
     #[command(flatten)]
+    setup: SetupFlags,
+    #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
     rules: RuleFlags,
@@ -53,15 +58,20 @@ impl Command {
             solution: self.solution.program()?,
             cases: self.directory.clone(),
             overrides: self.rules.overrides()?,
+            setup: self.setup.setup(),
             jobs: self.jobs.get(),
         };
+        let problem = match (&request.solution, self.problem) {
+            (Some(_), None) => None,
+            (_, named) => Some(select::named_or_default(context, named.as_deref())?),
+        };
         // Without a problem or a folder, `judge test` would take the case's name for a problem's.
-        let usual = self.problem.is_none().then(|| PathBuf::from(USUAL_CASES));
+        let usual = problem.is_none().then(|| PathBuf::from(USUAL_CASES));
         let directory = typed("-d", self.directory.or(usual));
         // Small enough for a generator that reads it into an `int`.
         let random_seed = || RandomState::new().hash_one(()) % 1_000_000_000;
         let options = stress::Options {
-            problem: self.problem,
+            problem,
             helpers: Helpers {
                 generator: self.generator,
                 reference: self.reference,
@@ -72,7 +82,10 @@ impl Command {
                 runs: self.runs,
                 max_size: self.max_size,
             },
-            flags: self.solution.as_typed() + &directory + &self.rules.as_typed(),
+            flags: self.solution.as_typed()
+                + &directory
+                + &self.setup.as_typed()
+                + &self.rules.as_typed(),
         };
         stress::run(context, &request, &options)
     }

@@ -8,6 +8,8 @@ use crate::report::{self, Format};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  judge test A.cpp                      on the cases that lie beside it
+  judge test A.cpp --profile debug      with sanitizers
   judge test                            every problem of this workspace
   judge test flowfree/sample            one group of one problem
   judge test flowfree --watch           again after each save
@@ -20,7 +22,7 @@ pub struct Test {
     /// Keep running, and retest whatever a saved file affects
     #[arg(long)]
     watch: bool,
-    /// List every case, and show every failure in full
+    /// Show everything: commands, every case, and all of each input and debug output
     #[arg(short, long)]
     verbose: bool,
     /// The report's format
@@ -41,7 +43,10 @@ impl Test {
         let run = if self.watch { watch::run } else { test::run };
         let request = self.selection.request();
         request
-            .and_then(|request| run(context, &request, &options))
+            .and_then(|mut request| {
+                request.overrides.allows_overtime = true;
+                run(context, &request, &options)
+            })
             .inspect_err(|error| report::not_started(self.format, error))
     }
 }

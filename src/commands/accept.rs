@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::context::Context;
 use super::select::Request;
@@ -10,7 +10,7 @@ use super::{Status, test};
 use crate::check::snapshot::SnapshotFile;
 use crate::model::text::{count, escape_line};
 use crate::model::{Recording, Shown, Task};
-use crate::os::files;
+use crate::os::{files, is_temporary};
 use crate::report::failure::{self, Hints};
 use crate::report::print;
 
@@ -23,6 +23,16 @@ pub fn run(context: &Context, request: &Request, flags: String) -> Result<Status
             "snapshots are not recorded into an archive, nor of another solution among a problem's own cases"
         );
         suite.tasks.retain(Task::is_snapshot);
+        if let Some(task) = suite
+            .tasks
+            .iter()
+            .find(|task| is_temporary(&task.case.input))
+        {
+            let name = suite.name_of(&task.case);
+            bail!(
+                "{name} is stored by another tool, and cannot have a snapshot; give it an answer there"
+            );
+        }
         suite.recording = Recording::Always;
     }
     let judge = context.judge(request.jobs);

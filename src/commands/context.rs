@@ -54,7 +54,7 @@ impl Context {
     /// For a command that cannot do without one.
     pub fn workspace(&self) -> Result<&Workspace> {
         self.workspace.as_ref().context(
-            "no workspace here or above: make one with `judge init`, or judge one file with `judge test -s SOLUTION -d CASES`",
+            "no workspace here or above: make one with `judge init`, or name a source file, as in `judge test A.cpp`",
         )
     }
 

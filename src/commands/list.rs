@@ -9,20 +9,31 @@ use crate::report;
 
 pub fn run(context: &Context) -> Result<Status> {
     let workspace = context.workspace()?;
-    let heading = ["problem", "time", "memory", "checker", "cases", "url"];
+    let heading = [
+        "problem", "label", "time", "memory", "checker", "cases", "url",
+    ];
     let mut rows = vec![heading.map(String::from)];
     for name in workspace.names()? {
         let problem = workspace.problem(&name)?;
         problem.warnings.iter().for_each(|text| report::warn(text));
         let limits = problem.limits();
+        let label = Vec::from_iter(problem.contest.into_iter().chain(problem.label));
         rows.push([
             name,
+            label.join("/"),
             Time(limits.time).to_string(),
             Size(limits.memory).to_string(),
             problem.checker_name,
             problem.tasks.len().to_string(),
             problem.url.unwrap_or_default(),
         ]);
+    }
+    if rows[1..].iter().all(|row| row[1].is_empty()) {
+        let without_label = |[name, _, a, b, c, d, e]: [String; 7]| [name, a, b, c, d, e];
+        report::print(&report::table(&Vec::from_iter(
+            rows.into_iter().map(without_label),
+        )));
+        return Ok(Status::Passed);
     }
     report::print(&report::table(&rows));
     Ok(Status::Passed)

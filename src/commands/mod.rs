@@ -3,6 +3,8 @@
 #[cfg(feature = "cli")]
 pub mod accept;
 #[cfg(feature = "cli")]
+mod builds;
+#[cfg(feature = "cli")]
 pub mod bundle;
 #[cfg(feature = "cli")]
 pub mod cache;

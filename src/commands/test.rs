@@ -4,11 +4,12 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
-use super::Status;
 use super::context::Context;
 use super::select::{Request, Selection};
+use super::{Status, builds};
 use crate::judging::Judge;
 use crate::model::Suite;
+use crate::report::failure::Detail;
 use crate::report::{self, Format, Progress, Reporter};
 
 pub struct Options {
@@ -39,14 +40,41 @@ pub fn build(judge: Judge, suites: &[Suite]) -> Result<()> {
 
 pub fn judge_and_report(judge: Judge, suites: &[Suite], options: &Options) -> Result<Status> {
     build(judge, suites)?;
-    let flags = options.flags.clone();
-    let mut reporter = report::reporter(options.format, suites, flags, options.verbose);
+    let mut reporter = reporter(judge, suites, options)?;
     Ok(judge_built(
         judge,
         suites,
         &mut *reporter,
         options.fail_fast,
     ))
+}
+
+/// Shows what there is to say of the builds, and starts the report.
+pub fn reporter(judge: Judge, suites: &[Suite], options: &Options) -> Result<Box<dyn Reporter>> {
+    show_builds(judge, suites, options.verbose)?;
+    let flags = options.flags.clone();
+    Ok(report::reporter(
+        options.format,
+        suites,
+        flags,
+        options.verbose,
+    ))
+}
+
+fn show_builds(judge: Judge, suites: &[Suite], verbose: bool) -> Result<()> {
+    let mut solutions = Vec::new();
+    for suite in suites.iter().filter(|suite| suite.refusal.is_none()) {
+        let Some(task) = suite.tasks.first() else {
+            continue;
+        };
+        solutions.push(&suite.solution);
+        if verbose {
+            builds::show_commands(judge.builder, &suite.solution, task.rules.limits)?;
+        }
+    }
+    let detail = if verbose { Detail::Full } else { Detail::Brief };
+    builds::show_warnings(judge.builder, &solutions, detail);
+    Ok(())
 }
 
 pub fn judge_built(

@@ -12,6 +12,8 @@ use crate::os::files::{self, shown};
 /// The prefix of the cases that `judge stress` saves in a folder given with `-d`.
 pub const FOUND_BY_STRESS: &str = "stress-";
 
+pub const NO_CASE: &str = "is no case: those end in .in, .ans or .snap";
+
 #[derive(Default)]
 pub struct Found {
     /// In natural order.
@@ -31,10 +33,7 @@ impl Found {
         });
         let warning = |path: &PathBuf| match files::is_broken_link(path) {
             true => format!("{} is a broken link", shown(path)),
-            false => format!(
-                "{} is no case: those end in .in, .ans or .snap",
-                shown(path)
-            ),
+            false => format!("{} {NO_CASE}", shown(path)),
         };
         (self.cases, suspects.map(warning).collect())
     }
@@ -46,11 +45,29 @@ pub fn looks_like_a_case(name: &str) -> bool {
     [".in.", ".ans.", ".out."]
         .iter()
         .any(|part| name.contains(part))
+        || [".input", ".output"].iter().any(|end| name.ends_with(end))
+        || by_word(&name).is_some()
+}
+
+/// The case and the role of a file such as `in1.txt`, `ans_1` or `a_output0.txt`.
+pub(super) fn by_word(file: &str) -> Option<(String, Role)> {
+    let stem = file.strip_suffix(".txt").unwrap_or(file);
+    let before_number = stem.trim_end_matches(|mark: char| mark.is_ascii_digit());
+    let number = Some(&stem[before_number.len()..]).filter(|number| !number.is_empty())?;
+    let with_word = before_number.trim_end_matches(['_', '-']);
+    let prefix = with_word.trim_end_matches(char::is_alphabetic);
+    let role = match with_word[prefix.len()..].to_lowercase().as_str() {
+        "in" | "input" => Role::Input,
+        "ans" | "answer" | "expected" => Role::Answer,
+        "out" | "output" => Role::Output,
+        _ => return None,
+    };
+    Some((format!("{prefix}{number}"), role))
 }
 
 /// A file's role in its case. If there are two answers, the one listed first here is used.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
+pub(super) enum Role {
     Input,
     Answer,
     Output,

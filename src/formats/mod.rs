@@ -3,6 +3,7 @@
 //! To add a format, write its [`Format`] in a file of its own and list it in [`FORMATS`].
 
 pub mod archive;
+pub mod beside;
 pub mod cases;
 pub mod checker;
 mod icpc;
@@ -110,6 +111,7 @@ fn with_programs_of(mut own: Problem, mut other: Problem) -> Problem {
             ..other.time_limit
         },
         name: own.name,
+        is_source_file: own.is_source_file,
         folder: own.folder,
         title: own.title,
         url: own.url,

@@ -11,7 +11,7 @@ use toml::Spanned;
 use super::checker::CheckerName;
 use super::program_at;
 use crate::model::{
-    Checker, Deferred, FileName, Group, Limits, OwnSolution, Problem, Program, Rules, Size, Time,
+    Checker, Deferred, FileName, Group, OwnSolution, Problem, Program, Rules, Size, Time,
 };
 use crate::os::files::{self, shown};
 
@@ -61,6 +61,11 @@ struct SettingsFile<'a> {
 
 /// The problem whose settings are in `folder`, without its cases. The file need not exist.
 pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
+    read_over(Rules::default(), name, folder, cases_folder)
+}
+
+/// As [`read`], with the rules of `base` where the file states none.
+pub fn read_over(base: Rules, name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
     let path = folder.join(SETTINGS_FILE);
     let text = match path.exists() {
         true => files::read_text(&path)?,
@@ -69,7 +74,8 @@ pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
     let settings: Settings = super::toml::parse(&path, &text)?;
     let file = SettingsFile { folder, path, text };
 
-    let mut problem = Problem::new(name.to_owned(), folder.to_owned(), file.rules(&settings)?);
+    let rules = file.rules(&settings, base)?;
+    let mut problem = Problem::new(name.to_owned(), folder.to_owned(), rules);
     problem.cases_folder = cases_folder.to_owned();
     file.add_groups(&settings, &mut problem)?;
     if let Some(solution) = &settings.solution {
@@ -95,6 +101,7 @@ pub fn read(name: &str, folder: &Path, cases_folder: &Path) -> Result<Problem> {
 }
 
 /// What a problem is called at its site.
+#[derive(Default)]
 pub struct Identity {
     pub title: Option<String>,
     pub url: Option<String>,
@@ -118,19 +125,19 @@ impl SettingsFile<'_> {
         format!("{}:{line}", shown(&self.path))
     }
 
-    fn rules(&self, settings: &Settings) -> Result<Rules> {
+    fn rules(&self, settings: &Settings, base: Rules) -> Result<Rules> {
         let interactor = settings.interactor.as_ref().map(|name| {
             let interactor = name.get_ref().external(self.folder);
             interactor.with_context(|| self.place(name))
         });
         let (time, memory) = (settings.time_limit, settings.memory_limit);
         Ok(Rules {
-            limits: Limits::default().with(time, memory, settings.output_limit),
-            checker: self.checker(&settings.checker)?,
+            limits: base.limits.with(time, memory, settings.output_limit),
+            checker: self.checker(&settings.checker)?.or(base.checker),
             interactor: interactor.transpose()?,
-            input_file: settings.input_file.clone(),
-            output_file: settings.output_file.clone(),
-            ..Rules::default()
+            input_file: settings.input_file.clone().or(base.input_file),
+            output_file: settings.output_file.clone().or(base.output_file),
+            ..base
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use serde::Deserialize;
 
 use super::problem_toml::{self, SETTINGS_FILE};
@@ -88,10 +88,7 @@ impl Workspace {
     /// A problem without its cases, for a command that needs none.
     pub fn settings(&self, name: &str) -> Result<Problem> {
         if !self.has(name)? {
-            match self.names()?.join(", ").as_str() {
-                "" => bail!("there is no problem `{name}`; make one with `judge new`"),
-                names => bail!("there is no problem `{name}`; there are {names}"),
-            }
+            return Err(self.unknown(name));
         }
         let cases = self.cases_folder().join(name);
         let (folder, manifest) = self.folder_and_manifest(name, &cases)?;
@@ -106,6 +103,14 @@ impl Workspace {
         }
         problem.stress_prefix = Some("stress/");
         Ok(problem)
+    }
+
+    /// The error for a name that is no problem's.
+    pub fn unknown(&self, name: &str) -> anyhow::Error {
+        match self.names().unwrap_or_default().join(", ").as_str() {
+            "" => anyhow!("there is no problem `{name}`; make one with `judge new`"),
+            names => anyhow!("there is no problem `{name}`; there are {names}"),
+        }
     }
 
     /// Where a problem's settings are, and the Cargo package that has its binary if it is in Rust.

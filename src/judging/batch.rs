@@ -18,7 +18,7 @@ const SHOWN_OUTPUT: u64 = 4 << 10;
 
 pub fn judge(attempt: &mut Attempt, launch: &Launch, output: &mut Scratch) -> Result<Outcome> {
     let task = attempt.task;
-    let mut run = SolutionRun::start(attempt, launch)?;
+    let mut run = SolutionRun::start(attempt.runner, attempt.task, launch)?;
     let lacks_output = run.lacks_output();
     let (finished, mut outcome);
     if let Checker::Builtin(comparison) =

@@ -19,7 +19,7 @@ pub fn judge(
     let case = &attempt.task.case;
     let file = SnapshotFile::beside(&case.input);
     let recording = file.recording(recording)?;
-    let mut run = SolutionRun::start(attempt, launch)?;
+    let mut run = SolutionRun::start(attempt.runner, attempt.task, launch)?;
     let mut stdout = Vec::new();
     run.by_ref()
         .take(LARGEST_OUTPUT + 1)

@@ -6,23 +6,22 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::attempt::Attempt;
-use crate::model::{Ending, Finished, Limit};
+use crate::model::{Ending, Finished, Limit, Task};
 use crate::os::files;
 use crate::os::line_ends::Printed;
-use crate::run::{BatchRun, Launch};
+use crate::run::{BatchRun, Launch, Runner};
 
 /// Reading gives the solution's output.
 pub enum SolutionRun {
-    Running(BatchRun),
+    Running(Box<BatchRun>),
     /// It has ended, and its output is in a file, if it wrote that.
     Ended(Finished, Option<Printed<File>>),
 }
 
 impl SolutionRun {
     /// With named files, `launch` needs a working directory.
-    pub fn start(attempt: &Attempt, launch: &Launch) -> Result<Self> {
-        let (rules, input) = (&attempt.task.rules, &attempt.task.case.input);
+    pub fn start(runner: &dyn Runner, task: &Task, launch: &Launch) -> Result<Self> {
+        let (rules, input) = (&task.rules, &task.case.input);
         let place = |name: &str| -> Result<PathBuf> {
             Ok(launch.folder.context("the run has no folder")?.join(name))
         };
@@ -38,9 +37,9 @@ impl SolutionRun {
             // The input is no file of the solution's. The output file is measured below.
             launch.limits.counts_files = false;
         }
-        let run = BatchRun::start(attempt.runner, &launch, stdin)?;
+        let run = BatchRun::start(runner, &launch, stdin)?;
         let Some(name) = &rules.output_file else {
-            return Ok(Self::Running(run));
+            return Ok(Self::Running(Box::new(run)));
         };
         let mut finished = run.finish()?;
         let path = place(name.as_str())?;

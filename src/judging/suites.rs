@@ -12,7 +12,8 @@ use crate::model::{Evidence, Outcome, Program, Suite, Task, Verdict};
 impl Judge<'_> {
     /// Builds all that the suites need.
     pub fn prepare(self, suites: &[Suite]) -> Result<()> {
-        let suites = suites.iter().filter(|suite| !suite.tasks.is_empty());
+        let is_judged = |suite: &&Suite| !suite.tasks.is_empty() && suite.refusal.is_none();
+        let suites = suites.iter().filter(is_judged);
         let solutions: Vec<&Program> = suites.clone().map(|suite| &suite.solution).collect();
         let tasks = suites.flat_map(|suite| &suite.tasks);
         let tools = tasks.flat_map(|task| task.rules.tools().map(|tool| &tool.program));
@@ -54,7 +55,10 @@ impl Judge<'_> {
         let with_suite = |suite: &'s Suite| suite.tasks.iter().map(move |task| (suite, task));
         let tasks: Vec<_> = suites.iter().flat_map(with_suite).collect();
         let judge = |worker: &mut Worker, (suite, task): (&'s Suite, &'s Task)| {
-            let outcome = worker.judge(&suite.solution, task, suite.recording);
+            let outcome = match &suite.refusal {
+                Some(reason) => Outcome::new(Verdict::JudgeError, reason),
+                None => worker.judge(&suite.solution, task, suite.recording),
+            };
             (suite, task, outcome)
         };
         self.in_order(tasks, judge, |(suite, task, mut outcome)| {

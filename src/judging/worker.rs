@@ -70,6 +70,22 @@ impl Worker<'_> {
         self.with_real_paths(judged.unwrap_or_else(Outcome::judge_error))
     }
 
+    /// Starts a program on a case's input, through the files that its rules name.
+    #[cfg(feature = "cli")]
+    pub fn start(
+        &mut self,
+        launch: Launch,
+        task: &Task,
+    ) -> Result<super::solution_run::SolutionRun> {
+        let has_named_files = task.rules.has_named_files();
+        let folder = has_named_files.then(|| self.working_directory.empty());
+        let launch = Launch {
+            folder: folder.transpose()?,
+            ..launch
+        };
+        super::solution_run::SolutionRun::start(self.judge.runner, task, &launch)
+    }
+
     fn judge_built(
         &mut self,
         solution: &Executable,
@@ -79,7 +95,7 @@ impl Worker<'_> {
         let rules = &task.rules;
         files::ensure_ordinary(&task.case.input)?;
         let folders = [&solution.files[..], &rules.files].concat();
-        let has_named_files = rules.input_file.is_some() || rules.output_file.is_some();
+        let has_named_files = rules.has_named_files();
         ensure!(
             !has_named_files || rules.interactor.is_none(),
             "an interactive problem cannot have a named input or output file"

@@ -1,6 +1,6 @@
 //! A problem, whichever format it was read from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -27,7 +27,14 @@ pub struct Problem {
     pub label: Option<String>,
     pub contest: Option<String>,
 
+    /// It is a source file with the cases beside it, and `name` is that file's path.
+    pub is_source_file: bool,
+
     pub cases_folder: PathBuf,
+    /// Files and folders outside `cases_folder` in which cases are, or may come to be.
+    pub other_case_places: Vec<PathBuf>,
+    /// What to tell the user if it has no case, where the usual advice does not fit.
+    pub why_no_cases: Option<String>,
     /// In the order in which its format judges them.
     pub tasks: Vec<Task>,
     /// The group that `cases_folder` stands for, where the user named only a part of the cases.
@@ -126,6 +133,9 @@ impl Problem {
             site: None,
             label: None,
             contest: None,
+            is_source_file: false,
+            other_case_places: Vec::new(),
+            why_no_cases: None,
             tasks: Vec::new(),
             chosen_group: String::new(),
             checker_name: "tokens".to_owned(),
@@ -161,6 +171,14 @@ impl Problem {
     /// The limits of a case that is in no group.
     pub fn limits(&self) -> Limits {
         self.groups[0].rules.limits
+    }
+
+    /// The file that it is named after, if it is a source file's problem.
+    pub fn source_file(&self) -> Option<&Path> {
+        match &self.solution {
+            OwnSolution::Named(program) if self.is_source_file => program.source.path(),
+            _ => None,
+        }
     }
 
     pub fn is_interactive(&self) -> bool {

@@ -34,6 +34,10 @@ pub struct Rules {
 }
 
 impl Rules {
+    pub fn has_named_files(&self) -> bool {
+        self.input_file.is_some() || self.output_file.is_some()
+    }
+
     /// The checkers and the interactor that are programs.
     pub fn tools(&self) -> impl Iterator<Item = &External> {
         let checkers = match &self.checker {

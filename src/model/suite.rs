@@ -12,7 +12,10 @@ pub struct Suite {
     pub stands_alone: bool,
     /// Where the cases are.
     pub folder: PathBuf,
+    pub other_case_places: Vec<PathBuf>,
     pub solution: Program,
+    /// Why the problem has no solution. Then each case is JE, and `solution` means nothing.
+    pub refusal: Option<String>,
     pub tasks: Vec<Task>,
     /// The names of cases that are only for the problem's own binary.
     pub left_out: Vec<String>,

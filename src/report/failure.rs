@@ -3,15 +3,32 @@
 use std::fmt::Write;
 
 use super::style::{self, EXPECTED, FAINT, FOUND, STRONG};
-use super::{diff, encoding};
+use super::{colours, diff, encoding};
 use crate::model::text::{escape, escape_line};
 use crate::model::{Case, Outcome, Shown, Speaker, Transcript, Verdict};
-use crate::os::files;
 use crate::os::system::quote_word;
+use crate::os::{files, is_temporary};
 
 const SHOWN_LINES: usize = 12;
 const SHOWN_BYTES: usize = 8 << 10;
 const WIDTH: usize = 120;
+
+/// How much of a long text is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    Brief,
+    /// All that was kept of it.
+    Full,
+}
+
+impl Detail {
+    fn of(self, brief: usize) -> usize {
+        match self {
+            Self::Brief => brief,
+            Self::Full => 1 << 20,
+        }
+    }
+}
 
 /// Which commands a report suggests.
 pub enum Hints {
@@ -65,7 +82,17 @@ pub fn headline(name: &str, outcome: &Outcome) -> String {
 
 /// The headline, the evidence, and the commands that rerun and accept the case.
 pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> String {
-    let mut text = headline(name, outcome) + &evidence(case, outcome);
+    describe_in(Detail::Brief, name, case, outcome, hints)
+}
+
+pub fn describe_in(
+    detail: Detail,
+    name: &str,
+    case: &Case,
+    outcome: &Outcome,
+    hints: &Hints,
+) -> String {
+    let mut text = headline(name, outcome) + &evidence_in(detail, case, outcome);
     let (rerun, accept) = hints.commands(name);
     let _ = writeln!(
         text,
@@ -76,6 +103,7 @@ pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> St
         is_acceptable: true,
         ..
     } = outcome.evidence.shown
+        && !is_temporary(&case.input)
     {
         let _ = writeln!(
             text,
@@ -88,16 +116,29 @@ pub fn describe(name: &str, case: &Case, outcome: &Outcome, hints: &Hints) -> St
 
 /// The rest of the message, the input, the output or its diff, and standard error.
 pub fn evidence(case: &Case, outcome: &Outcome) -> String {
+    evidence_in(Detail::Brief, case, outcome)
+}
+
+fn evidence_in(detail: Detail, case: &Case, outcome: &Outcome) -> String {
+    let both_ends = |bytes: &[u8], each| both_ends(&escape(bytes), each, detail);
     let mut text = String::new();
-    for hint in encoding::hints(case, outcome) {
+    for hint in encoding::hints(case, outcome)
+        .iter()
+        .chain(&outcome.evidence.hints)
+    {
         text += &section("hint", &escape_line(hint.as_bytes()), "");
     }
     if let Some((_, more)) = outcome.message.split_once('\n') {
         text += &section("message", "", &both_ends(more.as_bytes(), SHOWN_LINES));
     }
     if outcome.verdict != Verdict::CompileError {
-        let start = files::read_start(&case.input, SHOWN_BYTES as u64).unwrap_or_default();
-        text += &input(&escape_line(files::shown(&case.input).as_bytes()), &start);
+        let length = detail.of(SHOWN_BYTES) as u64;
+        let start = files::read_start(&case.input, length).unwrap_or_default();
+        let path = match is_temporary(&case.input) {
+            true => String::new(),
+            false => escape_line(files::shown(&case.input).as_bytes()),
+        };
+        text += &section("input", &path, &start_of(&start, detail));
     }
     let mut section = |title: &str, note: &str, body: String| text += &section(title, note, &body);
     let legend = |old, new| format!("({EXPECTED}- {old}{EXPECTED:#}, {FOUND}+ {new}{FOUND:#})");
@@ -108,7 +149,7 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
             &legend("answer", "output"),
             diff::of_output(difference),
         ),
-        Shown::Output(output) => section("output", "", start_of(output)),
+        Shown::Output(output) => section("output", "", start_of(output, detail)),
         Shown::Transcript(transcript) => section(
             "transcript",
             "(< interactor, > solution)",
@@ -134,7 +175,7 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
     }
     match outcome.evidence.shown {
         Shown::Snapshot { .. } => text,
-        _ => text + &stderr(outcome),
+        _ => text + &stderr_in(detail, outcome),
     }
 }
 
@@ -143,16 +184,26 @@ pub fn input(note: &str, bytes: &[u8]) -> String {
     section(
         "input",
         note,
-        &start_of(&bytes[..bytes.len().min(SHOWN_BYTES)]),
+        &start_of(&bytes[..bytes.len().min(SHOWN_BYTES)], Detail::Brief),
     )
 }
 
 /// The solution's standard error, if it wrote any.
-pub fn stderr(outcome: &Outcome) -> String {
+pub fn stderr_in(detail: Detail, outcome: &Outcome) -> String {
     match &*outcome.evidence.stderr.bytes() {
         [] => String::new(),
-        bytes => section("stderr", "", &both_ends(bytes, SHOWN_LINES)),
+        bytes => section(
+            "stderr",
+            "",
+            &both_ends(&colours::kept(bytes), SHOWN_LINES, detail),
+        ),
     }
+}
+
+/// What a compiler warned of.
+pub fn warnings(detail: Detail, program: &str, warnings: &str) -> String {
+    let body = both_ends(&escape(warnings.as_bytes()), SHOWN_LINES, detail);
+    section("warnings", &escape_line(program.as_bytes()), &body)
 }
 
 fn section(title: &str, note: &str, body: &str) -> String {
@@ -172,31 +223,33 @@ fn clip(line: &str, width: usize) -> String {
     }
 }
 
-fn start_of(bytes: &[u8]) -> String {
+fn start_of(bytes: &[u8], detail: Detail) -> String {
+    let most = detail.of(SHOWN_LINES);
     let text = escape(bytes);
     let mut lines: Vec<String> = text
         .lines()
-        .map(|line| clip(line, WIDTH))
-        .take(SHOWN_LINES + 1)
+        .map(|line| clip(line, detail.of(WIDTH)))
+        .take(most + 1)
         .collect();
     match lines.len() {
         0 => lines.push(format!("{FAINT}(empty){FAINT:#}")),
-        length if length > SHOWN_LINES => lines[SHOWN_LINES] = format!("{FAINT}…{FAINT:#}"),
+        length if length > most => lines[most] = format!("{FAINT}…{FAINT:#}"),
         _ => {}
     }
     lines.join("\n")
 }
 
 /// The first and the last `each` lines.
-fn both_ends(bytes: &[u8], each: usize) -> String {
-    let text = escape(bytes);
-    let mut lines: Vec<String> = text
-        .trim_end()
-        .lines()
-        .map(|line| clip(line, 2 * WIDTH))
-        .collect();
+fn both_ends(text: &str, each: usize, detail: Detail) -> String {
+    let each = detail.of(each);
+    let clipped = |line| colours::closed(clip(line, detail.of(2 * WIDTH)));
+    let mut lines: Vec<String> = text.trim_end().lines().map(clipped).collect();
     if lines.len() > 2 * each + 1 {
-        lines.splice(each..lines.len() - each, [format!("{FAINT}…{FAINT:#}")]);
+        let hidden = lines.len() - 2 * each;
+        lines.splice(
+            each..each + hidden,
+            [format!("{FAINT}… {hidden} more lines{FAINT:#}")],
+        );
     }
     lines.join("\n")
 }

@@ -1,5 +1,6 @@
 //! Views of outcomes: text for people, JSON and JUnit XML for programs.
 
+mod colours;
 mod diff;
 mod encoding;
 pub mod failure;

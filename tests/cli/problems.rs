@@ -59,10 +59,10 @@ fn filters_match_whole_leading_parts() {
         .code(2)
         .stderr(contains("no case matches `echo/sam`"));
     folder
-        .judge("test ech")
+        .judge("test cho")
         .assert()
         .code(2)
-        .stderr(contains("no problem `ech`; there are echo"));
+        .stderr(contains("no problem `cho`; there are echo"));
     folder
         .judge("test")
         .current_dir(folder.path("cases/echo"))

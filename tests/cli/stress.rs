@@ -162,7 +162,7 @@ fn a_failing_helper_is_an_error_and_not_a_failing_case() {
             "broken.rs does not compile",
         ),
         ("--generator gen.py --reference right", "cannot read gen.py"),
-        ("--generator gen", "name a reference"),
+        ("--reference right", "name a generator"),
         (
             "--generator gen --reference right -d gen",
             "cannot take a new case",

@@ -152,6 +152,15 @@ impl Languages {
         Ok(language::among(&self.for_source(file)?.languages, file).cloned())
     }
 
+    /// The extensions of all the languages that apply to a file or a folder.
+    pub fn extensions(&self, near: &Path) -> Result<Vec<String>> {
+        let config = self.for_source(near)?;
+        let languages = config.languages.iter();
+        Ok(languages
+            .flat_map(|language| language.extensions.clone())
+            .collect())
+    }
+
     /// The user's file, then the nearest one at or above the current folder.
     pub fn config_files(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let personal =

@@ -1,26 +1,35 @@
 //! From what the user asked for to the suites that will be judged.
 
 mod filter;
+mod lookup;
+mod problems;
+#[cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "`cargo test` names no target")
+)]
 mod target;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::context::Context;
-use crate::formats::{self, archive};
+use crate::formats::beside::USUAL_FOLDERS;
 use crate::judging::{self, CaseSet};
 use crate::model::text::count;
 use crate::model::{
-    Checker, Overrides, Preparation, Problem, Program, Recording, Suite, Task, Time, is_under,
-    natural_order,
+    Checker, Overrides, Preparation, Problem, Program, Recording, Setup, Source, Suite, Task, Time,
+    is_under, natural_order,
 };
 use crate::os::files::shown;
-pub use target::{problem, settings};
+#[cfg(feature = "cli")]
+pub use lookup::sources_in;
+#[cfg(feature = "cli")]
+pub use target::{named_or_default, problem, settings};
 
 /// Where the cases of a solution without a problem are, unless `-d` says otherwise.
-pub const USUAL_CASES: &str = "test";
+pub const USUAL_CASES: &str = USUAL_FOLDERS[0];
 
 #[derive(Clone, Default)]
 pub struct Request {
@@ -31,6 +40,8 @@ pub struct Request {
     /// In place of the problem's own cases.
     pub cases: Option<PathBuf>,
     pub overrides: Overrides,
+    /// The profile and the site that the user named.
+    pub setup: Setup,
     /// How many cases run at once.
     pub jobs: usize,
 }
@@ -44,17 +55,13 @@ pub struct Selection {
 impl Request {
     /// The selected cases, of which there is at least one.
     pub fn select(&self, context: &Context) -> Result<Selection> {
-        let filters = self
-            .filters
-            .iter()
-            .map(|filter| self.filter(context, filter));
-        let filters: Vec<String> = filters.collect();
-        let names = self.problem_names(context, &filters)?;
-        if names.is_empty() {
-            return self.select_among(context, vec![self.read(context, None)?], &filters, true);
-        }
-        let problems = names.iter().map(|name| self.read(context, Some(name)));
-        self.select_among(context, problems.collect::<Result<_>>()?, &filters, false)
+        let problems = problems::of(self, context)?;
+        self.select_among(
+            context,
+            problems.all,
+            &problems.filters,
+            problems.stand_alone,
+        )
     }
 
     /// Every case of a problem, of which there is at least one.
@@ -69,7 +76,7 @@ impl Request {
         problem: &Problem,
     ) -> Result<(Suite, Vec<String>)> {
         let mut warnings = problem.warnings.clone();
-        let mut suite = self.suite(context, problem, false)?;
+        let mut suite = self.suite(problem, self.solution_for(context, problem)?, false);
         let overrides = self.overrides_for(context, problem, &mut warnings)?;
         overrides.apply_to_all(&mut suite.tasks);
         Ok((suite, warnings))
@@ -85,16 +92,29 @@ impl Request {
         let mut selection = Selection::default();
         for problem in &problems {
             selection.warnings.extend_from_slice(&problem.warnings);
-            selection
-                .suites
-                .push(self.suite(context, problem, stands_alone)?);
+            let suite = match self.solution_for(context, problem) {
+                Ok(solution) => self.suite(problem, solution, stands_alone),
+                Err(error) if problems.len() == 1 => return Err(error),
+                // The other problems can still be judged.
+                Err(error) => Suite {
+                    refusal: Some(format!("{error:#}")),
+                    ..self.suite(
+                        problem,
+                        Program::new(Source::Command(String::new()), ""),
+                        false,
+                    )
+                },
+            };
+            selection.suites.push(suite);
         }
         filter::apply(&mut selection.suites, filters)?;
-        selection.require_cases()?;
+        selection.require_cases(&problems)?;
         // Only now, as deriving a time limit runs the problem's submissions.
         for (suite, problem) in selection.suites.iter_mut().zip(&problems) {
-            let overrides = self.overrides_for(context, problem, &mut selection.warnings)?;
-            overrides.apply_to_all(&mut suite.tasks);
+            if suite.refusal.is_none() {
+                let overrides = self.overrides_for(context, problem, &mut selection.warnings)?;
+                overrides.apply_to_all(&mut suite.tasks);
+            }
         }
         selection
             .warnings
@@ -102,95 +122,76 @@ impl Request {
         Ok(selection)
     }
 
-    /// A filter by name, also where the user gave a path.
-    fn filter(&self, context: &Context, filter: &str) -> String {
-        let folder = self.cases.as_deref().unwrap_or(Path::new(USUAL_CASES));
-        let among_loose_cases = filter::name_below(folder, Path::new(filter));
-        among_loose_cases
-            .filter(|_| self.solution.is_some())
-            .unwrap_or_else(|| filter::by_name(context.workspace.as_ref(), filter))
-    }
-
-    /// The workspace's problems concerned; none when a solution and its cases stand alone.
-    fn problem_names(&self, context: &Context, filters: &[String]) -> Result<Vec<String>> {
-        let mut names: Vec<String> = Vec::new();
-        for name in filters.iter().filter_map(|filter| filter.split('/').next()) {
-            if !names.iter().any(|known| known == name) {
-                names.push(name.to_owned());
-            }
-        }
-        if self.solution.is_some() {
-            let has_loose_cases = self.cases.is_some() || Path::new(USUAL_CASES).is_dir();
-            let is_problem = |name| context.workspace().and_then(|all| all.has(name));
-            match names.first() {
-                Some(name) if !has_loose_cases || is_problem(name).unwrap_or(false) => {}
-                _ => return Ok(Vec::new()),
-            }
-        }
-        let workspace = context.workspace()?;
-        if names.is_empty() {
-            names = workspace.names()?;
-        }
-        ensure!(
-            !names.is_empty(),
-            "this workspace has no problems yet; make one with `judge new NAME`"
-        );
-        let is_mixed = self.solution.is_some() || self.cases.is_some();
-        ensure!(
-            !is_mixed || names.len() == 1,
-            "-s, -c and -d go with one problem; name it"
-        );
-        Ok(names)
-    }
-
-    /// The workspace's problem `name`, with the cases that were asked for.
-    fn read(&self, context: &Context, name: Option<&str>) -> Result<Problem> {
-        let folder = match (&self.cases, name) {
-            (None, Some(name)) => return context.workspace()?.problem(name),
-            (Some(path), _) => archive::folder_or_archive(path)?,
-            (None, None) => Some(context.cwd.join(USUAL_CASES))
-                .filter(|folder| folder.is_dir())
-                .context("name a problem, or a folder of cases with -d")?,
-        };
-        let named = name.map(|name| context.workspace()?.settings(name));
-        formats::read(&folder, named.transpose()?)
-    }
-
     /// All the cases of a problem, still under its own rules.
-    fn suite(&self, context: &Context, problem: &Problem, stands_alone: bool) -> Result<Suite> {
+    fn suite(&self, problem: &Problem, solution: Program, stands_alone: bool) -> Suite {
         let (tasks, left_out): (Vec<Task>, Vec<Task>) = chosen_tasks(problem)
             .into_iter()
             .partition(|task| self.solution.is_none() || !task.rules.own_binary_only);
         let recording = match (&self.solution, &self.cases) {
-            (None, None) => Recording::AsInsta,
+            (None, None) if !problem.is_source_file => Recording::AsInsta,
             (Some(_), None) if !stands_alone => Recording::Refused,
             (_, Some(archive)) if archive.is_file() => Recording::Refused,
             // Nothing is written unasked beside other people's cases.
             _ => Recording::Never,
         };
-        Ok(Suite {
+        Suite {
             problem: problem.name.clone(),
             stands_alone,
             folder: problem.cases_folder.clone(),
-            solution: self.solution_for(context, problem)?,
+            other_case_places: problem.other_case_places.clone(),
+            solution,
+            refusal: None,
             tasks,
             left_out: left_out.into_iter().map(|task| task.case.name).collect(),
             recording,
-        })
+        }
     }
 
+    /// The solution that is judged, set up for the profile and the site.
     pub fn solution_for(&self, context: &Context, problem: &Problem) -> Result<Program> {
         let solution = match &self.solution {
             Some(solution) => solution.clone(),
             None => context.solution_of(problem)?,
         };
+        let setup = self.setup_for(context, problem, &solution)?;
+        let solution = solution.set_up(setup);
         Ok(match &problem.packaging {
             Some(packaging) => solution.prepared(Preparation::Solution(packaging.clone())),
             None => solution,
         })
     }
 
-    /// The user's settings, and a time limit if neither they nor the problem state one.
+    pub fn setup_for(
+        &self,
+        context: &Context,
+        problem: &Problem,
+        program: &Program,
+    ) -> Result<Setup> {
+        let config = context.builder.languages.config_of(program)?;
+        let profile = self.setup.profile.clone().filter(|name| name != "release");
+        config.profile(profile.as_deref())?;
+        ensure!(
+            profile.is_none() || !matches!(program.source, Source::Command(_)),
+            "a profile changes how a source is built, and -c builds nothing; name the source with -s"
+        );
+        // A package runs as its format says, wherever the user usually competes.
+        let usual = config
+            .default_site
+            .clone()
+            .filter(|_| problem.packaging.is_none());
+        let site = self.setup.site.clone().or(problem.site.clone()).or(usual);
+        site.iter()
+            .try_for_each(|name| config.site(name).map(drop))?;
+        let likely_site = problem.url.as_ref().and_then(|url| config.site_of(url));
+        Ok(Setup {
+            profile,
+            site,
+            likely_site: likely_site.map(String::from),
+            for_debugger: self.setup.for_debugger,
+        })
+    }
+
+    /// The user's settings, those of the profile and the site, and a time limit if neither they nor the problem state one.
     pub fn overrides_for(
         &self,
         context: &Context,
@@ -198,10 +199,22 @@ impl Request {
         warnings: &mut Vec<String>,
     ) -> Result<Overrides> {
         let mut overrides = self.overrides.clone();
+        // `verify` needs the limits of a problem that has no solution of its own.
+        if let Ok(solution) = self.solution_for(context, problem) {
+            let config = context.builder.languages.config_of(&solution)?;
+            let profile = config.profile(solution.setup.profile.as_deref())?;
+            overrides.time_factor = profile.time_factor;
+            overrides.memory_factor = profile.memory_factor;
+            let site = solution.setup.site.map(|name| config.site(&name));
+            let checker = site.transpose()?.and_then(|site| site.checker.as_ref());
+            let checker = checker.map(|name| name.checker(&context.cwd));
+            overrides.default_checker = checker.transpose()?;
+        }
         if overrides.time.is_none() && problem.time_limit.stated.is_none() {
             let derived = self.derived_time_limit(context, problem)?;
             let fallback = problem.time_limit.fallback;
-            overrides.time = Some(Time(derived.unwrap_or(fallback)));
+            let factor = overrides.time_factor.unwrap_or(1.0);
+            overrides.time = Some(Time(derived.unwrap_or(fallback).mul_f64(factor)));
             if derived.is_none() {
                 warnings.push(format!(
                     "the package states no time limit and has no accepted submission that runs here; using {}",
@@ -237,13 +250,22 @@ impl Request {
 
 impl Selection {
     /// A suite with no case is an error if all are so, and otherwise a warning.
-    fn require_cases(&mut self) -> Result<()> {
+    fn require_cases(&mut self, problems: &[Problem]) -> Result<()> {
         let has_cases = self.suites.iter().any(|suite| !suite.tasks.is_empty());
-        for suite in self.suites.iter().filter(|suite| suite.tasks.is_empty()) {
-            let (problem, folder) = (&suite.problem, shown(&suite.folder));
-            let lack = match suite.left_out.is_empty() {
-                true => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
-                false => format!("all the selected cases of {problem} are for its own binary only"),
+        let all = self.suites.iter().zip(problems);
+        for (suite, problem) in all.filter(|(suite, _)| suite.tasks.is_empty()) {
+            let (name, folder) = (&suite.problem, shown(&suite.folder));
+            let lack = match (&problem.why_no_cases, suite.left_out.is_empty()) {
+                (_, false) => {
+                    format!("all the selected cases of {name} are for its own binary only")
+                }
+                (Some(reason), _) if !has_cases => {
+                    [&problem.warnings[..], std::slice::from_ref(reason)]
+                        .concat()
+                        .join("\n")
+                }
+                (Some(reason), _) => reason.clone(),
+                (None, _) => format!("{folder} has no cases, such as 1.in with 1.ans or 1.out"),
             };
             ensure!(has_cases, lack);
             self.warnings.push(lack);

@@ -1,6 +1,7 @@
 //! `judge stress`: finds a small input on which a solution fails, and saves it as a case.
 
 mod cut;
+mod helpers;
 mod round;
 mod search;
 mod setup;
@@ -16,11 +17,11 @@ use crate::model::text::count;
 use crate::report::failure::{self, Hints};
 use crate::report::style::{BAD, GOOD};
 use crate::report::{Progress, print, warn};
+pub use helpers::Helpers;
 use round::Finding;
 pub use round::Schedule;
 use search::Search;
 use setup::Destination;
-pub use setup::Helpers;
 
 pub struct Options {
     pub problem: Option<String>,
@@ -84,7 +85,11 @@ fn run_rounds(search: &Search) -> Result<Option<Finding>> {
     drop(bar);
     if found.is_none() {
         search.check_variety()?.iter().for_each(|text| warn(text));
-        print(&format!("{GOOD}ok{GOOD:#}: {rounds} passed\n"));
+        let rest = match search.tester.checks_output() {
+            true => "passed",
+            false => "ran within the limits; their output was not checked",
+        };
+        print(&format!("{GOOD}ok{GOOD:#}: {rounds} {rest}\n"));
     }
     Ok(found)
 }

@@ -4,24 +4,19 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result};
 
+use super::helpers::{self, Helpers, Neighbours};
 use super::tester::{Programs, Tester};
 use crate::commands::context::Context;
 use crate::commands::scaffold::case::Place;
 use crate::commands::select::{self, Request, USUAL_CASES};
-use crate::formats::{self, SETTINGS_FILE, program_at};
-use crate::model::{Case, Contents, Deferred, Problem, Program, Source};
+use crate::formats::beside::sources::{GENERATORS, REFERENCES};
+use crate::formats::{self, SETTINGS_FILE};
+use crate::model::{Case, Checker, Comparison, Contents, Problem, Program, Setup};
 use crate::os::files::shown;
 use crate::os::uninterrupted;
 use crate::report;
-
-/// What the user named, in place of the problem's own. Each is a file or a command line.
-pub struct Helpers {
-    pub generator: Option<String>,
-    pub reference: Option<String>,
-    pub validator: Option<String>,
-}
 
 /// The problem `name`, with its cases in the folder that `request` names.
 pub fn problem(context: &Context, name: Option<&str>, request: &Request) -> Result<Problem> {
@@ -48,38 +43,62 @@ pub fn tester<'a>(
     helpers: &Helpers,
     destination: &Destination,
 ) -> Result<Tester<'a>> {
-    let missing = |role| format!("name a {role} with --{role}, or as `{role}` in {SETTINGS_FILE}");
-    let first_validator = problem
-        .input_validators
-        .clone()
-        .map(|all| all.into_iter().next());
+    let solution = request.solution_for(context, problem)?;
+    let neighbours = Neighbours::of(context, problem, &solution)?;
+    let find = |role: &str, typed, own: &Option<_>, kinds| -> Result<Option<Program>> {
+        if let Some(program) = helpers::named(typed, own.clone())? {
+            return Ok(Some(program));
+        }
+        let found = neighbours.find(role, kinds)?;
+        found
+            .iter()
+            .for_each(|program| report::say(&format!("the {role} is {program}")));
+        Ok(found)
+    };
+    let generator = find(
+        "generator",
+        &helpers.generator,
+        &problem.generator,
+        GENERATORS,
+    )?;
+    let generator = generator.with_context(|| format!(
+        "name a generator with --generator, or as `generator` in {SETTINGS_FILE}, or write one with `judge skeleton generator gen.py`"
+    ))?;
+    let reference = find(
+        "reference",
+        &helpers.reference,
+        &problem.reference,
+        REFERENCES,
+    )?;
+    // It shares the solution's template, whose `ONLINE_JUDGE` guards have to mean the same.
+    let at_site = Setup {
+        site: solution.setup.site.clone(),
+        ..Setup::default()
+    };
+    let validators = problem.input_validators.clone();
+    let first_validator = validators.map(|all| all.into_iter().next());
     let programs = Programs {
-        solution: request.solution_for(context, problem)?,
-        generator: helper(&helpers.generator, problem.generator.clone())?
-            .with_context(|| missing("generator"))?,
-        reference: helper(&helpers.reference, problem.reference.clone())?,
-        validator: helper(&helpers.validator, first_validator.transpose())?,
+        solution,
+        generator: generator.set_up(at_site.clone()),
+        reference: reference.map(|program| program.set_up(at_site)),
+        validator: helpers::named(&helpers.validator, first_validator.transpose())?,
     };
     let mut warnings = problem.warnings.clone();
     let overrides = request.overrides_for(context, problem, &mut warnings)?;
     warnings.iter().for_each(|warning| report::warn(warning));
     // The rules that the saved case will have.
-    let rules = overrides.apply(problem.rules_of(destination.prefix));
-    let can_check = programs.reference.is_some() || rules.interactor.is_some();
-    ensure!(can_check, missing("reference"));
+    let mut rules = overrides.apply(problem.rules_of(destination.prefix));
+    let has_program = rules.tools().next().is_some();
+    if programs.reference.is_none() && !has_program {
+        if !matches!(rules.checker, Some(Checker::Builtin(Comparison::None))) {
+            report::warn(
+                "there is no reference, so only crashes and limits are checked; name one with --reference, or call it brute.*",
+            );
+        }
+        rules.checker = Some(Checker::Builtin(Comparison::None));
+    }
     let judge = context.judge(request.jobs);
     Ok(Tester::new(judge, programs, Arc::new(rules)))
-}
-
-fn helper(named: &Option<String>, own: Option<Deferred<Program>>) -> Result<Option<Program>> {
-    let Some(text) = named else {
-        return own.transpose().map_err(|cause| anyhow!(cause));
-    };
-    let is_command = text.contains(char::is_whitespace) || which::which(text).is_ok();
-    Ok(Some(match is_command && !Path::new(text).exists() {
-        true => Program::new(Source::Command(text.clone()), text),
-        false => program_at(Path::new(text))?,
-    }))
 }
 
 /// Where a finding is saved: the folder that `judge test` reads with the same flags.

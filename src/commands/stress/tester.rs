@@ -13,7 +13,8 @@ use xxhash_rust::xxh3::Xxh3;
 use super::round::{Finding, Round};
 use crate::judging::{Judge, Worker};
 use crate::model::{
-    Case, Contents, Ending, Finished, Limits, Outcome, Program, Recording, Rules, Task, Verdict,
+    Case, Checker, Comparison, Contents, Ending, Finished, Limits, Outcome, Program, Recording,
+    Rules, Task, Verdict,
 };
 use crate::os;
 use crate::run::{self, BatchRun};
@@ -29,7 +30,7 @@ const COUNTED_INPUTS: usize = 1 << 20;
 pub struct Programs {
     pub solution: Program,
     pub generator: Program,
-    /// An interactive problem needs none.
+    /// Without one, the answer that a checker gets is empty.
     pub reference: Option<Program>,
     pub validator: Option<Program>,
 }
@@ -99,6 +100,11 @@ impl<'a> Tester<'a> {
         })
     }
 
+    pub fn checks_output(&self) -> bool {
+        let is_unchecked = matches!(self.rules.checker, Some(Checker::Builtin(Comparison::None)));
+        !is_unchecked || self.rules.interactor.is_some()
+    }
+
     pub fn can_validate(&self) -> bool {
         self.programs.validator.is_some()
     }
@@ -130,7 +136,7 @@ impl<'a> Tester<'a> {
     fn generate(&self, round: Round, files: &mut CaseFiles) -> Result<()> {
         let generator = &self.programs.generator;
         let args = [round.seed, round.size].map(|number| number.to_string());
-        let (finished, hash) = self.run(generator, &args, None, &mut files.input)?;
+        let (finished, hash) = self.run(generator, &args, &mut files.input)?;
         succeeded("generator", generator, &finished)?;
         let mut inputs = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         if inputs.len() < COUNTED_INPUTS {
@@ -182,6 +188,9 @@ impl<'a> Tester<'a> {
             |error: anyhow::Error| anyhow!("{error:#}\nThe input:\n{}", excerpt(&input));
         self.consult_reference(worker, files).map_err(with_input)?;
         let outcome = worker.judge(&self.programs.solution, &files.task, Recording::Never);
+        // With nothing to check by, an empty answer would be a wrong one.
+        let is_known = self.programs.reference.is_some() || self.checks_output();
+        let answer = files.task.case.answer.as_ref().filter(|_| is_known);
         match outcome.verdict {
             Verdict::Accepted => Ok(None),
             Verdict::JudgeError => Err(with_input(anyhow!(outcome.message))),
@@ -189,7 +198,7 @@ impl<'a> Tester<'a> {
                 round,
                 contents: Contents {
                     input: fs::read(&input)?,
-                    answer: files.task.case.answer.as_ref().map(fs::read).transpose()?,
+                    answer: answer.map(fs::read).transpose()?,
                 },
                 outcome,
             })),
@@ -202,8 +211,20 @@ impl<'a> Tester<'a> {
             return Ok(());
         };
         if self.rules.interactor.is_none() {
-            let input = Some(&*files.task.case.input);
-            let (finished, _) = self.run(reference, &[], input, &mut files.answer)?;
+            let executable = self.judge.builder.executable(reference)?;
+            let launch = executable.launch(self.helper_limits(), [""; 0]);
+            let mut run = worker.start(launch, &files.task)?;
+            rewrite(&mut files.answer, &mut run)
+                .with_context(|| format!("cannot store the output of {reference}"))?;
+            let name = self
+                .rules
+                .output_file
+                .as_ref()
+                .filter(|_| run.lacks_output());
+            let finished = run.finish()?;
+            if let (Some(name), Ending::Exited(0)) = (name, finished.ending) {
+                bail!("the reference {reference} wrote no file {}", name.as_str());
+            }
             return succeeded("reference", reference, &finished);
         }
         let task = Task {
@@ -258,7 +279,6 @@ impl<'a> Tester<'a> {
         &self,
         program: &Program,
         args: &[String],
-        input: Option<&Path>,
         output: &mut File,
     ) -> Result<(Finished, u64)> {
         let launch = self
@@ -266,7 +286,7 @@ impl<'a> Tester<'a> {
             .builder
             .executable(program)?
             .launch(self.helper_limits(), args);
-        let mut run = BatchRun::start(self.judge.runner, &launch, input)?;
+        let mut run = BatchRun::start(self.judge.runner, &launch, None)?;
         let hash = rewrite(output, &mut run)
             .with_context(|| format!("cannot store the output of {program}"))?;
         Ok((run.finish()?, hash))

@@ -20,6 +20,8 @@ use crate::build::{Builder, Inputs, Languages, Tree, is_editor_or_build_file, st
 use crate::check::snapshot::SnapshotFile;
 use crate::commands::context::Context;
 use crate::commands::select::{Request, USUAL_CASES};
+use crate::formats::SETTINGS_FILE;
+use crate::formats::beside::{OWN_CASES, USUAL_FOLDERS};
 use crate::model::{Checker, Program, Rules, Source, Suite, Task};
 use crate::os;
 use crate::os::system::Stamp;
@@ -84,6 +86,17 @@ impl<'a> Watch<'a> {
         if request.solution.is_some() && request.cases.is_none() {
             places.extend(std::path::absolute(USUAL_CASES));
         }
+        // A source file that has no case yet, or whose settings are broken.
+        for file in request
+            .filters
+            .iter()
+            .map(|filter| context.cwd.join(filter))
+            .filter(|path| path.is_file())
+        {
+            let usual = [OWN_CASES, SETTINGS_FILE].into_iter().chain(USUAL_FOLDERS);
+            places.extend(usual.map(|name| file.with_file_name(name)));
+            places.push(file);
+        }
         let solution = request
             .solution
             .iter()
@@ -97,12 +110,9 @@ impl<'a> Watch<'a> {
         let tools = tasks.flat_map(|task| task.rules.tools().map(|tool| &tool.program));
         let programs = suites.iter().map(|suite| &suite.solution).chain(tools);
         let sources = programs.map(|program| program.source.clone());
-        self.widen(
-            builder,
-            suites.iter().map(|suite| suite.folder.clone()),
-            sources,
-            Vec::new(),
-        );
+        let others = suites.iter().flat_map(|suite| &suite.other_case_places);
+        let places = suites.iter().map(|suite| &suite.folder).chain(others);
+        self.widen(builder, places.cloned(), sources, Vec::new());
     }
 
     pub fn is_empty(&self) -> bool {
@@ -136,7 +146,7 @@ impl<'a> Watch<'a> {
         suites.retain(|suite| !suite.tasks.is_empty());
         let mut fingerprints = Vec::new();
         for suite in suites.iter() {
-            let solution = of_program(&suite.solution);
+            let solution = hash((of_program(&suite.solution), &suite.refusal));
             for run in suite.tasks.chunk_by(|a, b| Arc::ptr_eq(&a.rules, &b.rules)) {
                 let rules = of_rules(&run[0].rules, &mut of_program);
                 let of_task = |task| hash((&suite.problem, solution, rules, of_case(task)));
@@ -290,7 +300,7 @@ fn of_rules(rules: &Rules, mut of_program: impl FnMut(&Program) -> u64) -> u64 {
     let tools: Vec<_> = tools.collect();
     hash((
         rules.limits,
-        &rules.args,
+        (&rules.args, &rules.input_file, &rules.output_file),
         comparison,
         tools,
         stamps(&rules.files),

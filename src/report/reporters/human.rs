@@ -11,7 +11,7 @@ use super::columns::pad;
 use super::progress::{Printer, Progress};
 use crate::model::text::{count, escape_line};
 use crate::model::{Outcome, Score, Suite, Task, Verdict};
-use crate::report::failure::{self, Hints};
+use crate::report::failure::{self, Detail, Hints};
 use crate::report::style::{self, BAD, FAINT, GOOD};
 
 /// Further failures of a problem get one line each.
@@ -134,7 +134,10 @@ impl Reporter for Human {
         if outcome.passed() {
             tally.passed += 1;
             if self.verbose {
-                progress.print(&(failure::headline(&name, outcome) + &failure::stderr(outcome)));
+                progress.print(
+                    &(failure::headline(&name, outcome)
+                        + &failure::stderr_in(Detail::Full, outcome)),
+                );
             } else if let Some(Score::Points(..=0.0) | Score::Multiplier(..1.0)) = outcome.score {
                 // Accepted by an ICPC validator, yet not what the solution was meant to get.
                 progress.print(&failure::headline(&name, outcome));
@@ -142,10 +145,15 @@ impl Reporter for Human {
             return;
         }
         *tally.failures.entry(outcome.verdict).or_default() += 1;
+        let detail = if self.verbose {
+            Detail::Full
+        } else {
+            Detail::Brief
+        };
         let is_brief = outcome.is_repeat() || (tally.failed() > DETAILED_FAILURES && !self.verbose);
         progress.print(&match is_brief {
             true => failure::headline(&name, outcome),
-            false => failure::describe(&name, &task.case, outcome, &self.hints) + "\n",
+            false => failure::describe_in(detail, &name, &task.case, outcome, &self.hints) + "\n",
         });
     }
 

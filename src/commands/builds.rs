@@ -1,0 +1,53 @@
+//! What the user is told of a solution's build: its warnings, and under `-v` its commands.
+
+use anyhow::Result;
+
+use crate::build::Builder;
+use crate::model::text::{count, escape_line};
+use crate::model::{Limits, Program};
+use crate::os::files::shown;
+use crate::os::system::quote_word;
+use crate::report::failure::{self, Detail};
+use crate::report::style::FAINT;
+use crate::report::{print_aside, warn};
+
+/// Of several solutions, the warnings are only counted unless `detail` is full.
+pub fn show_warnings(builder: &Builder, solutions: &[&Program], detail: Detail) {
+    let built = solutions
+        .iter()
+        .filter_map(|program| Some((program, builder.build(program).ok()?)));
+    let warned = Vec::from_iter(built.filter(|(_, built)| !built.warnings.is_empty()));
+    if solutions.len() == 1 || detail == Detail::Full {
+        for (program, built) in warned {
+            print_aside(&failure::warnings(detail, &program.label, &built.warnings));
+        }
+    } else if !warned.is_empty() {
+        let number = count(warned.len(), "solution");
+        warn(&format!(
+            "the compiler has warnings about {number}; -v shows them"
+        ));
+    }
+}
+
+pub fn show_commands(builder: &Builder, solution: &Program, limits: Limits) -> Result<()> {
+    let line = |title: &str, text: String| {
+        let text = escape_line(text.as_bytes());
+        print_aside(&format!("{FAINT}{title:8} {text}{FAINT:#}\n"));
+    };
+    for file in &builder.languages.config_of(solution)?.files {
+        line("settings", shown(file));
+    }
+    solution
+        .setup
+        .site
+        .iter()
+        .for_each(|site| line("site", site.clone()));
+    if let Ok(built) = builder.build(solution) {
+        if !built.build_command.is_empty() {
+            line("build", built.build_command.join(" "));
+        }
+        let argv = built.launch(limits, [""; 0]).argv;
+        line("run", Vec::from_iter(argv.iter().map(quote_word)).join(" "));
+    }
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! The generator and the reference: named by a flag or by the problem, or found by their usual names.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::commands::context::Context;
+use crate::commands::select;
+use crate::formats::beside::sources::{self, is_among, subject, words};
+use crate::formats::program_at;
+use crate::model::{Deferred, Problem, Program, Source};
+use crate::os::files::shown;
+
+/// What the user named, in place of the problem's own. Each is a file or a command line.
+pub struct Helpers {
+    pub generator: Option<String>,
+    pub reference: Option<String>,
+    pub validator: Option<String>,
+}
+
+pub fn named(typed: &Option<String>, own: Option<Deferred<Program>>) -> Result<Option<Program>> {
+    let Some(text) = typed else {
+        return own.transpose().map_err(|cause| anyhow!(cause));
+    };
+    let is_command = text.contains(char::is_whitespace) || which::which(text).is_ok();
+    Ok(Some(match is_command && !Path::new(text).exists() {
+        true => Program::new(Source::Command(text.clone()), text),
+        false => program_at(Path::new(text))?,
+    }))
+}
+
+/// The sources beside a solution.
+pub struct Neighbours {
+    paths: Vec<PathBuf>,
+    /// The words of the solution's name that tell its problem.
+    subject: Vec<String>,
+}
+
+impl Neighbours {
+    pub fn of(context: &Context, problem: &Problem, solution: &Program) -> Result<Self> {
+        let own = solution.source.path().filter(|path| path.is_file());
+        let folder = match (own.and_then(Path::parent), &solution.source) {
+            (Some(folder), _) => folder,
+            (_, Source::Cargo { .. }) => &problem.folder,
+            _ => &context.cwd,
+        };
+        let mut paths = select::sources_in(context, folder)?;
+        paths.retain(|path| Some(&**path) != own);
+        let subject = subject(&own.map(sources::stem).unwrap_or_default());
+        Ok(Self { paths, subject })
+    }
+
+    /// `A_gen.py` for `A.cpp`, or else `gen.py`. `kinds` are the words that name the role.
+    pub fn find(&self, role: &str, kinds: &str) -> Result<Option<Program>> {
+        for wanted in [&self.subject[..], &[]] {
+            let is_match = |path: &&PathBuf| {
+                let stem = sources::stem(path);
+                words(&stem).iter().any(|word| is_among(word, kinds)) && subject(&stem) == wanted
+            };
+            match Vec::from_iter(self.paths.iter().filter(is_match))[..] {
+                [] => {}
+                [only] => return program_at(only).map(Some),
+                [first, second, ..] => {
+                    let (first, second) = (shown(first), shown(second));
+                    bail!("the {role} could be {first} or {second}; choose with --{role}")
+                }
+            }
+        }
+        Ok(None)
+    }
+}
