@@ -148,8 +148,7 @@ impl Builder {
         let mut source = program.source.clone();
         let mut inputs = Inputs::default();
         let result = self.prepare_and_compile(program, &mut source, &mut inputs);
-        let is_for_site = matches!(program.preparation, Preparation::AsOnSite { .. });
-        if !self.keeps_inputs && !is_for_site {
+        if !self.keeps_inputs {
             inputs = Inputs::default();
         }
         Build {

@@ -100,7 +100,6 @@ impl FinishedBuild<'_> {
         // It was removed during the build, or its name was not understood.
         reads.is_incomplete |= listed.iter().any(|file| !self.base.join(file).is_file());
         reads.files.extend(listed.iter().cloned());
-        reads.listed.clone_from(&listed);
         listed
     }
 

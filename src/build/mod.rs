@@ -29,8 +29,9 @@ pub mod store;
 mod toolchain;
 
 pub use builder::Builder;
-pub use config::{Languages, ONLINE_JUDGE};
+pub use config::{Additions, Config, Languages, ONLINE_JUDGE, Site};
 pub use executable::{BuildError, Executable};
 pub use file_kinds::is_editor_or_build_file;
+pub use language::Language;
 pub use record::{Inputs, Tree};
 pub use services::Services;

@@ -30,8 +30,6 @@ const LARGEST_TREE: usize = 50_000;
 pub struct Reads {
     /// Compared by content. They need not exist.
     pub files: BTreeSet<PathBuf>,
-    /// Those that the compiler says it read.
-    pub listed: Vec<PathBuf>,
     /// Parts of the toolchain, compared by their stamps.
     pub tools: BTreeSet<PathBuf>,
     pub trees: BTreeSet<Tree>,
@@ -128,7 +126,6 @@ impl Reads {
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     files: Vec<Seen>,
-    listed: Vec<PathBuf>,
     tools: Vec<(PathBuf, u64)>,
     folders: Vec<(Seen, BTreeSet<String>)>,
     trees: Vec<(Tree, u64)>,
@@ -205,7 +202,6 @@ impl Record {
         let variable = |name: String| (name.clone(), hash(std::env::var_os(name)));
         Self {
             files,
-            listed: reads.listed,
             tools,
             folders,
             trees,
@@ -242,12 +238,7 @@ impl Record {
             ..tree.clone()
         });
         let trees = trees.collect();
-        let listed = self.listed.iter().map(|file| base.join(file)).collect();
-        Inputs {
-            files,
-            trees,
-            listed,
-        }
+        Inputs { files, trees }
     }
 }
 
@@ -276,7 +267,6 @@ pub struct Inputs {
     /// Of a folder among these, only its existence matters.
     pub files: Vec<PathBuf>,
     pub trees: Vec<Tree>,
-    pub listed: Vec<PathBuf>,
 }
 
 pub fn hash(value: impl Hash) -> u64 {

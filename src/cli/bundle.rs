@@ -4,30 +4,34 @@ use anyhow::Result;
 use clap::Args;
 
 use super::options::Jobs;
-use crate::commands::bundle::rust::Linking;
 use crate::commands::bundle::{self, Bundler};
 use crate::commands::{Context, Status};
 
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  judge bundle A.cpp                                      with your headers, on standard output
+  judge bundle A.cpp --site atcoder                       without ac-library, which it has
   judge bundle flowfree -o submission.rs
   judge bundle flowfree --edition 2015 > submission.rs    DOMjudge's default edition
   judge bundle abc300-a --provided proconio,itertools     crates that the site provides
   judge bundle flowfree --binary -o flowfree")]
 pub struct Bundle {
-    /// A problem of this workspace
-    problem: String,
+    /// A source file, or a problem of this workspace [default: the one in this folder]
+    target: Option<String>,
     /// The file to write; only an empty file or an unedited bundle is overwritten [default:
     /// standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Make a statically linked executable instead of source
+    /// Write it even if cases fail, or there are none
+    #[arg(long)]
+    force: bool,
+    /// Make a statically linked executable of a Rust solution, instead of source
     #[arg(long, conflicts_with_all = ["provided", "max_bytes"])]
     binary: bool,
-    /// Above this size, remove the library code's comments and indentation
-    #[arg(long, value_name = "N", default_value_t = 63_999)]
-    max_bytes: usize,
+    /// Above this size, remove the library code's comments and indentation [default: the site's limit, or 63999]
+    #[arg(long, value_name = "N")]
+    max_bytes: Option<usize>,
     #[command(flatten)]
     flags: BundleFlags,
 }
@@ -35,10 +39,13 @@ pub struct Bundle {
 // What `bundle` and `submit` share.
 #[derive(Args)]
 pub(super) struct BundleFlags {
+    /// The site whose macros, headers, crates, edition and size limit apply: codeforces, atcoder, …
+    #[arg(long, value_name = "NAME")]
+    site: Option<String>,
     /// Leave out these crates, which the site provides
     #[arg(long, value_name = "CRATE,...", value_delimiter = ',')]
     provided: Vec<String>,
-    /// Keep the modules that seem unused, too
+    /// Keep the library code that seems unused, too
     #[arg(long)]
     all_modules: bool,
     /// The edition that the site compiles with
@@ -47,6 +54,9 @@ pub(super) struct BundleFlags {
     /// The compiler that the bundle is tested with
     #[arg(long, value_name = "PATH", default_value = "rustc")]
     rustc: PathBuf,
+    /// A folder or zip archive of cases, in place of the problem's own
+    #[arg(short = 'd', long, value_name = "CASES")]
+    directory: Option<PathBuf>,
     #[command(flatten)]
     jobs: Jobs,
 }
@@ -54,27 +64,26 @@ pub(super) struct BundleFlags {
 impl Bundle {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
         let options = bundle::Options {
-            problem: self.problem,
+            target: self.target,
             output: self.output,
-            linking: if self.binary {
-                Linking::Static
-            } else {
-                Linking::Usual
-            },
-            max_bytes: self.max_bytes,
-            bundler: self.flags.bundler(),
+            binary: self.binary,
+            force: self.force,
+            bundler: self.flags.bundler(self.max_bytes),
         };
         bundle::run(context, &options)
     }
 }
 
 impl BundleFlags {
-    pub fn bundler(self) -> Bundler {
+    pub fn bundler(self, max_bytes: Option<usize>) -> Bundler {
         Bundler {
+            site: self.site,
+            max_bytes,
             provided: self.provided,
             all_modules: self.all_modules,
             edition: self.edition,
             rustc: self.rustc,
+            cases: self.directory,
             jobs: self.jobs.get(),
         }
     }

@@ -82,10 +82,10 @@ enum Command {
     /// saved as a case, with the reference's answer. The generator, the reference and the validator are
     /// each a source file, an executable or a command line; problem.toml can name their files.
     Stress(stress::Command),
-    /// Put a Rust solution and the library code it uses into one file
+    /// Put a solution in C, C++, Python or Rust and the library code it uses into one file
     ///
-    /// The file is built with plain rustc and run on the problem's cases. It is written only if they
-    /// all pass.
+    /// The file is built as a site would build it, and run on the problem's cases. It is written only
+    /// if they all pass.
     Bundle(bundle::Bundle),
     /// Show or empty the folder in which builds are kept
     ///
@@ -95,8 +95,8 @@ enum Command {
     Completions(completions::Completions),
     /// Test a solution, send it to an online judge and wait for its verdict
     ///
-    /// Rust is sent as a bundle, any other language as its one source file. Kattis takes its settings
-    /// from ~/.kattisrc, and DOMjudge its login from ~/.netrc.
+    /// C, C++, Python and Rust are sent as a bundle, any other language as its one source file. Kattis
+    /// takes its settings from ~/.kattisrc, and DOMjudge its login from ~/.netrc.
     Submit(submit::Submit),
 }
 

@@ -9,11 +9,12 @@ use crate::model::Time;
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
+  judge submit hello.cpp --to kattis
   judge submit flowfree --to kattis
   judge submit hello --to domjudge --url https://judge.example.org --contest demo --id A")]
 pub struct Submit {
-    /// A problem of this workspace
-    problem: String,
+    /// A source file, or a problem of this workspace [default: the one in this folder]
+    target: Option<String>,
     /// The kind of site
     #[arg(long, value_enum)]
     to: Judge,
@@ -51,7 +52,7 @@ enum Judge {
 impl Submit {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
         let options = submit::Options {
-            problem: self.problem,
+            target: self.target,
             to: match self.to {
                 Judge::Kattis => SiteKind::Kattis,
                 Judge::Domjudge => SiteKind::Domjudge,
@@ -63,7 +64,7 @@ impl Submit {
             yes: self.yes,
             force: self.force,
             wait: self.wait.0,
-            bundler: self.flags.bundler(),
+            bundler: self.flags.bundler(None),
         };
         submit::run(context, &options)
     }

@@ -1,6 +1,11 @@
 //! `judge bundle`. A bundle that is printed has compiled and passed its case, whose answer is
 //! worked out in each test.
 
+mod cpp;
+mod preprocessor;
+mod python;
+mod sites;
+
 use predicates::str::contains;
 
 use crate::support::Folder;
@@ -32,6 +37,14 @@ fn workspace(manifest_end: &str, answer: &str, files: &[(&str, &str)]) -> Folder
     folder
 }
 
+/// A folder without a workspace, whose one solution has to print `answer`.
+fn flat(answer: &str, files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::with(files);
+    folder.write("test/sample-1.in", "");
+    folder.write("test/sample-1.out", answer);
+    folder
+}
+
 fn manifest(name: &str, edition: &str, end: &str) -> String {
     format!("[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"{edition}\"\n{end}")
 }
@@ -43,7 +56,12 @@ struct Bundled {
 
 impl Bundled {
     fn of(folder: &Folder, flags: &str) -> Self {
-        let mut judge = folder.judge(&format!("bundle a {flags}"));
+        Self::of_target(folder, &format!("a {flags}"))
+    }
+
+    #[track_caller]
+    fn of_target(folder: &Folder, arguments: &str) -> Self {
+        let mut judge = folder.judge(&format!("bundle {arguments}"));
         let output = judge.env("CARGO_NET_OFFLINE", "true").output().unwrap();
         let [text, report] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
@@ -427,12 +445,12 @@ fn errors_name_the_line_and_the_cause() {
             .stdout("")
             .stderr(contains(message));
     }
-    let folder = workspace("", "7", &[("a/main.py", "print(7)")]);
+    let folder = workspace("", "7", &[("a/main.js", "console.log(7)")]);
     folder
         .judge("bundle a")
         .assert()
         .code(2)
-        .stderr(contains("only Rust is bundled"));
+        .stderr(contains("is no file of C, C++, Python 3 or Rust"));
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl Additions {
     }
 
     /// The language with these flags in its commands.
-    pub(in crate::build) fn applied_to(&self, language: &Language) -> Language {
+    pub fn applied_to(&self, language: &Language) -> Language {
         let mut language = language.clone();
         let mut run_flags = self.run_flags.clone();
         if ["c", "cpp"].contains(&&*language.name) && !language.build.is_empty() {

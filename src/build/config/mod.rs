@@ -84,6 +84,10 @@ impl Config {
         Ok(whole)
     }
 
+    pub fn profile_names(&self) -> impl Iterator<Item = &str> {
+        self.profiles.keys().map(String::as_str)
+    }
+
     pub fn site(&self, name: &str) -> Result<&Site> {
         named("site", &name.to_lowercase(), &self.sites)
             .or_else(|_| named("site", name, &self.sites))

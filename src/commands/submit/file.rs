@@ -1,17 +1,14 @@
 //! The one file of a submission.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::kotlin;
-use crate::build::{Builder, Languages, java};
-use crate::model::{MIB, Preparation, Program, Size, Source};
-use crate::os::RealPath;
-use crate::os::files::{self, shown};
-use crate::os::temporary_folder;
-
-const LARGEST_SOURCE: u64 = 8 * MIB;
+use crate::build::{Languages, java};
+use crate::commands::bundle::read_bytes;
+use crate::model::Source;
+use crate::os::files::shown;
 
 pub struct File {
     /// Its name without the extension, of characters that every site takes.
@@ -26,17 +23,17 @@ pub struct File {
 }
 
 impl File {
-    pub fn of_bundle(text: String) -> Self {
+    pub fn of_rust(bytes: Vec<u8>) -> Self {
         Self {
             stem: "main".to_owned(),
             extension: "rs".to_owned(),
-            bytes: text.into_bytes(),
+            bytes,
             language: "rust".to_owned(),
             main_class: None,
         }
     }
 
-    /// A solution in a language that is not bundled.
+    /// A solution as it is saved.
     pub fn of_source(languages: &Languages, solution: &Source) -> Result<Self> {
         let path = path_of(solution)?;
         let Some(language) = languages.of(path)?.filter(|_| path.is_file()) else {
@@ -45,14 +42,7 @@ impl File {
                 shown(path)
             );
         };
-        let bytes = files::read_start(path, LARGEST_SOURCE + 1)?;
-        let fits = bytes.len() as u64 <= LARGEST_SOURCE;
-        ensure!(
-            fits,
-            "{} is larger than {}",
-            shown(path),
-            Size(LARGEST_SOURCE)
-        );
+        let bytes = read_bytes(path)?;
         let own = path.extension().and_then(|extension| extension.to_str());
         let claimed = language
             .extensions
@@ -85,40 +75,6 @@ impl File {
         })
     }
 
-    /// As a judge has it: without the files beside `solution`, and the user's search paths and macros.
-    pub fn alone(&self, solution: &Source) -> Result<Program> {
-        let name = self.name_with(&self.extension);
-        let path = temporary_folder()?.join(&name);
-        files::create(&path, &self.bytes)?;
-        let source = Source::Path {
-            path,
-            language: Some(self.language.clone()),
-            entry: None,
-        };
-        let original = path_of(solution)?.to_owned();
-        Ok(Program::new(source, name).prepared(Preparation::AsOnSite {
-            original,
-            headers: None,
-        }))
-    }
-
-    /// A header that the build of `alone` took from this machine by its full path, which needs no
-    /// search path. One in a branch that the preprocessor skips does no harm.
-    pub fn local_header(&self, builder: &Builder, alone: &Program) -> Option<PathBuf> {
-        let text = String::from_utf8_lossy(&self.bytes);
-        let headers = text.lines().filter_map(included);
-        let mut headers = headers.filter(|header| header.is_absolute());
-        let is_read = |header: &&Path| {
-            let Ok(header) = header.real_path() else {
-                return false;
-            };
-            let listed = builder.inputs(alone).listed;
-            let mut read = listed.iter().flat_map(|file| file.real_path());
-            builder.build(alone).is_ok() && read.any(|file| file == header)
-        };
-        headers.find(is_read).map(PathBuf::from)
-    }
-
     pub fn name_with(&self, extension: &str) -> String {
         format!("{}.{extension}", self.stem)
     }
@@ -132,11 +88,6 @@ impl File {
             usual => usual,
         }
     }
-
-    /// Whether the solution's file has been saved with other contents since this was read.
-    pub fn is_outdated(&self, languages: &Languages, solution: &Source) -> bool {
-        Self::of_source(languages, solution).is_ok_and(|now| now.bytes != self.bytes)
-    }
 }
 
 fn path_of(solution: &Source) -> Result<&Path> {
@@ -144,17 +95,6 @@ fn path_of(solution: &Source) -> Result<&Path> {
         Source::Path { path, .. } => Ok(path),
         _ => bail!("the solution is not a file"),
     }
-}
-
-/// The file that a line of C or C++ includes.
-fn included(line: &str) -> Option<&Path> {
-    let directive = line
-        .trim_start_matches('\u{feff}')
-        .trim_start()
-        .strip_prefix('#')?;
-    let operand = directive.trim_start().strip_prefix("include")?.trim_start();
-    let (name, _) = operand.strip_prefix(['"', '<'])?.split_once(['"', '>'])?;
-    Some(Path::new(name))
 }
 
 fn plain_stem(path: &Path) -> Option<&str> {

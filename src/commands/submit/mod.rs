@@ -22,7 +22,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
 /// What the user has said about where a submission goes.
 pub struct Address {
-    /// The problem's name in the workspace.
+    /// The problem's name in the workspace, or its source file's without the extension.
     pub name: String,
     /// As its page gives it.
     pub title: Option<String>,
@@ -94,10 +94,6 @@ pub enum Progress {
 }
 
 pub trait Site {
-    /// The edition that it builds Rust as.
-    fn edition(&self) -> &'static str;
-    /// The size of source that it usually takes.
-    fn max_bytes(&self) -> usize;
     /// Signs in and looks up what it needs, but submits nothing.
     fn prepare(&mut self, address: &Address, file: &File) -> Result<Destination>;
     /// Makes one request, whatever becomes of it.

@@ -8,12 +8,10 @@ use super::domjudge::Domjudge;
 use super::file::File;
 use super::kattis::Kattis;
 use super::{Address, Destination, Ruling, Site, follow};
-use crate::commands::bundle::rust::{self, Linking};
-use crate::commands::bundle::{Bundler, bundled};
+use crate::commands::bundle::{Bundler, Job, Kind, Purpose, read_bytes};
 use crate::commands::context::Context;
 use crate::commands::{Status, select};
 use crate::model::text::{count, escape_line};
-use crate::model::{Problem, Program, Source};
 use crate::report::style::{BAD, GOOD, NOTICE};
 use crate::report::{self, print, print_aside};
 
@@ -24,7 +22,7 @@ pub enum SiteKind {
 }
 
 pub struct Options {
-    pub problem: String,
+    pub target: Option<String>,
     pub to: SiteKind,
     /// A DOMjudge site's address.
     pub url: Option<String>,
@@ -42,10 +40,23 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<Status> {
-    let problem = select::settings(context, &options.problem)?;
+    let target = select::named_or_default(context, options.target.as_deref())?;
+    let usual_site = match options.to {
+        SiteKind::Kattis => "kattis",
+        SiteKind::Domjudge => "domjudge",
+    };
+    let mut bundler = options.bundler.clone();
+    bundler.site.get_or_insert(usual_site.to_owned());
+    let job = Job::new(context, &bundler, &target)?;
     let mut site = configured_site(options)?;
-    let solution = context.solution_of(&problem)?.source;
-    let (file, status) = tested_file(context, options, &problem, &solution, &*site)?;
+    let saved = || {
+        job.solution
+            .source
+            .path()
+            .and_then(|path| read_bytes(path).ok())
+    };
+    let saved_before = saved();
+    let (file, status) = tested_file(context, &job)?;
     if status != Status::Passed {
         if !options.force {
             print_aside("nothing is sent; --force sends it all the same\n");
@@ -54,10 +65,12 @@ pub fn run(context: &Context, options: &Options) -> Result<Status> {
         report::warn("it has not passed its cases, and goes on by --force");
     }
 
+    let problem = &job.problem;
+    let stem = problem.source_file().and_then(|file| file.file_stem());
     let address = Address {
-        name: problem.name,
-        title: problem.title,
-        url: problem.url,
+        name: stem.map_or(problem.name.clone(), |stem| stem.to_string_lossy().into()),
+        title: problem.title.clone(),
+        url: problem.url.clone(),
         id: options.id.clone(),
         contest: options.contest.clone(),
         language: options.language.clone(),
@@ -67,7 +80,7 @@ pub fn run(context: &Context, options: &Options) -> Result<Status> {
     if !options.yes {
         confirm()?;
     }
-    if !rust::is_rust(&solution) && file.is_outdated(&context.builder.languages, &solution) {
+    if saved() != saved_before {
         report::warn("the file has changed since it was tested; what was tested is sent");
     }
     let receipt = site.send(&destination, &file)?;
@@ -99,48 +112,24 @@ fn configured_site(options: &Options) -> Result<Box<dyn Site>> {
 }
 
 /// The file to send, and how it does on the problem's cases.
-fn tested_file(
-    context: &Context,
-    options: &Options,
-    problem: &Problem,
-    solution: &Source,
-    site: &dyn Site,
-) -> Result<(File, Status)> {
-    let bundler = &options.bundler;
-    if rust::is_rust(solution) {
-        let (max_bytes, edition) = (site.max_bytes(), Some(site.edition()));
-        let (bundle, executable) =
-            bundler.build(context, problem, max_bytes, edition, Linking::Usual)?;
-        let status = match executable {
-            Some(executable) => test(context, options, &bundled(&executable))?,
-            None => Status::Failed,
-        };
-        return Ok((File::of_bundle(bundle.text), status));
-    }
-    let file = File::of_source(&context.builder.languages, solution)?;
-    print_aside("judging the file alone, without your search paths and macros\n");
-    let alone = file.alone(solution)?;
-    if let Some(header) = file.local_header(&context.builder, &alone) {
-        let header = escape_line(header.as_os_str().as_encoded_bytes());
-        print_aside(&format!(
-            "it includes {header}, which the judge will not have\n"
-        ));
-        return Ok((file, Status::Failed));
-    }
-    let status = test(context, options, &alone)?;
+fn tested_file(context: &Context, job: &Job) -> Result<(File, Status)> {
+    let as_saved = || File::of_source(&context.builder.languages, &job.solution.source);
+    let Some(kind) = job.kind() else {
+        let file = as_saved()?;
+        print_aside("judging the file alone, without your search paths and macros\n");
+        let alone = job.alone(&file.name_with(&file.extension), &file.bytes, None)?;
+        return Ok((file, job.test(Some(&alone))?));
+    };
+    let bundle = job.bundle(Purpose::Submitting)?;
+    let status = job.test(bundle.program.as_ref())?;
+    let file = match kind {
+        Kind::Rust => File::of_rust(bundle.bytes),
+        _ => File {
+            bytes: bundle.bytes,
+            ..as_saved()?
+        },
+    };
     Ok((file, status))
-}
-
-/// Cases that are missing or in error are a failure that `--force` can override.
-fn test(context: &Context, options: &Options, program: &Program) -> Result<Status> {
-    let problem = select::problem(context, &options.problem);
-    match problem.and_then(|problem| options.bundler.select(context, &problem, program)) {
-        Ok(selection) => options.bundler.test(context, selection),
-        Err(error) => {
-            report::error(&error);
-            Ok(Status::Error)
-        }
-    }
 }
 
 fn summary(destination: &Destination, file: &File) -> String {

@@ -22,15 +22,11 @@ fn failing_cases_stop_it_unless_forced() {
 
 #[test]
 fn a_file_that_needs_its_neighbours_is_not_sent() {
-    let folder = workspace("main.py", "import seven\n");
-    folder.write("problems/hello/seven.py", PYTHON);
-    assert_eq!(folder.verdicts("hello"), ["1 AC"]);
+    let reads = "import sys\nprint(open(sys.path[0] + '/seven.txt').read())\n";
+    let folder = workspace("main.py", reads);
+    folder.write("problems/hello/seven.txt", "7");
     let mock = site(&folder, &[]);
-    assert_ends(
-        submit(&folder, "--to kattis -y", ""),
-        1,
-        "No module named 'seven'",
-    );
+    assert_ends(submit(&folder, "--to kattis -y", ""), 1, "seven.txt");
     assert!(mock.lines().is_empty());
 }
 
@@ -63,53 +59,66 @@ fn with_header(start: &str) -> Folder {
 }
 
 #[test]
-fn a_file_that_needs_the_users_flags_is_not_sent() {
-    for (start, flags, message) in [
-        ("#include <seven.h>", "-I ROOT/library", "seven.h"),
-        ("", "-DSEVEN=7", "SEVEN"),
+fn a_file_that_needs_the_users_macros_is_not_sent() {
+    let folder = with_header("");
+    folder.write(
+        "judge.toml",
+        "[languages.cpp]\nbuild = 'g++ -DSEVEN=7 -o {binary} {sources}'\n",
+    );
+    assert_eq!(folder.verdicts("hello"), ["1 AC"]);
+    let mock = site(&folder, &[]);
+    assert_ends(submit(&folder, "--to kattis -y", ""), 1, "SEVEN");
+    assert!(mock.lines().is_empty());
+}
+
+#[test]
+fn the_users_headers_and_modules_are_sent_in_the_bundle() {
+    let python = workspace("main.py", "import seven\n");
+    python.write("library/seven.py", PYTHON);
+    let (header, cpp) = ("#define SEVEN 7", "sub_file[] main.cpp");
+    for (folder, variable, file, inlined) in [
         (
-            "# include \"ROOT/library/seven.h\"",
-            "",
-            "seven.h, which the judge will not have",
+            with_header("#include <seven.h>"),
+            "CPLUS_INCLUDE_PATH",
+            cpp,
+            header,
         ),
+        (
+            with_header("# include \"ROOT/library/seven.h\""),
+            "UNUSED",
+            cpp,
+            header,
+        ),
+        (python, "PYTHONPATH", "sub_file[] main.py", PYTHON),
     ] {
-        let folder = with_header(start);
-        let flags = flags.replace("ROOT", folder.root().to_str().unwrap());
-        let build = format!("g++ {flags} -o {{binary}} {{sources}}");
-        folder.write(
-            "judge.toml",
-            format!("[languages.cpp]\nbuild = '{build}'\n"),
+        let (library, mock) = (folder.path("library"), site(&folder, &[]));
+        let variables = [(variable, library.to_str().unwrap())];
+        assert_ends(
+            submit_with(&folder, "--to kattis -y", &variables),
+            0,
+            "Accepted",
         );
-        assert_eq!(folder.verdicts("hello"), ["1 AC"]);
-        let mock = site(&folder, &[]);
-        assert_ends(submit(&folder, "--to kattis -y", ""), 1, message);
-        assert!(mock.lines().is_empty());
+        let sent = mock.sent(SEND)[file].clone();
+        assert!(sent.contains(inlined), "{sent}");
+        let mut bundle = folder.judge("bundle hello --site kattis");
+        bundle.envs(variables).assert().success().stdout(sent);
     }
 }
 
 #[test]
-fn a_file_that_needs_a_search_path_in_the_environment_is_not_sent() {
-    let python = workspace("main.py", "import seven\n");
-    python.write("library/seven.py", PYTHON);
-    for (folder, variable) in [
-        (with_header("#include <seven.h>"), "CPLUS_INCLUDE_PATH"),
-        (python, "PYTHONPATH"),
-    ] {
-        let library = folder.path("library");
-        folder
-            .judge("test hello")
-            .env(variable, &library)
-            .assert()
-            .success();
-        let mock = site(&folder, &[]);
-        let variables = [(variable, library.to_str().unwrap())];
-        assert_ends(
-            submit_with(&folder, "--to kattis -y", &variables),
-            1,
-            "seven",
-        );
-        assert!(mock.lines().is_empty());
-    }
+fn a_source_file_is_sent_to_the_problem_of_its_name() {
+    let folder = Folder::with(&[
+        ("hello.py", PYTHON),
+        ("test/sample-1.in", ""),
+        ("test/sample-1.out", "7"),
+    ]);
+    let mock = site(&folder, &[]);
+    assert_ends(
+        run(command(&folder, "hello.py --to kattis -y"), ""),
+        0,
+        "Accepted",
+    );
+    assert_eq!(mock.sent(SEND)["problem"], "hello");
 }
 
 #[test]

@@ -30,8 +30,9 @@ pub struct Compiler<'a> {
     /// It runs where the user is, so that rustup picks the workspace's toolchain.
     pub cwd: &'a Path,
     pub rustc: PathBuf,
-    /// None is the solution's own.
-    pub edition: Option<String>,
+    pub edition: &'a str,
+    /// The `cfg` names that the site sets.
+    pub cfg: &'a [String],
     pub linking: Linking,
 }
 
@@ -40,7 +41,6 @@ pub struct Built {
     pub executable: Option<PathBuf>,
     /// The compiler's warnings and errors.
     pub messages: String,
-    pub edition: String,
 }
 
 impl Compiler<'_> {
@@ -52,12 +52,12 @@ impl Compiler<'_> {
             folder.join("bundle.rs"),
             folder.join(executable_name(bundle)),
         );
-        fs::write(&source, &bundle.text)?;
-        let edition = self.edition.as_ref().unwrap_or(&bundle.edition).clone();
+        fs::write(&source, &bundle.text.bytes)?;
         let mut argv: Vec<OsString> = vec![rustc.into(), source.into()];
-        argv.extend(["-C", "opt-level=3", "--edition", &edition, "-o"].map(OsString::from));
+        argv.extend(["-C", "opt-level=3", "--edition", self.edition, "-o"].map(OsString::from));
         argv.push(executable.clone().into());
         argv.push(format!("--remap-path-prefix={}=", folder.display()).into());
+        argv.extend(self.cfg.iter().map(|name| format!("--cfg={name}").into()));
         if self.linking == Linking::Static {
             let flags = ["-C", "target-feature=+crt-static", "-C", "strip=symbols"];
             argv.extend(flags.map(OsString::from));
@@ -82,7 +82,6 @@ impl Compiler<'_> {
         Ok(Built {
             executable: is_built.then_some(executable),
             messages,
-            edition,
         })
     }
 

@@ -136,10 +136,10 @@ fn is_normal(edge: &&NodeDep) -> bool {
 }
 
 /// A file that is built with no package around it.
-pub fn of_file(root: &Path) -> Vec<Crate> {
+pub fn of_file(root: &Path, edition: &str) -> Vec<Crate> {
     vec![Crate {
         root: root.to_owned(),
-        edition: "2021".to_owned(),
+        edition: edition.to_owned(),
         ..Crate::default()
     }]
 }
@@ -166,7 +166,7 @@ pub fn of_binary(
             .insert(library.name.clone(), 1);
         crates.push(library);
     }
-    let mut unmatched = provided.names().to_vec();
+    let mut unmatched = provided.by_user().to_vec();
     let mut next = SOLUTION;
     while let Some(user) = crates.get(next) {
         let edges = node_of(&metadata, &user.package_id)
@@ -190,16 +190,15 @@ pub fn of_binary(
             }
             let is_this = |name: &String| package.name == name || *name == library.name;
             unmatched.retain(|name| !is_this(name));
-            let treatment =
-                if matches!(provided, Provided::All) || provided.names().iter().any(is_this) {
-                    Treatment::Provided
-                } else if library.is_proc_macro() {
-                    Treatment::Refused("it is a procedural macro")
-                } else if package.links.is_some() {
-                    Treatment::Refused("it links a native library")
-                } else {
-                    Treatment::Inlined
-                };
+            let treatment = if provided.has(is_this) {
+                Treatment::Provided
+            } else if library.is_proc_macro() {
+                Treatment::Refused("it is a procedural macro")
+            } else if package.links.is_some() {
+                Treatment::Refused("it links a native library")
+            } else {
+                Treatment::Inlined
+            };
             crates.push(Crate {
                 treatment,
                 ..describe(&metadata, package, library)

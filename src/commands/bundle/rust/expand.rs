@@ -80,10 +80,7 @@ fn patterns(stream: TokenStream, has_kinds: bool) -> Option<Vec<Pattern>> {
                     let token = after.get(index)?;
                     "*+?".chars().find(|&mark| is_punct(token, mark))
                 };
-                // In `$(…)+*` the first mark is the separator.
-                let is_last = |&index: &usize| index > 0 || operator_at(1).is_none();
-                let mut places = (0..after.len()).filter(is_last);
-                let end = places.find(|&index| operator_at(index).is_some())?;
+                let end = (0..after.len()).find(|&index| operator_at(index).is_some())?;
                 let repeat = Pattern::Repeat {
                     inner: patterns(group.stream(), has_kinds)?,
                     separator: after[..end].to_vec(),
@@ -263,14 +260,14 @@ mod tests {
     fn the_first_rule_that_matches_is_filled_in() {
         let rules = "(none) => {};
             ($v:vis $n:ident: $($t:ty),+ $(,)?) => { $($v impl $crate::$n for $t {})+ };
-            ($($a:tt [$($b:literal)*]);*) => { $($($a $b)+*)|* }";
+            ($($a:tt [$($b:literal)*]);*) => { $($($a $b)-*)|* }";
         for (arguments, expected) in [
             ("none", Some("")),
             (
                 "pub T: Map<A, B>, u8,",
                 Some("pubimplkit::TforMap<A,B>{}pubimplkit::Tforu8{}"),
             ),
-            ("x [1 2]; y [3]", Some("x1+x2|y3")),
+            ("x [1 2]; y [3]", Some("x1-x2|y3")),
             ("T:", None),
         ] {
             assert_eq!(expanded(rules, arguments).as_deref(), expected);

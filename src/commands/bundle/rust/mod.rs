@@ -15,7 +15,6 @@ mod expand;
 mod items;
 mod layout;
 mod load;
-mod output;
 mod paths;
 mod reach;
 mod render;
@@ -27,29 +26,39 @@ mod unnamed;
 
 use anyhow::{Result, bail};
 
+use super::text::{Text, headed};
 use crate::build::Services;
 use crate::model::Source;
 use crate::model::text::escape_line;
-use crate::os::files::shown;
-pub use compiler::{Compiler, Linking};
+pub use compiler::{Compiler, Linking, TRAILER};
 use crates::{Crate, SOLUTION};
 use layout::Layout;
-pub use output::{check_replaceable, write};
 use render::Rendered;
 use resolve::Resolver;
 use tree::Tree;
 
 /// The dependencies that are left out of a bundle.
 pub enum Provided {
-    Named(Vec<String>),
+    Named {
+        /// Each has to be a dependency.
+        by_user: Vec<String>,
+        by_site: Vec<String>,
+    },
     All,
 }
 
 impl Provided {
-    fn names(&self) -> &[String] {
+    fn by_user(&self) -> &[String] {
         match self {
-            Self::Named(names) => names,
+            Self::Named { by_user, .. } => by_user,
             Self::All => &[],
+        }
+    }
+
+    fn has(&self, is_it: impl Fn(&String) -> bool) -> bool {
+        match self {
+            Self::Named { by_user, by_site } => by_user.iter().chain(by_site).any(is_it),
+            Self::All => true,
         }
     }
 }
@@ -65,33 +74,18 @@ pub enum Pruning {
 pub struct Options {
     pub provided: Provided,
     pub pruning: Pruning,
+    /// That of a file with no package around it.
+    pub usual_edition: String,
     /// The size to get down to, by giving up layout and comments.
     pub max_bytes: usize,
 }
 
 pub struct Bundle {
-    pub text: String,
-    /// The paths of the modules in it.
-    pub modules: Vec<String>,
-    /// What the library code gave up to fit.
-    pub loss: Option<&'static str>,
+    pub text: Text,
     origin: Source,
-    edition: String,
+    pub edition: String,
     /// The crates that it uses and leaves out.
     provided: Vec<Crate>,
-}
-
-pub fn is_rust(solution: &Source) -> bool {
-    match solution {
-        Source::Cargo { .. } => true,
-        Source::Path { path, .. } => {
-            path.is_file()
-                && path
-                    .extension()
-                    .is_some_and(|end| end.eq_ignore_ascii_case("rs"))
-        }
-        Source::Command(_) => false,
-    }
 }
 
 impl Bundle {
@@ -105,21 +99,19 @@ impl Bundle {
             Source::Cargo { manifest, binary } => {
                 crates::of_binary(services, manifest, binary, &options.provided)?
             }
-            Source::Path { path, .. } if is_rust(solution) => crates::of_file(path),
-            Source::Path { path, .. } => {
-                bail!("only Rust is bundled, and {} is no Rust file", shown(path))
-            }
+            Source::Path { path, .. } => crates::of_file(path, &options.usual_edition),
             Source::Command(_) => bail!("a command cannot be bundled"),
         };
         let tree = Tree::load(crates)?;
         let resolver = Resolver::new(&tree);
         let kept = reach::reach(&resolver, options.pruning)?;
         let rendered = render::render(&resolver, &kept);
-        let (layout, text) = fit(name, &rendered, options.max_bytes)?;
+        let layouts = Layout::ALL.map(|layout| assemble(name, &rendered, layout));
         Ok(Self {
-            text,
-            modules: rendered.modules,
-            loss: layout.loss(),
+            text: Text::fitting(
+                layouts.into_iter().collect::<Result<_>>()?,
+                options.max_bytes,
+            ),
             origin: solution.clone(),
             edition: tree.units[SOLUTION].about.edition.clone(),
             provided: kept
@@ -131,30 +123,18 @@ impl Bundle {
     }
 }
 
-/// The most readable text that fits; if none does, the most readable of all.
-fn fit(name: &str, rendered: &Rendered, max_bytes: usize) -> Result<(Layout, String)> {
-    let start = Layout::AsWritten.apply(&rendered.solution)?;
-    let assemble = |layout: Layout| {
-        let mut text = start.clone();
-        for library in &rendered.libraries {
-            text.push('\n');
-            text.extend(
-                library
-                    .credit
-                    .iter()
-                    .map(|credit| format!("// {}\n", escape_line(credit.as_bytes()))),
-            );
-            text += &layout.apply(&library.text)?;
+fn assemble(name: &str, rendered: &Rendered, layout: Layout) -> Result<Text> {
+    let mut text = Layout::AsWritten.apply(&rendered.solution)?;
+    for library in &rendered.libraries {
+        text.push('\n');
+        if let Some(credit) = &library.credit {
+            text += &format!("// {}\n", escape_line(credit.as_bytes()));
         }
-        Ok((layout, output::headed(name, &text)))
-    };
-    let mut attempts = Layout::ALL.into_iter().map(assemble);
-    let fits = |attempt: &Result<(Layout, String)>| {
-        !attempt
-            .as_ref()
-            .is_ok_and(|(_, text)| text.len() > max_bytes)
-    };
-    attempts
-        .find(fits)
-        .unwrap_or_else(|| assemble(Layout::AsWritten))
+        text += &layout.apply(&library.text)?;
+    }
+    Ok(Text {
+        bytes: headed("//", name, text.as_bytes()),
+        parts: rendered.modules.clone(),
+        loss: layout.loss(),
+    })
 }

@@ -116,7 +116,7 @@ impl Walk<'_> {
                 if let Treatment::Refused(reason) = about.treatment {
                     let name = &about.name;
                     bail!(
-                        "{}: cannot inline `{name}`: {reason}; if the judge has it, or the crate that brings it in, name that with --provided",
+                        "{}: cannot inline `{name}`: {reason}; if the judge has it, or the crate that brings it in, name that with --provided, or among the site's `crates` in judge.toml",
                         place()
                     );
                 }

@@ -122,14 +122,6 @@ impl Domjudge {
 
 impl Site for Domjudge {
     /// DOMjudge's default build command has no `--edition`, which means 2015.
-    fn edition(&self) -> &'static str {
-        "2015"
-    }
-
-    fn max_bytes(&self) -> usize {
-        256 << 10
-    }
-
     fn prepare(&mut self, address: &Address, file: &File) -> Result<Destination> {
         let user = match self.user.clone() {
             Some(user) => user,

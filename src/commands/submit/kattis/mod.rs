@@ -98,14 +98,6 @@ impl Kattis {
 }
 
 impl Site for Kattis {
-    fn edition(&self) -> &'static str {
-        "2021"
-    }
-
-    fn max_bytes(&self) -> usize {
-        128 << 10
-    }
-
     fn prepare(&mut self, address: &Address, file: &File) -> Result<Destination> {
         let usual = language::of(file).map(String::from);
         let language = (address.language.clone().or(usual))

@@ -4,25 +4,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::compiler::{Linking, TRAILER};
-use crate::model::text::escape_line;
+use super::rust::{Linking, TRAILER};
+use super::text::{HEADING, checksum};
 use crate::os::files::{self, shown};
 use crate::os::system;
-
-/// What a source bundle starts with.
-const HEADING: &str = "// Made by `judge bundle` from the sources of";
-
-/// The source under a line that marks it as a bundle, and tells later whether it was edited.
-pub fn headed(name: &str, source: &str) -> String {
-    let (name, rest) = (escape_line(name.as_bytes()), format!("\n{source}"));
-    format!("{HEADING} {name} {}\n{rest}", checksum(rest.as_bytes()))
-}
-
-fn checksum(bytes: &[u8]) -> String {
-    format!("({:08x})", xxh3_64(bytes) >> 32)
-}
 
 pub fn check_replaceable(path: &Path) -> Result<()> {
     if path.symlink_metadata().is_err() {
@@ -39,12 +25,13 @@ fn objection(path: &Path) -> Result<Option<&'static str>> {
     if !path.is_file() {
         return Ok(foreign);
     }
-    let start = files::read_start(path, HEADING.len() as u64)?;
+    let start = files::read_start(path, HEADING.len() as u64 + 2)?;
     // The shell leaves an empty file where a bundle sent with `>` has failed.
     if start.is_empty() || has_trailer(path)? {
         return Ok(None);
     }
-    if start != HEADING.as_bytes() {
+    let is_headed = |mark: &&str| start.starts_with(format!("{mark}{HEADING}").as_bytes());
+    if !["//", "#"].iter().any(is_headed) {
         return Ok(foreign);
     }
     let bytes = files::read_start(path, u64::MAX)?;

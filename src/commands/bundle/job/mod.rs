@@ -1,0 +1,248 @@
+//! One solution on its way to a site: it is bundled, built as the site would build it, and judged.
+
+mod attempts;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
+
+use super::text::Text;
+use crate::build::{Config, Language, Site};
+use crate::commands::context::Context;
+use crate::commands::select::{self, Request, Selection};
+use crate::commands::{Status, test};
+use crate::model::text::escape;
+use crate::model::{Preparation, Problem, Program, Recording, Setup, Source};
+use crate::os::files::{self, shown};
+use crate::os::temporary_folder;
+use crate::report::{self, Progress, print_aside, style};
+
+/// For no site in particular: what Codeforces takes, which is the least.
+const USUAL_MAX_BYTES: usize = 63_999;
+
+/// How a bundle is made and tested, by `bundle` and by `submit`.
+#[derive(Clone)]
+pub struct Bundler {
+    /// In place of the problem's.
+    pub site: Option<String>,
+    /// In place of the site's limit.
+    pub max_bytes: Option<usize>,
+    /// Crates that the site has, beyond those that its settings list.
+    pub provided: Vec<String>,
+    pub all_modules: bool,
+    pub edition: Option<String>,
+    pub rustc: PathBuf,
+    /// In place of the problem's own cases.
+    pub cases: Option<PathBuf>,
+    pub jobs: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Rust,
+    C,
+    Cpp,
+    Python,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Pasting,
+    /// A C, C++ or Python file that needs no other stays as it was saved.
+    Submitting,
+    /// A statically linked one.
+    Executable,
+}
+
+pub struct Bundle {
+    pub bytes: Vec<u8>,
+    /// `None` if it does not compile.
+    pub program: Option<Program>,
+}
+
+/// One way of bundling, and what the compiler made of it.
+struct Attempt {
+    text: Text,
+    program: Option<Program>,
+    /// The compiler's warnings and errors.
+    messages: String,
+    /// What to say if it does not compile.
+    failure: String,
+}
+
+pub struct Job<'a> {
+    context: &'a Context,
+    bundler: &'a Bundler,
+    target: &'a str,
+    request: Request,
+    /// Without its cases.
+    pub problem: Problem,
+    pub solution: Program,
+    config: Arc<Config>,
+    /// With no settings, if none is named.
+    site: Site,
+    /// `None` unless the solution is one source file.
+    language: Option<Language>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(context: &'a Context, bundler: &'a Bundler, target: &'a str) -> Result<Self> {
+        let request = Request {
+            filters: vec![target.to_owned()],
+            cases: bundler.cases.clone(),
+            jobs: bundler.jobs,
+            setup: Setup {
+                site: bundler.site.clone(),
+                ..Setup::default()
+            },
+            ..Request::default()
+        };
+        let problem = select::settings(context, target)?;
+        let solution = request.solution_for(context, &problem)?;
+        let languages = &context.builder.languages;
+        let config = languages.config_of(&solution)?;
+        let site = solution.setup.site.as_ref().map(|name| config.site(name));
+        let file = solution.source.path().filter(|path| path.is_file());
+        Ok(Self {
+            context,
+            bundler,
+            target,
+            request,
+            problem,
+            site: site.transpose()?.cloned().unwrap_or_default(),
+            language: file.map(|file| languages.of(file)).transpose()?.flatten(),
+            solution,
+            config,
+        })
+    }
+
+    /// `None` for a language that is not bundled. The user's own names for a language count too.
+    pub fn kind(&self) -> Option<Kind> {
+        if let Source::Cargo { .. } = self.solution.source {
+            return Some(Kind::Rust);
+        }
+        let (name, path) = (&self.language.as_ref()?.name, self.solution.source.path()?);
+        match (name.as_str(), path.extension()?.to_str()?) {
+            ("python2", _) => None,
+            ("rust", _) | (_, "rs") => Some(Kind::Rust),
+            ("cpp", _) | (_, "cpp" | "cc" | "cxx") => Some(Kind::Cpp),
+            ("c", _) | (_, "c") => Some(Kind::C),
+            ("python3", _) | (_, "py") => Some(Kind::Python),
+            _ => None,
+        }
+    }
+
+    fn file(&self) -> Result<(&Path, &Language)> {
+        let file = self.solution.source.path().zip(self.language.as_ref());
+        file.context("the solution is not a source file")
+    }
+
+    fn max_bytes(&self) -> usize {
+        let stated = self.bundler.max_bytes.or(self.site.size_limit);
+        stated.unwrap_or(USUAL_MAX_BYTES)
+    }
+
+    /// The smallest bundle that compiles. The compiler's messages are shown.
+    pub fn bundle(&self, purpose: Purpose) -> Result<Bundle> {
+        let Some(kind) = self.kind() else {
+            match self.solution.source.path() {
+                Some(path) => bail!(
+                    "{} is no file of C, C++, Python 3 or Rust, which are what can be bundled",
+                    shown(path)
+                ),
+                None => bail!("a command cannot be bundled"),
+            }
+        };
+        ensure!(
+            kind == Kind::Rust || purpose != Purpose::Executable,
+            "--binary is only for Rust"
+        );
+        let (start, spinner) = (Instant::now(), Progress::spinner("building the bundle"));
+        let attempt = match kind {
+            Kind::Rust => self.rust(purpose)?,
+            Kind::C | Kind::Cpp => self.cpp(kind, purpose)?,
+            Kind::Python => self.python(purpose)?,
+        };
+        drop(spinner);
+        let Text { bytes, parts, loss } = attempt.text;
+        let (size, time, max_bytes) = (bytes.len(), style::time(start.elapsed()), self.max_bytes());
+        let parts = match parts.join(", ") {
+            none if none.is_empty() => none,
+            parts => format!(", with {parts}"),
+        };
+        print_aside(&format!("bundled {size} bytes in {time}{parts}\n"));
+        if let Some(loss) = loss {
+            print_aside(&format!(
+                "to fit in {max_bytes} bytes, the library code {loss}\n"
+            ));
+        }
+        if size > max_bytes && purpose != Purpose::Executable {
+            report::warn(&format!(
+                "no layout brings the bundle down to {max_bytes} bytes"
+            ));
+        }
+        print_aside(&escape(attempt.messages.as_bytes()));
+        if attempt.program.is_none() {
+            report::error(&anyhow!(attempt.failure));
+        }
+        Ok(Bundle {
+            bytes,
+            program: attempt.program,
+        })
+    }
+
+    /// These bytes as the site has them: without the files beside the solution, and without the
+    /// user's search paths and macros.
+    pub fn alone(&self, name: &str, bytes: &[u8], headers: Option<PathBuf>) -> Result<Program> {
+        let (original, language) = self.file()?;
+        let path = temporary_folder()?.join(name);
+        files::create(&path, bytes)?;
+        let source = Source::Path {
+            path,
+            language: Some(language.name.clone()),
+            entry: None,
+        };
+        let original = original.to_owned();
+        let program = Program::new(source, name).set_up(self.solution.setup.clone());
+        Ok(program.prepared(Preparation::AsOnSite { original, headers }))
+    }
+
+    /// Judges it, and reports on standard error. Cases that are missing or cannot be read give a
+    /// status and no error, so that `--force` can override that.
+    pub fn test(&self, program: Option<&Program>) -> Result<Status> {
+        let Some(program) = program else {
+            return Ok(Status::Failed);
+        };
+        let suites = match self.select(program) {
+            Ok(selection) => test::with_warnings_shown(selection),
+            Err(error) => {
+                report::error(&error);
+                return Ok(Status::Error);
+            }
+        };
+        let judge = self.context.judge(self.bundler.jobs);
+        test::build(judge, &suites)?;
+        let mut reporter = report::reporter_aside(&suites);
+        Ok(test::judge_built(judge, &suites, &mut reporter, false))
+    }
+
+    /// `program` stands for the problem's own solution, so it gets every case, those for that binary
+    /// alone too. But it is not that solution, so it records no snapshot.
+    fn select(&self, program: &Program) -> Result<Selection> {
+        let selection = match self.request.cases {
+            Some(_) => self.request.select(self.context),
+            None => {
+                let problem = select::problem(self.context, self.target)?;
+                self.request.select_all(self.context, &problem)
+            }
+        };
+        let mut selection = selection.context("it cannot be tested")?;
+        for suite in &mut selection.suites {
+            suite.recording = Recording::Never;
+            suite.solution = program.clone();
+        }
+        Ok(selection)
+    }
+}

@@ -1,0 +1,100 @@
+//! Reads from a module's statements what it imports, and where it looks for that.
+
+use std::path::{Path, PathBuf};
+
+use super::lexer::{Statement, string_value};
+use crate::commands::bundle::text::is_for_debugging;
+
+/// The modules that the statements may import, as written: a relative name starts with dots.
+/// `from a import b` gives `a` and `a.b`, since `b` may be a module.
+pub fn imported(statements: &[Statement]) -> Vec<String> {
+    let (mut all, mut follows_try) = (Vec::new(), false);
+    for Statement { tokens, .. } in statements {
+        let names = imported_by(tokens);
+        // `try: import debug` is meant to fail at the site.
+        let is_tried = follows_try || tokens[0] == "try";
+        if !(is_tried && names.first().is_some_and(|name| is_for_debugging(name))) {
+            all.extend(names);
+        }
+        follows_try = tokens[..] == ["try", ":"];
+    }
+    all
+}
+
+fn imported_by(tokens: &[&str]) -> Vec<String> {
+    let Some(keyword) = tokens.iter().position(|&token| token == "import") else {
+        let calls = tokens
+            .windows(3)
+            .filter(|call| ["import_module", "__import__"].contains(&call[0]));
+        return calls
+            .filter_map(|call| string_value(call[2]).map(String::from))
+            .collect();
+    };
+    let names = tokens[keyword + 1..]
+        .split(|&token| token == ",")
+        .map(|entry| {
+            let name = entry.iter().take_while(|&&token| token != "as");
+            name.filter(|token| !["(", ")"].contains(token))
+                .copied()
+                .collect::<String>()
+        });
+    let Some(from) = tokens[..keyword].iter().rposition(|&token| token == "from") else {
+        return names.collect();
+    };
+    let module = tokens[from + 1..keyword].concat();
+    let dot = if module.ends_with('.') { "" } else { "." };
+    let members = names.map(|name| format!("{module}{dot}{name}"));
+    [module.clone()].into_iter().chain(members).collect()
+}
+
+/// The strings in the statements about `__all__`: the submodules that `import *` loads.
+pub fn exported(statements: &[Statement]) -> Vec<String> {
+    let lists = statements
+        .iter()
+        .filter(|statement| statement.tokens[0] == "__all__");
+    let tokens = lists.flat_map(|statement| &statement.tokens);
+    tokens
+        .filter_map(|token| string_value(token).map(String::from))
+        .collect()
+}
+
+/// Follows `sys.path.append(…)` and `sys.path.insert(…)` in `file`, where the argument is made of
+/// strings, `__file__`, `dirname` and `parent`.
+pub fn extend_search_path(statements: &[Statement], file: &Path, folders: &mut Vec<PathBuf>) {
+    for Statement { tokens, .. } in statements {
+        let is_call =
+            |call: &[&str]| matches!(call, ["sys", ".", "path", ".", "append" | "insert"]);
+        let Some(start) = tokens.windows(5).position(is_call) else {
+            continue;
+        };
+        let (method, argument) = (tokens[start + 4], &tokens[start + 5..]);
+        let steps_up = argument
+            .iter()
+            .filter(|token| ["dirname", "parent"].contains(token));
+        let mut folder = file.with_file_name("");
+        folder.extend(steps_up.skip(1).map(|_| ".."));
+        for part in argument.iter().filter_map(|token| string_value(token)) {
+            let part = part.replace("\\\\", "\\");
+            let follows_file = argument.contains(&"__file__");
+            folder.push(if follows_file {
+                part.trim_start_matches(['/', '\\'])
+            } else {
+                &part
+            });
+        }
+        folders.insert(if method == "insert" { 0 } else { folders.len() }, folder);
+    }
+}
+
+/// The offset after the docstring and the `__future__` imports, which have to come first.
+pub fn end_of_preamble(statements: &[Statement]) -> usize {
+    let is_preamble = |statement: &&Statement| {
+        statement.tokens.starts_with(&["from", "__future__"])
+            || statement
+                .tokens
+                .iter()
+                .all(|token| string_value(token).is_some())
+    };
+    let last = statements.iter().take_while(is_preamble).last();
+    last.map_or(0, |statement| statement.end)
+}
