@@ -3,13 +3,17 @@
 /**
  * @typedef {object} Facts
  * @property {number[]} tiles Row by row, with 0 for the blank.
- * @property {boolean} eightIsBlank
+ * @property {number} blank The number that stood for the blank in the text.
  * @property {boolean} evenPermutation
  * @property {number} distance
  * @property {boolean} solvable
  */
 
-/** @typedef {{error: string}} Failure */
+/**
+ * @typedef {object} Failure
+ * @property {string} error
+ * @property {number | null} [unfinished] The numbers so far, if typing on could make a board.
+ */
 
 /**
  * A series of calls of which only the newest counts.

@@ -60,7 +60,7 @@ export class BoardView {
       button.classList.toggle("gap", tile === 0);
       button.style.setProperty("--home-row", String(Math.floor(home / side)));
       button.style.setProperty("--home-column", String(home % side));
-      button.appendChild(document.createElement("span")).textContent = String(tile);
+      button.appendChild(document.createElement("span")).textContent = String(home + 1);
       button.addEventListener("click", (event) => {
         // A mouse drag ends in a click too. A key's click has no `detail`.
         if (!this.#swiped || event.detail === 0) this.#click(tile);
@@ -74,9 +74,12 @@ export class BoardView {
   /** @param {number} tile */
   #click(tile) {
     const game = this.#game;
-    if (!this.#twoClicks.checked) game.slide(game.tiles.indexOf(tile));
-    else if (tile === 0) game.slide(game.tiles.indexOf(this.#selected));
-    else this.#select(tile !== this.#selected && game.canSlide(game.tiles.indexOf(tile)) ? tile : 0);
+    const cell = game.tiles.indexOf(tile);
+    if (!this.#twoClicks.checked) return game.slide(cell);
+    if (tile === 0) return game.slide(game.tiles.indexOf(this.#selected));
+    // The solver's next move would take the selection away.
+    if (game.canSlide(cell)) game.stop();
+    this.#select(tile !== this.#selected && game.canSlide(cell) ? tile : 0);
   }
 
   /** @param {number} tile */
@@ -89,11 +92,15 @@ export class BoardView {
   #release(event) {
     if (!this.#press) return;
     const [down, right] = [event.clientY - this.#press.clientY, event.clientX - this.#press.clientX];
+    const held = this.#press.target;
     this.#press = null;
     this.#swiped = Math.hypot(down, right) >= SHORTEST_SWIPE_PX;
     if (!this.#swiped) return;
     const game = this.#game;
     const isUpright = Math.abs(down) > Math.abs(right);
-    game.slide(isUpright ? game.cellSliding(Math.sign(down), 0) : game.cellSliding(0, Math.sign(right)));
+    const cell = isUpright ? game.cellSliding(Math.sign(down), 0) : game.cellSliding(0, Math.sign(right));
+    // A finger may swipe anywhere, but a mouse moves only the tile that it holds.
+    const isHeld = held instanceof Node && this.#buttons[game.tiles[cell]]?.contains(held);
+    if (isHeld || event.pointerType === "touch") game.slide(cell);
   }
 }

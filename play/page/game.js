@@ -3,17 +3,21 @@
 import { Latest } from "./api.js";
 
 const STEP_MS = 320;
+/** A solution that is not the shortest has some 200 moves. */
+const QUICK_STEP_MS = 160;
 
 /**
  * @typedef {object} Solution
  * @property {number[]} path The blank's cell at the start, and after each move.
  * @property {string} text The moves as they are shown, one number each.
+ * @property {boolean} shortest
  * @property {number} step The moves played so far.
  */
 
 export class Game {
   /** @type {number[]} Row by row, with 0 for the blank. Empty until the first deal. */
   tiles = [];
+  solvable = true;
   moves = 0;
   /** Of `moves`, those that the solver made. */
   solverMoves = 0;
@@ -26,7 +30,9 @@ export class Game {
 
   /** @type {Latest<{tiles: number[]}>} */
   #deals = new Latest();
-  /** @type {Latest<{route: number[] | null, printed: string | null}>} */
+  /** The side of the board that is being dealt. */
+  #dealtSide = 3;
+  /** @type {Latest<{route: number[], shortest: boolean}>} */
   #searches = new Latest();
   /** @type {number | undefined} */
   #timer;
@@ -35,6 +41,12 @@ export class Game {
   /** @param {() => void} changed Called after each change. */
   constructor(changed) {
     this.#changed = changed;
+  }
+
+  /** What a reload keeps. A playback comes back paused. */
+  get lasting() {
+    const { tiles, solvable, moves, solverMoves, solution, search } = this;
+    return { tiles, solvable, moves, solverMoves, solution, search };
   }
 
   get side() {
@@ -57,19 +69,33 @@ export class Game {
     return this.#timer !== undefined;
   }
 
-  /** @param {number} side */
-  reshuffle(side) {
+  /** @param {number} side By default the one last asked for. */
+  reshuffle(side = this.#deals.isPending ? this.#dealtSide : this.side || 3) {
+    this.#dealtSide = side;
     this.#deals.call(`shuffle/${side}`, "", (answer) => {
       if ("error" in answer) this.#fail(answer.error);
-      else this.start(answer.tiles);
+      else this.start(answer.tiles, true);
     });
   }
 
-  /** @param {number[]} tiles */
-  start(tiles) {
+  /**
+   * Keeps the board if it has that side, even if another is being dealt.
+   * @param {number} side
+   */
+  chooseSide(side) {
+    if (side === this.side) this.#deals.cancel();
+    else this.reshuffle(side);
+  }
+
+  /**
+   * @param {number[]} tiles
+   * @param {boolean} solvable
+   */
+  start(tiles, solvable) {
     this.#deals.cancel();
     this.#forgetSolution();
     this.tiles = [...tiles];
+    this.solvable = solvable;
     this.moves = this.solverMoves = 0;
     this.#changed();
   }
@@ -111,18 +137,18 @@ export class Game {
     this.#changed();
   }
 
-  /** Plays a shortest solution from here, searching for one if need be. */
+  /** Plays a solution from here, searching for one if need be. */
   solve() {
-    if (this.side === 0 || this.isSolved || this.isSearching) return;
+    if (this.side === 0 || !this.solvable || this.isSolved || this.isSearching) return;
     if (this.solution) return this.play();
     this.failure = "";
     const path = this.side === 3 ? `solve/${this.search}` : "solve";
     this.#searches.call(path, this.tiles.join(" "), (answer) => {
       if ("error" in answer) return this.#fail(answer.error);
-      if (!answer.route) return this.#fail("No solution: no moves lead from this board to the picture.");
+      const { route, shortest } = answer;
       const tiles = [...this.tiles];
-      const text = answer.printed ?? answer.route.map((cell) => moveBlank(tiles, cell)).join(" ");
-      this.solution = { path: [this.blank, ...answer.route], text, step: 0 };
+      const text = this.side === 3 ? `{${route.join(", ")}}` : route.map((cell) => moveBlank(tiles, cell)).join(" ");
+      this.solution = { path: [this.blank, ...route], text, shortest, step: 0 };
       this.play();
     });
     this.#changed();
@@ -130,7 +156,7 @@ export class Game {
 
   play() {
     if (this.isPlaying || !this.canStep(1)) return;
-    this.#timer = setInterval(() => this.#advance(1), STEP_MS);
+    this.#timer = setInterval(() => this.#advance(1), this.solution?.shortest ? STEP_MS : QUICK_STEP_MS);
     this.#changed();
   }
 

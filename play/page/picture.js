@@ -1,26 +1,39 @@
 // What the tiles show: the default picture, the player's own, or only numbers.
 
 import { find, onPress, setEnabled, setText } from "./dom.js";
+import { recall, save } from "./saved.js";
+import { cropSquare } from "./square.js";
 
-const SQUARE_PX = 1200;
 const LARGEST_FILE_MB = 50;
+/** As a JPEG of this quality, any square fits in the tab's storage. */
+const SAVED_QUALITY = 0.9;
+
+/** Why `cropSquare` failed, by the name of its error. @type {Record<string, string>} */
+const CAUSES = {
+  RangeError: "has no size and draws nothing",
+  SecurityError: "holds HTML, which this browser will not cut into tiles. Save it as a PNG first",
+};
 
 export function setUpPicture() {
   const board = find("board", HTMLElement);
   const chooser = find("image-file", HTMLInputElement);
   const numbers = find("numbers", HTMLInputElement);
-  let wantsNumbers = numbers.checked;
+  let wantsNumbers = recall("numbers", true);
   /** "default", "none", or the address of the player's image in this tab's memory. */
   let shown = "default";
   /** Counts choices, so that a slow image does not replace a later one. */
   let choices = 0;
 
-  /** @param {string} picture */
-  function show(picture) {
+  /**
+   * @param {string} picture
+   * @param {string} lasting What stands for it after a reload, which a blob does not outlast.
+   */
+  function show(picture, lasting = picture) {
     choices += 1;
     if (shown.startsWith("blob:")) URL.revokeObjectURL(shown);
     shown = picture;
-    board.style.setProperty("--picture", picture.startsWith("blob:") ? `url("${picture}")` : "");
+    save("picture", lasting);
+    board.style.setProperty("--picture", picture.includes(":") ? `url("${picture}")` : "");
     board.classList.toggle("plain", picture === "none");
     // Without a picture, only the numbers tell the tiles apart.
     numbers.disabled = picture === "none";
@@ -33,15 +46,17 @@ export function setUpPicture() {
 
   /** @param {File} file */
   async function load(file) {
-    if (file.size > LARGEST_FILE_MB * 1e6) {
-      setText("image-error", `“${file.name}” is over ${LARGEST_FILE_MB} MB. Pick a smaller image.`);
-      return;
-    }
+    const refuse = (/** @type {string} */ cause) => setText("image-error", `“${file.name}” ${cause}.`);
+    if (file.size > LARGEST_FILE_MB * 1e6) return refuse(`is over ${LARGEST_FILE_MB} MB. Pick a smaller image`);
     const choice = ++choices;
-    const square = await cropSquare(file).catch(() => null);
-    if (choice !== choices) return;
-    if (square) show(URL.createObjectURL(square));
-    else setText("image-error", `“${file.name}” is not an image that this browser can show.`);
+    try {
+      const square = await cropSquare(file);
+      const blob = await new Promise((resolve) => square.toBlob(resolve));
+      if (choice === choices) show(URL.createObjectURL(blob), square.toDataURL("image/jpeg", SAVED_QUALITY));
+    } catch (error) {
+      const cause = error instanceof Error && CAUSES[error.name];
+      if (choice === choices) refuse(cause || "is not an image that this browser can show");
+    }
   }
 
   onPress("load-image", () => chooser.click());
@@ -54,29 +69,8 @@ export function setUpPicture() {
   });
   numbers.addEventListener("change", () => {
     wantsNumbers = numbers.checked;
+    save("numbers", wantsNumbers);
     board.classList.toggle("numbered", wantsNumbers);
   });
-  show("default");
-}
-
-/**
- * The largest square in the middle of an image, on white.
- * @param {File} file
- * @returns {Promise<Blob>}
- */
-async function cropSquare(file) {
-  const image = new Image();
-  image.src = URL.createObjectURL(file);
-  await image.decode().finally(() => URL.revokeObjectURL(image.src));
-
-  const canvas = new OffscreenCanvas(SQUARE_PX, SQUARE_PX);
-  const context = canvas.getContext("2d");
-  if (!context) throw new Error("no canvas");
-  const scale = SQUARE_PX / Math.min(image.naturalWidth, image.naturalHeight);
-  const [width, height] = [image.naturalWidth * scale, image.naturalHeight * scale];
-  context.fillStyle = "white";
-  context.fillRect(0, 0, SQUARE_PX, SQUARE_PX);
-  context.imageSmoothingQuality = "high";
-  context.drawImage(image, (SQUARE_PX - width) / 2, (SQUARE_PX - height) / 2, width, height);
-  return canvas.convertToBlob();
+  show(recall("picture", "default"));
 }

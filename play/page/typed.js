@@ -2,60 +2,79 @@
 
 import { Latest } from "./api.js";
 import { find, onPress, setEnabled, setText } from "./dom.js";
+import { recall, save } from "./saved.js";
 
 /** @typedef {import("./api.js").Facts} Facts */
 
 /** At three bytes a character, this is still within the server's limit. */
 const LONGEST_TEXT = 1300;
 
-/** @param {(tiles: number[]) => void} play Starts a game on the typed board. */
-export function setUpTypedBoard(play) {
-  const field = find("typed", HTMLTextAreaElement);
+export class TypedBoard {
+  #field = find("typed", HTMLTextAreaElement);
   /** @type {Latest<Facts>} */
-  const inspections = new Latest();
+  #inspections = new Latest();
 
-  /** @param {(tiles: number[]) => void} [use] Gets the board, if the text is one. */
-  function inspect(use) {
-    inspections.cancel();
-    if (field.value.trim() === "") return show(null, "");
-    if (field.value.length > LONGEST_TEXT) return show(null, "That is too long to be a board.");
-    inspections.call("inspect", field.value, (answer) => {
-      if ("error" in answer) return show(null, answer.error);
-      show(answer, "");
-      use?.(answer.tiles);
+  /** @param {(facts: Facts) => void} play Starts a game on the typed board. */
+  constructor(play) {
+    this.#field.value = recall("typed", "");
+    this.#field.addEventListener("input", () => this.#inspect());
+    onPress("use-typed", () => this.#inspect(play));
+    setEnabled("use-typed", !this.#isEmpty);
+  }
+
+  get #isEmpty() {
+    return this.#field.value.trim() === "";
+  }
+
+  /** Takes the verdict away, so that it does not seem to be about another board. */
+  dismiss() {
+    this.#inspections.cancel();
+    this.#show({});
+  }
+
+  /** @param {(facts: Facts) => void} [use] Gets the board, if the text is one. */
+  #inspect(use) {
+    const text = this.#field.value;
+    save("typed", text);
+    setEnabled("use-typed", !this.#isEmpty);
+    if (this.#isEmpty) return this.dismiss();
+    this.#inspections.cancel();
+    if (text.length > LONGEST_TEXT) return this.#show({ error: "That is too long to be a board." });
+    this.#inspections.call("inspect", text, (answer) => {
+      if (!("error" in answer)) {
+        explain(answer, text);
+        this.#show({ facts: true });
+        use?.(answer);
+      } else if (typeof answer.unfinished === "number" && !use) {
+        this.#show({ note: answer.unfinished === 1 ? "1 number so far." : `${answer.unfinished} numbers so far.` });
+      } else {
+        this.#show({ error: answer.error.replace(/^line/, "Line") });
+      }
     });
   }
 
-  /**
-   * @param {Facts | null} facts
-   * @param {string} error
-   */
-  function show(facts, error) {
-    setText("typed-error", error.replace(/^line/, "Line"));
-    field.ariaInvalid = String(error !== "");
+  /** @param {{facts?: boolean, note?: string, error?: string}} parts */
+  #show({ facts = false, note = "", error = "" }) {
     find("facts", HTMLElement).hidden = !facts;
-    if (facts) explain(facts);
+    setText("typed-note", note);
+    setText("typed-error", error);
+    this.#field.ariaInvalid = String(error !== "");
   }
-
-  function edited() {
-    setEnabled("use-typed", field.value.trim() !== "");
-    inspect();
-  }
-
-  field.addEventListener("input", edited);
-  onPress("use-typed", () => inspect(play));
-  edited();
 }
 
-/** @param {Facts} facts */
-function explain({ evenPermutation, distance, solvable, eightIsBlank }) {
-  const notation = eightIsBlank ? "In this spelling, tiles count from 0 and 8 is the blank. " : "";
+/**
+ * @param {Facts} facts
+ * @param {string} text
+ */
+function explain({ tiles, blank, evenPermutation, distance, solvable }, text) {
+  const other = tiles.length === 9 && text.includes("{") ? " If 8 is the blank, write data={…}." : "";
   const rule =
     "Each move flips both the permutation’s parity and that of the blank’s taxicab distance " +
     "from the bottom right corner. They agree on the finished picture, ";
   const conclusion = solvable ? "and they agree here too." : "but here they differ, and always will.";
+  setText("reading", blank === 8 ? "Read as data={…}: tiles count from 0, and 8 is the blank." : `Read with ${blank} as the blank.${other}`);
   setText("parity", evenPermutation ? "even" : "odd");
   setText("distance", `${distance} (${distance % 2 === 0 ? "even" : "odd"})`);
   setText("verdict", solvable ? "solvable" : "not solvable").classList.toggle("solvable", solvable);
-  setText("reason", notation + rule + conclusion);
+  setText("reason", rule + conclusion);
 }

@@ -1,7 +1,8 @@
 //! Deals boards and solves them.
 
+use crate::eight::{bfs, dfs, position::Position};
 use puzzles::board::Board;
-use puzzles::eight::{bfs, dfs};
+use puzzles::quick;
 use puzzles::shortest::Solver;
 use std::ops::ControlFlow;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -25,6 +26,8 @@ pub enum Search {
     /// For 3×3 boards only.
     DepthFirst,
     PatternDatabases,
+    /// Its route may not be the shortest.
+    Quick,
 }
 
 /// One solver for all searches, so that its tables are built once.
@@ -38,9 +41,11 @@ impl Searcher {
         let (answer, answered) = oneshot::channel();
         let searcher = self.clone();
         std::thread::spawn(move || {
+            let position = || Position::new(std::array::from_fn(|cell| board.home(cell) as u8));
             let route = match search {
-                Search::BreadthFirst => bfs::Search::default().route(&board),
-                Search::DepthFirst => dfs::route(&board),
+                Search::BreadthFirst => bfs::Search::default().route(position()),
+                Search::DepthFirst => dfs::route(position()),
+                Search::Quick => quick::solve(&board).map(to_bytes),
                 Search::PatternDatabases => searcher.solve_until(&board, || answer.is_closed()),
             };
             // This fails only when nobody waits for the route any more.
@@ -55,8 +60,12 @@ impl Searcher {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         });
-        Some(route.ok()?.into_iter().map(|cell| cell as u8).collect())
+        route.ok().map(to_bytes)
     }
+}
+
+fn to_bytes(route: Vec<usize>) -> Vec<u8> {
+    route.into_iter().map(|cell| cell as u8).collect()
 }
 
 #[cfg(test)]

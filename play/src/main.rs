@@ -1,5 +1,12 @@
 //! Serves the sliding puzzle as one page on loopback.
 
+/// The two searches of the problem `eight-puzzle`.
+#[path = "../../problems/eight-puzzle"]
+mod eight {
+    pub mod bfs;
+    pub mod dfs;
+    pub mod position;
+}
 mod games;
 mod server;
 mod typed;

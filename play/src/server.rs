@@ -12,7 +12,6 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode};
 use hyper_util::rt::TokioIo;
-use puzzles::eight::notation;
 use serde_json::{Value, json};
 use std::time::Duration;
 use tokio::io::AsyncWriteExt;
@@ -21,11 +20,11 @@ use tokio::net::{TcpListener, TcpStream};
 const LONGEST_BODY: usize = 4096;
 const LONGEST_HEAD: usize = 64 << 10;
 /// The page can reach nothing but this server, and show no images but its own.
-const POLICY: &str = "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'";
 
 const HTML: &str = "text/html; charset=utf-8";
 const SCRIPT: &str = "text/javascript; charset=utf-8";
-const FILES: [(&str, &str, &str); 10] = [
+const FILES: [(&str, &str, &str); 12] = [
     ("/", HTML, include_str!("../page/index.html")),
     ("/style.css", "text/css", include_str!("../page/style.css")),
     (
@@ -39,6 +38,8 @@ const FILES: [(&str, &str, &str); 10] = [
     ("/game.js", SCRIPT, include_str!("../page/game.js")),
     ("/main.js", SCRIPT, include_str!("../page/main.js")),
     ("/picture.js", SCRIPT, include_str!("../page/picture.js")),
+    ("/saved.js", SCRIPT, include_str!("../page/saved.js")),
+    ("/square.js", SCRIPT, include_str!("../page/square.js")),
     ("/typed.js", SCRIPT, include_str!("../page/typed.js")),
 ];
 
@@ -103,10 +104,11 @@ async fn route(
     let answer = match (head.method.as_str(), path) {
         ("POST", "/shuffle/3") => shuffle(3),
         ("POST", "/shuffle/4") => shuffle(4),
+        ("POST", "/shuffle/5") => shuffle(5),
         ("POST", "/inspect") => inspect(&body),
-        ("POST", "/solve") => solve(&body, Search::PatternDatabases, searcher).await?,
-        ("POST", "/solve/bfs") => solve(&body, Search::BreadthFirst, searcher).await?,
-        ("POST", "/solve/dfs") => solve(&body, Search::DepthFirst, searcher).await?,
+        ("POST", "/solve") => solve(&body, None, searcher).await?,
+        ("POST", "/solve/bfs") => solve(&body, Some(Search::BreadthFirst), searcher).await?,
+        ("POST", "/solve/dfs") => solve(&body, Some(Search::DepthFirst), searcher).await?,
         (method, _) => {
             let cause = format!("nothing here answers {method} {path}");
             return Err(Refusal(StatusCode::NOT_FOUND, cause));
@@ -130,7 +132,7 @@ fn check_sender(headers: &HeaderMap) -> Result<(), Refusal> {
     Err(Refusal(StatusCode::FORBIDDEN, cause.into()))
 }
 
-async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
+async fn read_body(body: Incoming) -> Result<String, Refusal> {
     let too_long = || {
         let cause = format!("a request may hold at most {LONGEST_BODY} bytes");
         Refusal(StatusCode::PAYLOAD_TOO_LARGE, cause)
@@ -139,7 +141,7 @@ async fn read_body(body: Incoming) -> Result<Bytes, Refusal> {
         return Err(too_long());
     }
     match Limited::new(body, LONGEST_BODY).collect().await {
-        Ok(body) => Ok(body.to_bytes()),
+        Ok(body) => String::from_utf8(body.to_bytes().into()).map_err(bad_request),
         Err(error) if error.is::<LengthLimitError>() => Err(too_long()),
         Err(error) => Err(bad_request(error)),
     }
@@ -154,29 +156,29 @@ fn shuffle(side: u8) -> Value {
 }
 
 /// The page asks at each keystroke, so a half-typed board is a finding and no failure.
-fn inspect(text: &[u8]) -> Value {
+fn inspect(text: &str) -> Value {
     match typed::read(text) {
         Ok(typed) => json!({
             "tiles": typed.board.tiles(),
-            "eightIsBlank": typed.eight_is_blank,
+            "blank": typed.blank,
             "evenPermutation": typed.board.is_even_permutation(),
             "distance": typed.board.blank_distance(),
             "solvable": typed.board.is_solvable(),
         }),
-        Err(error) => json!({ "error": error.to_string() }),
+        Err(error) => json!({ "error": error.to_string(), "unfinished": typed::unfinished(text) }),
     }
 }
 
-async fn solve(text: &[u8], search: Search, searcher: &Searcher) -> Result<Value, Refusal> {
+/// Only a 3×3 board has a choice of search.
+async fn solve(text: &str, chosen: Option<Search>, searcher: &Searcher) -> Result<Value, Refusal> {
     let board = typed::read(text).map_err(bad_request)?.board;
-    let is_eight_puzzle = board.side() == 3;
-    if search != Search::PatternDatabases && !is_eight_puzzle {
-        return Err(bad_request("bfs and dfs are for 3×3 boards; use /solve"));
-    }
+    let search = match (board.side(), chosen) {
+        (3, Some(search)) => search,
+        (_, Some(_)) => return Err(bad_request("bfs and dfs are for 3×3 boards; use /solve")),
+        // A shortest solution could take hours.
+        (5, None) => Search::Quick,
+        (_, None) => Search::PatternDatabases,
+    };
     let route = searcher.route(board, search).await;
-    let printed = route
-        .as_deref()
-        .filter(|_| is_eight_puzzle)
-        .map(notation::format_route);
-    Ok(json!({ "route": route, "printed": printed }))
+    Ok(json!({ "route": route, "shortest": search != Search::Quick }))
 }

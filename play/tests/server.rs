@@ -83,12 +83,12 @@ fn numbers(list: &Value) -> Vec<u8> {
 }
 
 #[test]
-fn both_3x3_searches_print_the_route_as_eight_puzzle_does() {
+fn both_3x3_searches_give_the_route_of_eight_puzzle() {
     let server = Server::start();
     for path in ["/solve/bfs", "/solve/dfs"] {
         assert_eq!(
             server.call(path, "data={0,4,1,3,8,2,6,7,5};"),
-            json!({ "route": [1, 2, 5, 8], "printed": "{1, 2, 5, 8}" })
+            json!({ "route": [1, 2, 5, 8], "shortest": true })
         );
         assert_eq!(server.call(path, "2 1 3 4 5 6 7 8 0")["route"], Value::Null);
     }
@@ -121,7 +121,7 @@ fn abandoned_searches_do_not_hold_up_a_newer_one() {
 #[test]
 fn shuffles_are_solvable_and_differ() {
     let server = Server::start();
-    for side in [3, 4] {
+    for side in [3, 4, 5] {
         let deal = |_| numbers(&server.call(&format!("/shuffle/{side}"), "")["tiles"]);
         let deals: Vec<_> = (0..20).map(deal).collect();
         for board in deals.iter().map(|tiles| Board::new(tiles).unwrap()) {
@@ -136,7 +136,10 @@ fn a_malformed_board_is_refused() {
     let server = Server::start();
     let (board, cause) = ("1 2 3\n4 5 6\n7 7 0", "line 3: tile 7 occurs twice");
     server.assert_refuses(&server.post_request("/solve", board), 400, cause);
-    assert_eq!(server.call("/inspect", board), json!({ "error": cause }));
+    assert_eq!(
+        server.call("/inspect", board),
+        json!({ "error": cause, "unfinished": null })
+    );
     let cause = "bfs and dfs are for 3×3 boards; use /solve";
     server.assert_refuses(&server.post_request("/solve/bfs", HARDEST), 400, cause);
 }

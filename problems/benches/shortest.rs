@@ -8,6 +8,8 @@
 //!   name, 16 tiles for the goal 0, 1, …, 15, and the fewest moves.
 //! - `ALONE`: how many of the random boards also get a process each; 100 by default.
 
+#[path = "support/korf.rs"]
+mod korf;
 #[path = "../tests/support/sliding.rs"]
 mod sliding;
 #[path = "../tests/support/mod.rs"]
@@ -77,30 +79,18 @@ fn main() {
     println!(
         "\n| 20 boards of 5×5, shuffled by | fewest moves | median | slowest |\n|---|---|---|---|"
     );
-    for shuffles in [40, 55, 70] {
+    for shuffles in [40, 55, 70, 85] {
         print_5x5(programs[0], shuffles, &mut random);
     }
 }
 
 fn read(variable: &str) -> Option<Vec<Puzzle>> {
-    let path = env::var(variable).ok()?;
-    let text = fs::read_to_string(&path).unwrap_or_else(|error| panic!("{path}: {error}"));
-    let parse = |line: &str| {
-        let words = line.split_whitespace().skip(1);
-        let numbers: Vec<u8> = words.map(|word| word.parse().ok()).collect::<Option<_>>()?;
-        let (&moves, tiles) = numbers.split_last().filter(|split| split.1.len() == 16)?;
-        // Turn the board round, so that the blank's home comes last.
-        let tiles: Vec<u8> = tiles.iter().rev().map(|t| t.wrapping_neg() % 16).collect();
-        let (board, moves) = (Board::new(&tiles)?, Some(moves.into()));
-        Some(Puzzle { board, moves })
+    let puzzle = |listed: korf::Listed| Puzzle {
+        board: listed.board,
+        moves: Some(listed.moves),
     };
-    let puzzle = |line| parse(line).unwrap_or_else(|| panic!("{path}: not a board: {line}"));
-    Some(
-        text.lines()
-            .filter(|line| !line.trim().is_empty())
-            .map(puzzle)
-            .collect(),
-    )
+    let listed = korf::read(&env::var(variable).ok()?);
+    Some(listed.into_iter().map(puzzle).collect())
 }
 
 /// Prints the mean time of a process that solves `batch` boards, and returns the peer's.

@@ -1,12 +1,25 @@
-//! The shortest solution of an 8-puzzle, by breadth-first or depth-first search.
+//! The shortest solution of an 8-puzzle. `HELP` gives the format.
 //!
-//! `HELP` gives the format. Of several shortest routes it prints the
-//! lexicographically smallest, so both searches print the same bytes.
+//! **Rule.** Print the cells that the blank moves to along a shortest solution, and
+//! of several such routes the lexicographically smallest.
+//!
+//! **Why.** Parity turns away the unsolvable boards (`position`). The others go to a
+//! breadth-first search (`bfs`) or to iterative deepening (`dfs`). Both rule out
+//! every shorter route first, and both try the lowest cell first, so they agree.
+//!
+//! **Cost.** `bfs` visits each of the 181,440 solvable boards at most once for the whole
+//! input. `dfs` needs no memory, but starts afresh for each board.
 
 extern crate puzzles;
 
-use puzzles::eight::{bfs, dfs, notation};
-use puzzles::program::{batched, Args};
+mod bfs;
+mod dfs;
+mod position;
+
+use position::Position;
+use puzzles::args::Args;
+use puzzles::input::{Input, Result};
+use puzzles::{program, tiles};
 
 const HELP: &str = "\
 Finds shortest solutions of 8-puzzles.
@@ -39,15 +52,39 @@ fn main() {
     args.finish();
 
     let mut breadth_first = bfs::Search::default();
-    batched::answer_each(|input| {
-        let board = notation::read_board(input)?;
+    program::answer_in_batches(|input| {
+        let start = read_position(input)?;
         let route = match search {
-            Search::Breadth => breadth_first.route(&board),
-            Search::Depth => dfs::route(&board),
+            Search::Breadth => breadth_first.route(start),
+            Search::Depth => dfs::route(start),
         };
-        Ok(match route {
-            Some(route) => notation::format_route(&route) + "\n",
-            None => "No solution\n".to_string(),
-        })
+        Ok(route.map_or("No solution\n".to_string(), |route| format_route(&route)))
     });
+}
+
+/// Reads `Input: data={0,4,1,3,8,2,6,7,5};`, of which only the numbers are needed.
+fn read_position(input: &mut Input) -> Result<Position> {
+    tiles::skip_label(input, "Input:")?;
+    tiles::skip_label(input, "data=")?;
+    let braced = input.peek()? == Some('{');
+    input.eat('{');
+    let tiles = tiles::read(input, 9, false)?;
+    if braced && !(input.peek()?.is_some() && input.eat('}')) {
+        let found = input.word("\"}\"")?;
+        return Err(input.error(format!("expected \"}}\" after 9 tiles, found {found:?}")));
+    }
+    input.eat(';');
+    input.end_line("the last tile")?;
+    Ok(Position::new(std::array::from_fn(|cell| tiles[cell] as u8)))
+}
+
+/// As in `{1, 2, 5, 8}`.
+fn format_route(route: &[u8]) -> String {
+    let mut text = String::with_capacity(3 * route.len() + 3);
+    text.push('{');
+    for (step, &cell) in route.iter().enumerate() {
+        text.push_str(if step == 0 { "" } else { ", " });
+        text.push(char::from(b'0' + cell));
+    }
+    text + "}\n"
 }

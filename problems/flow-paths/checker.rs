@@ -12,7 +12,7 @@ mod icpc;
 #[path = "../lib/flow/board.rs"]
 mod board;
 #[allow(dead_code)]
-#[path = "../lib/input/mod.rs"]
+#[path = "../lib/input.rs"]
 mod input;
 
 use crate::board::{Board, SIDES};

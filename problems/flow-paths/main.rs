@@ -6,15 +6,17 @@
 
 extern crate puzzles;
 
+use puzzles::args::Args;
 use puzzles::flow::board::Board;
 use puzzles::flow::{show, solve};
-use puzzles::program::{answer_each, Args};
+use puzzles::program;
+use puzzles::progress::{Progress, TimeLimit};
 use puzzles::terminal::{self, Stream};
 
 const HELP: &str = "\
 Solves Flow Free: joins each pair of ends so that the paths cover the board.
 
-Usage: flow-paths [--draw] < BOARDS
+Usage: flow-paths [--draw] [--time-limit SECONDS] < BOARDS
 
 A board is a line \"width height\" and its rows, or bare rows up to a blank line,
 at most 128 cells a side. '.' is an empty cell, and a letter or digit marks the
@@ -23,8 +25,10 @@ two ends of a path; case matters. Lines between boards may be # comments.
 The answer is \"not solvable\", or \"solvable\" and a line for each path: its
 symbol, the row and column of its first end, and its moves (U, D, L, R).
 
-  --draw   show the solved board instead; in colour on a terminal, unless
-           NO_COLOR is set
+--draw                 show the solved board instead; in colour on a terminal,
+                       unless NO_COLOR is set
+--time-limit SECONDS   give up on a board that takes longer: say what has been
+                       proved, and exit with status 3
 
 Example:
   R..      solvable
@@ -35,11 +39,12 @@ Example:
 fn main() {
     let mut args = Args::parse(HELP);
     let draw = args.flag("--draw");
+    let limit = TimeLimit::parse(&mut args);
     args.finish();
     let allows_colour = std::env::var_os("NO_COLOR").unwrap_or_default().is_empty();
     let in_colour = allows_colour && terminal::shows(Stream::Output);
     let mut answered = false;
-    answer_each(|input| {
+    program::answer_each(std::io::stdin(), |input| {
         let board = match Board::read(input)? {
             Some(board) => board,
             None if answered => return Ok(String::new()),
@@ -47,7 +52,8 @@ fn main() {
         };
         let gap = if draw && answered { "\n" } else { "" };
         answered = true;
-        Ok(match solve(&board) {
+        let mut progress = Progress::start(limit, input.line_number());
+        Ok(match solve(&board, |proved| progress.report(proved)) {
             None => format!("{}not solvable\n", gap),
             Some(paths) if draw => format!("{}{}", gap, show::picture(&board, &paths, in_colour)),
             Some(paths) => show::moves(&board, &paths),

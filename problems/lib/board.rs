@@ -1,5 +1,7 @@
 //! A small sliding-puzzle board, and the rule for which boards can be solved.
 
+pub const LONGEST_SIDE: usize = 10;
+
 /// The tiles row by row, 0 for the blank. The goal is 1, 2, … with the blank last.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Board {
@@ -11,7 +13,7 @@ pub struct Board {
 impl Board {
     /// `None` unless the tiles fill a square of side 2 to 10, each once.
     pub fn new<T: Copy + Into<u32>>(tiles: &[T]) -> Option<Board> {
-        let side = (2..=10).find(|side| side * side == tiles.len())?;
+        let side = (2..=LONGEST_SIDE).find(|side| side * side == tiles.len())?;
         let seen = tiles.iter().fold(0u128, |seen, &tile| {
             seen | 1u128.checked_shl(tile.into()).unwrap_or(0)
         });
@@ -46,13 +48,19 @@ impl Board {
         (0..self.tiles.len()).all(|cell| self.home(cell) == cell)
     }
 
-    /// The cells that the blank can move to, in ascending order.
-    pub fn moves(&self) -> Vec<usize> {
-        let cells = 0..self.tiles.len();
-        cells.filter(|&cell| self.steps_to(cell) == 1).collect()
+    /// The cells that share a side with `cell`, in ascending order.
+    pub fn beside(&self, cell: usize) -> impl Iterator<Item = usize> {
+        let (side, row, column) = (self.side, cell / self.side, cell % self.side);
+        let cells = [
+            (row > 0).then(|| cell - side),
+            (column > 0).then(|| cell - 1),
+            (column + 1 < side).then_some(cell + 1),
+            (row + 1 < side).then_some(cell + side),
+        ];
+        IntoIterator::into_iter(cells).flatten()
     }
 
-    /// Moves the blank to `cell`. Panics unless that is one of [`Board::moves`].
+    /// Moves the blank to `cell`. Panics unless that is beside it.
     pub fn slide(&mut self, cell: usize) {
         assert_eq!(self.steps_to(cell), 1, "the cell is not beside the blank");
         self.tiles.swap(self.blank, cell);
@@ -85,7 +93,7 @@ impl Board {
     }
 
     /// Where the goal has what is now on `cell`.
-    fn home(&self, cell: usize) -> usize {
+    pub fn home(&self, cell: usize) -> usize {
         match self.tiles[cell] {
             0 => self.tiles.len() - 1,
             tile => usize::from(tile) - 1,

@@ -1,13 +1,12 @@
-//! What the problems share: reading input, boards and searches.
+//! What the problems share: flags, reading input, boards and the larger searches.
 
+pub mod args;
 pub mod board;
-pub mod eight;
 pub mod flow;
-pub mod flowfree;
 pub mod input;
-pub mod inversions;
 pub mod program;
 pub mod progress;
+pub mod quick;
 mod sat;
 pub mod shortest;
 pub mod terminal;

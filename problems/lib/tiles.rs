@@ -10,21 +10,21 @@ pub fn read_square(input: &mut Input, sides: RangeInclusive<u64>) -> Result<(usi
         let (least, most) = sides.into_inner();
         return Err(input.error(format!("n must be {} to {}, not {}", least, most, side)));
     }
-    while input.eat(b',')? {}
+    while input.eat(',') {}
     let side = side as usize;
     let tiles = read(input, side * side, false)?;
     input.end_line("the last tile")?;
     Ok((side, tiles))
 }
 
-/// Reads each of the numbers below `count` once, apart by commas or white space.
+/// Reads each of the numbers below `count` once, separated by commas or white space.
 /// With `count_is_blank`, `count` itself is another way to write 0.
 pub fn read(input: &mut Input, count: usize, count_is_blank: bool) -> Result<Vec<u32>> {
     let highest = count as u64 - u64::from(!count_is_blank);
     let mut tiles = Vec::with_capacity(count);
     let mut seen = vec![0u64; count / 64 + 1];
     while tiles.len() < count {
-        if let None | Some(b'}') = input.peek()? {
+        if let None | Some('}') = input.peek()? {
             let found = tiles.len();
             return Err(input.error(format!("the board ends after {} of {} tiles", found, count)));
         }
@@ -42,7 +42,22 @@ pub fn read(input: &mut Input, count: usize, count_is_blank: bool) -> Result<Vec
         }
         *word |= bit;
         tiles.push(tile as u32);
-        while input.eat(b',')? {}
+        while input.eat(',') {}
     }
     Ok(tiles)
+}
+
+/// Passes over `label` if it comes next, and tells whether it did. Spaces may stand
+/// between its characters.
+pub fn skip_label(input: &mut Input, label: &str) -> Result<bool> {
+    input.peek()?;
+    let matched = label.chars().take_while(|&next| input.eat(next)).count();
+    if matched == 0 || matched == label.len() {
+        return Ok(matched > 0);
+    }
+    let mut found = label[..matched].to_string();
+    if input.peek_in_line().is_some() {
+        found += &input.word(label)?;
+    }
+    Err(input.error(format!("expected {label:?} or a tile, found {found:?}")))
 }

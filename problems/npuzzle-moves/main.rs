@@ -4,21 +4,26 @@
 
 extern crate puzzles;
 
+use puzzles::args::Args;
 use puzzles::board::Board;
-use puzzles::program::{self, Args};
-use puzzles::progress;
+use puzzles::progress::{Progress, TimeLimit};
 use puzzles::shortest::Solver;
-use puzzles::tiles;
+use puzzles::{program, tiles};
+use std::ops::ControlFlow;
 
 const HELP: &str = "\
 Counts the fewest moves that solve n x n sliding puzzles.
 
-Usage: npuzzle-moves < INPUT
+Usage: npuzzle-moves [--time-limit SECONDS] < INPUT
 
 Input:  n (2 to 10), then the n*n tiles row by row, 0 for the blank.
         The goal is 1, 2, ... with the blank last. More puzzles may follow.
 Output: the fewest moves to the goal, or -1 if there is no way.
-        Any 4 x 4 board is in reach; a larger one must lie near the goal.
+        Any 4 x 4 board takes seconds at most, and a random 5 x 5 one seconds
+        to hours. A larger one must lie near the goal.
+
+--time-limit SECONDS   give up on a puzzle that takes longer: say how many moves
+                       it needs at least, and exit with status 3
 
 Example input:    Its output:
     2                 2
@@ -26,15 +31,19 @@ Example input:    Its output:
 ";
 
 fn main() {
-    Args::parse(HELP).finish();
+    let mut args = Args::parse(HELP);
+    let limit = TimeLimit::parse(&mut args);
+    args.finish();
 
     let mut solver = Solver::default();
-    program::answer_each(|input| {
+    program::answer_each(std::io::stdin(), |input| {
         let (_, tiles) = tiles::read_square(input, 2..=10)?;
         let board = Board::new(&tiles).expect("the tiles were checked as they were read");
-        Ok(match progress::solve(&mut solver, &board) {
-            Some(route) => format!("{}\n", route.len()),
-            None => "-1\n".to_string(),
-        })
+        let mut progress = Progress::start(limit, input.line_number());
+        let route = solver.solve(&board, |bound| {
+            progress.report(format_args!("a solution needs at least {bound} moves"));
+            ControlFlow::Continue(())
+        });
+        Ok(route.map_or("-1".to_string(), |route| route.len().to_string()) + "\n")
     });
 }

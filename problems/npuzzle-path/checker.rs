@@ -8,7 +8,7 @@ mod icpc;
 
 // The solver uses the rest of this.
 #[allow(dead_code)]
-#[path = "../lib/input/mod.rs"]
+#[path = "../lib/input.rs"]
 mod input;
 
 use crate::icpc::Fault;
@@ -50,7 +50,7 @@ fn read_starts(mut input: Input) -> input::Result<Vec<String>> {
     let mut starts = Vec::new();
     while starts.is_empty() || input.peek()?.is_some() {
         let side = input.number("the side N")?;
-        input.eat(b',')?;
+        input.eat(',');
         let board = input.word("a board")?.to_ascii_uppercase();
         if !is_board(side, &board) {
             return Err(input.error(format!("{} is no board of side {side}", quote(&board))));

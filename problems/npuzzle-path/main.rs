@@ -1,26 +1,33 @@
 //! A shortest path through the boards of a sliding puzzle with lettered tiles.
 //!
-//! `HELP` gives the format, and the module `shortest` the method.
+//! `HELP` gives the format, and the modules `shortest` and `quick` the methods.
 
 extern crate puzzles;
 
+use puzzles::args::Args;
 use puzzles::board::Board;
 use puzzles::input::{Input, Result};
-use puzzles::program::{self, Args};
-use puzzles::progress;
+use puzzles::progress::{Progress, TimeLimit};
 use puzzles::shortest::Solver;
+use puzzles::{program, quick};
+use std::ops::ControlFlow;
 
 const HELP: &str = "\
 Prints a shortest path from an N x N sliding puzzle to its goal.
 
-Usage: npuzzle-path N S
-       npuzzle-path < INPUT
+Usage: npuzzle-path [--any] [--time-limit SECONDS] N S
+       npuzzle-path [--any] [--time-limit SECONDS] < INPUT
 
 Input:  N (2 to 5), then the board S: rows of letters joined by /, with _ for
         the blank. The goal for N = 4 is ABCD/EFGH/IJKL/MNO_.
         More puzzles may follow.
 Output: every board from S to the goal, or \"No path\".
-        Any 4 x 4 board is in reach; a 5 x 5 one must lie near the goal.
+        Any 4 x 4 board takes seconds at most, and a random 5 x 5 one seconds
+        to hours.
+
+--any                  print some path at once, which may not be the shortest
+--time-limit SECONDS   give up on a puzzle that takes longer: say how many moves
+                       it needs at least, and exit with status 3
 
 Example input:    Its output:
     2 _A/CB           _A/CB
@@ -32,11 +39,26 @@ Example input:    Its output:
 const LETTERS: &str = "_ABCDEFGHIJKLMNOPQRSTUVWX";
 
 fn main() {
+    let mut args = Args::parse(HELP);
+    let any = args.flag("--any");
+    let limit = TimeLimit::parse(&mut args);
+
     let (mut solver, mut separator) = (Solver::default(), "");
     let answer = |input: &mut Input| {
         let mut board = read(input)?;
+        let mut progress = Progress::start(limit, input.line_number());
+        let report = |bound| {
+            progress.report(format_args!(
+                "a path needs at least {bound} moves (--any finds one at once)"
+            ));
+            ControlFlow::Continue(())
+        };
+        let route = match any {
+            true => quick::solve(&board),
+            false => solver.solve(&board, report).ok(),
+        };
         let mut text = std::mem::replace(&mut separator, "\n").to_string();
-        match progress::solve(&mut solver, &board) {
+        match route {
             Some(route) => {
                 write(&board, &mut text);
                 for cell in route {
@@ -48,9 +70,9 @@ fn main() {
         }
         Ok(text)
     };
-    match &Args::parse(HELP).operands()[..] {
-        [] => program::answer_each(answer),
-        [side, board] => program::answer_each_in([side, " ", board].concat().as_bytes(), answer),
+    match &args.operands()[..] {
+        [] => program::answer_each(std::io::stdin(), answer),
+        [side, board] => program::answer_each([side, " ", board].concat().as_bytes(), answer),
         _ => program::fail("give two arguments, N and S, or none; try --help"),
     }
 }
@@ -60,7 +82,7 @@ fn read(input: &mut Input) -> Result<Board> {
     if !(2..=5).contains(&side) {
         return Err(input.error(format!("N must be 2 to 5, not {side}")));
     }
-    input.eat(b',')?;
+    input.eat(',');
     let word = input.word("a board")?;
     let board = parse(side as usize, &word).map_err(|cause| input.error(cause))?;
     input.end_line("the board")?;

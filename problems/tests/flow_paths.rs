@@ -180,7 +180,7 @@ fn an_answer_does_not_wait_for_a_later_search() {
 fn coloured_picture(text: &str) -> String {
     let board = Board::read(&mut Input::new(text.as_bytes()));
     let board = board.unwrap().unwrap();
-    show::picture(&board, &solve(&board).unwrap(), true)
+    show::picture(&board, &solve(&board, |_| {}).unwrap(), true)
 }
 
 #[test]

@@ -87,13 +87,10 @@ fn a_closed_pipe_ends_the_program_quietly() {
 #[test]
 fn an_endless_line_is_refused() {
     for (program, _, _) in PROGRAMS {
-        for text in ["0", "7", "W", "x", "\0", "1 ", "é"] {
+        for text in ["7", "1 ", "€"] {
             let (status, stderr) = run_endless(program, text, false);
             assert_eq!(status, Some(2), "{program} on {text:?}");
-            assert!(
-                stderr.starts_with("error: line 1: ") && stderr.len() < 120,
-                "{stderr}"
-            );
+            assert_eq!(stderr, "error: line 1: the line is over 64 MiB long\n");
         }
     }
 }

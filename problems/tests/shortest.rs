@@ -5,7 +5,8 @@ mod sliding;
 mod support;
 
 use puzzles::board::Board;
-use puzzles::shortest::{NoSolution, Solver};
+use puzzles::quick;
+use puzzles::shortest::{plain, NoSolution, Solver};
 use sliding::{path_input, random_board, replay, shuffled};
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
@@ -28,7 +29,7 @@ fn layers(side: usize, deepest: usize) -> Vec<(Board, usize)> {
     let mut seen: HashMap<_, _> = found.iter().cloned().collect();
     let mut done = 0;
     while let Some((board, distance)) = found.get(done).cloned().filter(|b| b.1 < deepest) {
-        for cell in board.moves() {
+        for cell in board.beside(board.blank()) {
             let mut next = board.clone();
             next.slide(cell);
             if seen.insert(next.clone(), distance + 1).is_none() {
@@ -38,48 +39,6 @@ fn layers(side: usize, deepest: usize) -> Vec<(Board, usize)> {
         done += 1;
     }
     found
-}
-
-/// Iterative deepening with the Manhattan distance, and nothing more.
-fn simple_search(board: &Board) -> usize {
-    fn steps(side: usize, a: usize, b: usize) -> usize {
-        (a / side).abs_diff(b / side) + (a % side).abs_diff(b % side)
-    }
-    fn reaches(
-        tiles: &mut [u8],
-        side: usize,
-        [blank, previous]: [usize; 2],
-        away: usize,
-        budget: usize,
-    ) -> bool {
-        let beside = [
-            blank.wrapping_sub(side),
-            blank.wrapping_sub(1),
-            blank + 1,
-            blank + side,
-        ];
-        away == 0
-            || beside.iter().any(|&cell| {
-                if cell >= tiles.len() || cell == previous || steps(side, cell, blank) != 1 {
-                    return false;
-                }
-                let home = usize::from(tiles[cell]) - 1;
-                let away = away + steps(side, blank, home) - steps(side, cell, home);
-                tiles.swap(blank, cell);
-                let found = away < budget && reaches(tiles, side, [cell, blank], away, budget - 1);
-                tiles.swap(blank, cell);
-                found
-            })
-    }
-    let (mut tiles, side) = (board.tiles().to_vec(), board.side());
-    let placed = tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0);
-    let away = placed
-        .map(|(cell, &tile)| steps(side, cell, usize::from(tile) - 1))
-        .sum();
-    (away..)
-        .step_by(2)
-        .find(|&budget| reaches(&mut tiles, side, [board.blank(); 2], away, budget))
-        .unwrap()
 }
 
 /// A solver that has earned tables.
@@ -104,6 +63,17 @@ fn every_2x2_and_3x3_board_gets_its_breadth_first_distance() {
 }
 
 #[test]
+fn the_plain_search_finds_breadth_first_distances() {
+    for side in 2..=5 {
+        for (mut board, distance) in layers(side, 10) {
+            let route = plain::solve(&board).unwrap();
+            route.iter().for_each(|&cell| board.slide(cell));
+            assert_eq!((route.len(), board.is_goal()), (distance, true));
+        }
+    }
+}
+
+#[test]
 fn tables_solve_every_board_near_the_goal() {
     let mut solver = experienced();
     for (board, distance) in layers(4, 9) {
@@ -112,7 +82,7 @@ fn tables_solve_every_board_near_the_goal() {
 }
 
 #[test]
-fn fresh_and_experienced_solvers_agree_with_a_simple_search() {
+fn fresh_and_experienced_solvers_agree_with_the_plain_search() {
     let (mut experienced, mut random) = (experienced(), Random::new(2));
     for (side, moves, count) in [
         (4, 20, 50),
@@ -123,7 +93,7 @@ fn fresh_and_experienced_solvers_agree_with_a_simple_search() {
     ] {
         for _ in 0..count {
             let board = shuffled(side, moves, &mut random);
-            let expected = simple_search(&board);
+            let expected = plain::solve(&board).unwrap().len();
             assert_eq!(solve(&mut Solver::default(), &board), expected, "{board:?}");
             assert_eq!(solve(&mut experienced, &board), expected, "{board:?}");
         }
@@ -185,30 +155,40 @@ fn the_same_input_prints_the_same_paths_and_no_progress_into_a_pipe() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn a_long_search_shows_its_bound_on_a_terminal() {
-    use std::fs::File;
-    use std::io::{BufRead, BufReader};
-    use std::os::unix::io::FromRawFd;
-    #[link(name = "util")]
-    extern "C" {
-        fn openpty(ours: &mut i32, theirs: &mut i32, name: usize, mode: usize, size: usize) -> i32;
+fn any_path_leads_to_the_goal_from_a_thousand_boards_of_each_size() {
+    let mut random = Random::new(6);
+    for side in 2..=5 {
+        let boards: Vec<Board> = (0..1000).map(|_| random_board(side, &mut random)).collect();
+        let run = support::run(PATH, &["--any"], path_input(&boards));
+        assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""));
+        replay(&boards, &run.stdout);
     }
-    let (mut ours, mut theirs) = (0, 0);
-    // SAFETY: the last three arguments may be null, and the two descriptors are new.
-    let (screen, terminal) = unsafe {
-        assert_eq!(openpty(&mut ours, &mut theirs, 0, 0, 0), 0);
-        (File::from_raw_fd(ours), File::from_raw_fd(theirs))
-    };
-    // This board would take days; `timeout` ends the wait if nothing is shown.
-    let board = sliding::letters(&random_board(5, &mut Random::new(4)));
-    let mut child = support::piped("timeout", &["3", PATH, "5", &board])
-        .stderr(terminal)
-        .spawn()
-        .unwrap();
-    let mut shown = Vec::new();
-    let _ = BufReader::new(screen).read_until(b'v', &mut shown);
-    child.wait().unwrap();
-    let shown = String::from_utf8(shown).unwrap();
-    assert!(shown.starts_with("\rsearching: at least "), "{shown:?}");
+}
+
+#[test]
+fn any_path_is_refused_for_an_unsolvable_board_and_empty_for_the_goal() {
+    let mut random = Random::new(7);
+    for side in 2..=5 {
+        assert_eq!(quick::solve(&Board::goal(side)), Some(Vec::new()));
+        for _ in 0..20 {
+            // Swapping two tiles leads to the half of the boards that cannot be solved.
+            let swap = |&tile: &u8| {
+                if tile == 1 || tile == 2 {
+                    3 - tile
+                } else {
+                    tile
+                }
+            };
+            let tiles: Vec<u8> = random_board(side, &mut random)
+                .tiles()
+                .iter()
+                .map(swap)
+                .collect();
+            assert_eq!(
+                quick::solve(&Board::new(&tiles).unwrap()),
+                None,
+                "{tiles:?}"
+            );
+        }
+    }
 }

@@ -6,8 +6,9 @@ mod support;
 
 use boards::{line, permutations};
 use puzzles::board::Board;
-use puzzles::inversions;
 use std::collections::{HashMap, VecDeque};
+use std::fmt::Display;
+use std::slice;
 use support::Random;
 
 const EIGHT_PUZZLE: &str = env!("CARGO_BIN_EXE_eight-puzzle");
@@ -78,18 +79,31 @@ fn both_searches_give_every_eight_puzzle_its_smallest_shortest_route() {
     }
 }
 
+/// The inversions and the verdict that `npuzzle-solvable` gives each board.
+fn by_inversions<T: Display>(side: usize, boards: &[Vec<T>]) -> Vec<(usize, bool)> {
+    let input = boards.iter().map(|tiles| format!("{side} {}", line(tiles)));
+    let answers = answers(NPUZZLE_SOLVABLE, &[], input.collect());
+    assert_eq!(answers.len(), 3 * boards.len());
+    let parse = |answer: &[String]| {
+        let count = answer[1].strip_prefix("NO of Inversion: ").unwrap();
+        (count.parse().unwrap(), answer[2] == "Solve able")
+    };
+    answers.chunks(3).map(parse).collect()
+}
+
 #[test]
 fn both_rules_match_reachability_on_every_2x2_and_3x3_board() {
     for side in [2, 3] {
         let cells = side * side;
         let routes = all_routes(side.into(), (1..cells).chain([0]).collect());
-        for order in permutations(cells) {
-            let reachable = routes.contains_key(&order);
-            let tiles: Vec<u32> = order.iter().map(|&tile| tile.into()).collect();
-            let count = inversions::count(&tiles);
-            let by_inversions = inversions::is_solvable(side.into(), &tiles, count);
-            let by_parity = Board::new(&tiles).unwrap().is_solvable();
-            assert_eq!([by_inversions, by_parity], [reachable; 2], "{tiles:?}");
+        let boards = permutations(cells);
+        for (tiles, (_, verdict)) in boards.iter().zip(by_inversions(side.into(), &boards)) {
+            let by_parity = Board::new(tiles).unwrap().is_solvable();
+            assert_eq!(
+                [verdict, by_parity],
+                [routes.contains_key(tiles); 2],
+                "{tiles:?}"
+            );
         }
     }
 }
@@ -98,11 +112,11 @@ fn both_rules_match_reachability_on_every_2x2_and_3x3_board() {
 fn the_rules_agree_on_random_boards_of_every_size() {
     let mut random = Random::new(1);
     for side in 2..=10 {
-        for _ in 0..2000 {
-            let tiles = shuffled(side, &mut random);
+        let boards: Vec<_> = (0..2000).map(|_| shuffled(side, &mut random)).collect();
+        for (tiles, (_, verdict)) in boards.iter().zip(by_inversions(side, &boards)) {
             assert_eq!(
-                inversions::is_solvable(side, &tiles, inversions::count(&tiles)),
-                Board::new(&tiles).unwrap().is_solvable(),
+                verdict,
+                Board::new(tiles).unwrap().is_solvable(),
                 "{tiles:?}"
             );
         }
@@ -133,7 +147,11 @@ fn inversions_match_a_count_of_every_pair() {
             let later = tiles[at..].iter();
             pairs += later.filter(|&later| (1..*tile).contains(later)).count();
         }
-        assert_eq!(inversions::count(&tiles), pairs as u64, "{tiles:?}");
+        assert_eq!(
+            by_inversions(side, slice::from_ref(&tiles))[0].0,
+            pairs,
+            "{tiles:?}"
+        );
     }
 }
 
@@ -159,7 +177,7 @@ fn sliding_keeps_a_board_solvable_and_can_be_undone() {
         let (mut board, mut trail) = (Board::goal(side), Vec::new());
         for _ in 0..500 {
             trail.push(board.blank());
-            let moves = board.moves();
+            let moves: Vec<usize> = board.beside(board.blank()).collect();
             board.slide(moves[random.below(moves.len())]);
             assert!(board.is_solvable(), "{board:?}");
             assert_eq!(board.is_goal(), board == Board::goal(side));

@@ -62,7 +62,7 @@ export const statusSays = (page, words) => page.locator("#status", { hasText: wo
 /** The tiles in the order in which they stand on the screen: "1 2 3 …". */
 export function tiles(page) {
   return page.locator("#board button").evaluateAll((buttons) => {
-    const placed = buttons.map((button) => [button.getBoundingClientRect(), button.textContent]);
+    const placed = buttons.map((button) => [button.getBoundingClientRect(), button.matches(".gap") ? 0 : button.textContent]);
     placed.sort(([a], [b]) => Math.round(a.y - b.y) || a.x - b.x);
     return placed.map(([, number]) => number).join(" ");
   });

@@ -3,7 +3,6 @@
 use crate::input::{Error, Input, Result};
 
 const LONGEST_SIDE: usize = 128;
-const LONGEST_LINE: usize = 1 << 16;
 const WALL: u8 = b'#';
 
 /// The four sides of a cell, clockwise, so that `side ^ 2` is the opposite one.
@@ -24,10 +23,10 @@ pub struct Board {
 impl Board {
     /// The next board, or `None` if only comments are left.
     pub fn read(input: &mut Input) -> Result<Option<Board>> {
-        while input.peek()? == Some(b'#') {
-            next_line(input)?;
+        while input.peek()? == Some('#') {
+            input.rest_of_line();
         }
-        let mut line = next_line(input)?;
+        let mut line = input.rest_of_line();
         if line.is_empty() {
             return Ok(None);
         }
@@ -38,7 +37,7 @@ impl Board {
         };
         if let Some((width, height)) = size(&line).map_err(|why| input.error(why))? {
             for row in 1..=height {
-                line = next_line(input)?;
+                line = input.next_line()?;
                 if line.is_empty() {
                     return Err(input.error(format!("row {} of {} is missing", row, height)));
                 }
@@ -47,10 +46,10 @@ impl Board {
         } else {
             while !line.is_empty() && !line.starts_with('#') {
                 add_row(input, &line, None)?;
-                line = next_line(input)?;
+                line = input.next_line()?;
             }
             while line.starts_with('#') {
-                line = next_line(input)?;
+                line = input.next_line()?;
             }
             if !line.is_empty() {
                 return Err(input.error("a # comment needs a blank line to end a board"));
@@ -133,11 +132,6 @@ impl Board {
     pub fn is_free(&self, cell: usize) -> bool {
         self.symbols[cell] == b'.'
     }
-}
-
-/// The input's end counts as a blank line.
-fn next_line(input: &mut Input) -> Result<String> {
-    Ok(input.line(LONGEST_LINE)?.unwrap_or_default())
 }
 
 type Checked<T> = std::result::Result<T, String>;

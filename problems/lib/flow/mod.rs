@@ -20,12 +20,41 @@ mod tests;
 use self::board::Board;
 use self::exact::{Exact, Progress};
 use self::rules::Style;
+use std::fmt::{self, Display};
 
-/// Paths that join every pair and cover the board, if there are any.
-pub fn solve(board: &Board) -> Option<links::Paths> {
+/// A search runs for so many steps, a few milliseconds, between calls of the listener.
+const STEPS_PER_REPORT: u64 = 1 << 16;
+
+/// What is known of a board that is not decided yet.
+#[derive(Clone, Copy)]
+pub struct Proved {
+    can_join: bool,
+}
+
+impl Display for Proved {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self.can_join {
+            true => "the pairs can be joined, but perhaps not over every cell",
+            false => "it is still open whether the pairs can be joined at all",
+        })
+    }
+}
+
+/// Paths that join every pair and cover the board, if there are any. Now and then
+/// `listener` hears what has been proved.
+pub fn solve(board: &Board, mut listener: impl FnMut(Proved)) -> Option<links::Paths> {
     if !chessboard_balances(board) {
         return None;
     }
+    let mut run = |search: &mut Exact, mut effort: u64, can_join| loop {
+        listener(Proved { can_join });
+        let steps = effort.min(STEPS_PER_REPORT);
+        effort -= steps;
+        match search.run(steps) {
+            Progress::Paused if effort > 0 => {}
+            progress => return progress,
+        }
+    };
     let cells = (board.width * board.height) as u64;
     // On large boards the searches rarely finish, so the router gets more.
     let (effort, routing) = (100 * cells, (cells / 150).clamp(1, 6));
@@ -35,13 +64,13 @@ pub fn solve(board: &Board) -> Option<links::Paths> {
     let (mut sparse, mut any) = (None, None);
     let mut can_join = false;
     loop {
-        if let Progress::Found(paths) = neat.run(8 * effort) {
+        if let Progress::Found(paths) = run(&mut neat, 8 * effort, can_join) {
             return Some(paths);
         }
         let mut joined = router.run(board, routing * effort, &mut random);
         if joined.is_none() && !can_join {
             let sparse = sparse.get_or_insert_with(|| Exact::new(board, Style::Sparse));
-            match sparse.run(3 * effort) {
+            match run(sparse, 3 * effort, can_join) {
                 Progress::Found(paths) => joined = Some(paths),
                 Progress::Impossible => return None,
                 Progress::Paused => {}
@@ -54,7 +83,11 @@ pub fn solve(board: &Board) -> Option<links::Paths> {
             }
         }
         let any = any.get_or_insert_with(|| Exact::new(board, Style::Any));
-        match any.run(if can_join { 2 * effort } else { effort / 2 }) {
+        match run(
+            any,
+            if can_join { 2 * effort } else { effort / 2 },
+            can_join,
+        ) {
             Progress::Found(paths) => return Some(paths),
             Progress::Impossible => return None,
             Progress::Paused => {}

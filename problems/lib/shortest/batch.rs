@@ -1,49 +1,60 @@
 //! Makes one child of each node in a batch.
 //!
-//! The nodes are stored word by word, and go through loops without branches: the
-//! compiler vectorises those that compute, and cache misses overlap in those that
-//! look things up. Spare lanes hold leftovers, which are never looked up or kept.
+//! The nodes are stored word by word, each in a *lane*, and go through loops without
+//! branches: the compiler vectorises those that compute, and cache misses overlap
+//! in those that look things up. Spare lanes hold leftovers, which are computed on,
+//! hence the wrapping arithmetic, but never looked up or kept.
 
-use super::geometry::{mirror, Layouts};
+use super::geometry::{exits, rank, ALL_DIRECTIONS, LEFT};
+use super::layouts::Layouts;
+use super::machine::prefetch;
+use super::node::{self, Shape, COLUMN_SHIFT, COUNTS, DEPTH_SHIFT, MOST_WORDS};
+use super::node::{ORDER_BITS, PRUNING, ROW_SHIFT, TRAIL, TRAIL_MOVES};
 use super::orders::carry;
 use super::pruning::transition;
 use super::tables::Tables;
 
-/// Words 0 to 2 place the groups on the board, and 3 to 5 on its mirror image:
-/// cells in bits 0–15, order in 16–29, distance modulo 4 in 30–31.
-pub type Node = [u32; WORDS];
-/// A byte each: the two views' estimates, the depth, and the blank's cell.
-pub const COUNTS: usize = 6;
-/// The pruning state, less the directions already tried.
-pub const STATE: usize = 7;
-/// The first 16 directions taken.
-pub const TRAIL: usize = 8;
-pub const WORDS: usize = 9;
-
+/// Enough nodes to keep the memory busy, and few enough to stay in the first cache.
 pub const BATCH: usize = 128;
 pub type Column = [u32; BATCH];
 
+/// The bit of a lane's flags which says to search on from its node.
+pub const KEEP: u32 = 0;
+/// The bit which says that its node is the goal, or a lead.
+pub const NOTABLE: u32 = 1;
+
+/// The two numbers are the nodes' [`Shape`]. As constants, they unroll the loops.
 #[repr(align(64))]
-pub struct Batch {
-    pub nodes: [Column; WORDS],
+pub struct Batch<const SIDE: u32, const GROUPS: usize> {
+    pub nodes: [Column; MOST_WORDS],
     direction: Column,
-    /// By view: the word of the group that moves, and the bits to flip in it.
-    group: [Column; 2],
-    flips: [Column; 2],
-    /// By view: the cell that the tile leaves, and the table's bit to read.
-    cell: [Column; 2],
-    bit: [Column; 2],
-    /// Indices into tables, then what was there.
-    entry: [Column; 2],
+    /// The index of the moving group's next order, then that order.
     order: Column,
-    /// Bit 0: search on. Bit 1: a lead, or the goal.
+    views: [View; 2],
     pub flags: [u8; BATCH],
 }
 
-/// Enough whole vectors for `count` nodes.
+/// The move in hand, as one view sees it.
+#[derive(Clone, Copy)]
+struct View {
+    /// The cell that the tile leaves to the blank.
+    blank: Column,
+    /// That cell and the one that the tile enters, as a set.
+    swapped: Column,
+    /// The cells that the tile's group covers after the move.
+    covered: Column,
+    /// The group's state before the move, then the bits of its order that flip.
+    state: Column,
+    flips: Column,
+    /// What `Layouts` has for the group, then the byte of the table that holds its bit.
+    entry: Column,
+    bit: Column,
+}
+
+/// Enough whole vectors for `count` nodes: two of eight words at a time.
 #[inline(always)]
 pub fn lanes(count: usize) -> usize {
-    ((count + 15) & !15).min(BATCH)
+    ((count + 15) / 16 * 16).min(BATCH)
 }
 
 /// An `if` by masks, which vectorises.
@@ -52,27 +63,28 @@ fn choose(condition: bool, yes: u32, no: u32) -> u32 {
     no ^ (yes ^ no) & u32::from(condition).wrapping_neg()
 }
 
-/// The number of ones in each half of a word.
-#[inline(always)]
-fn count_halves(bits: u32) -> u32 {
-    let twos = bits - (bits >> 1 & 0x5555_5555);
-    let fours = (twos & 0x3333_3333) + (twos >> 2 & 0x3333_3333);
-    let eights = (fours + (fours >> 4)) & 0x0f0f_0f0f;
-    (eights + (eights >> 8)) & 0x00ff_00ff
-}
+impl<const SIDE: u32, const GROUPS: usize> Batch<SIDE, GROUPS> {
+    pub const SHAPE: Shape = Shape {
+        side: SIDE,
+        groups: GROUPS,
+    };
 
-impl Batch {
-    pub fn new() -> Batch {
-        let pair = [[0; BATCH]; 2];
+    pub fn new() -> Self {
+        let zeros = [0; BATCH];
+        let view = View {
+            blank: zeros,
+            swapped: zeros,
+            covered: zeros,
+            state: zeros,
+            flips: zeros,
+            entry: zeros,
+            bit: zeros,
+        };
         Batch {
-            nodes: [[0; BATCH]; WORDS],
-            direction: [0; BATCH],
-            group: pair,
-            flips: pair,
-            cell: pair,
-            bit: pair,
-            entry: pair,
-            order: [0; BATCH],
+            nodes: [zeros; MOST_WORDS],
+            direction: zeros,
+            order: zeros,
+            views: [view; 2],
             flags: [0; BATCH],
         }
     }
@@ -81,16 +93,18 @@ impl Batch {
     #[inline(always)]
     pub fn take_directions(&mut self, count: usize) {
         for i in 0..lanes(count) {
-            let state = self.nodes[STATE][i];
+            let state = self.nodes[PRUNING][i];
             let rest = state & state.wrapping_sub(1);
-            let lowest = (state ^ rest) % 16;
-            self.direction[i] = (lowest >> 1) - (lowest >> 3);
-            self.nodes[STATE][i] = rest;
-            self.flags[i] = u8::from(rest % 16 != 0);
+            let lowest = (state ^ rest) & ALL_DIRECTIONS;
+            // This takes 1, 2, 4 and 8 to 0, 1, 2 and 3.
+            self.direction[i] = lowest / 2 - lowest / 8;
+            self.nodes[PRUNING][i] = rest;
+            self.flags[i] = u8::from(rest & ALL_DIRECTIONS != 0) << KEEP;
         }
     }
 
-    /// Turns the first `count` nodes into their children, and flags those.
+    /// Turns the first `count` nodes into their children, and flags those. A child
+    /// past the `bound` is a lead if its two estimates sum to less than `lead_limit`.
     #[inline(always)]
     pub fn step(
         &mut self,
@@ -100,24 +114,37 @@ impl Batch {
         bound: u32,
         lead_limit: u32,
     ) {
-        let (layouts, after, bits) = (&*tables.layouts.entries, &*tables.after, &*tables.bits);
+        let (entries, after, bits) = (&*tables.layouts.entries, &*tables.after, &*tables.bits);
         let (count, row) = (count.min(BATCH), tables.row as u32);
         for i in 0..lanes(count) {
             self.slide(i, row);
         }
+        for view in &mut self.views {
+            for i in 0..count {
+                view.entry[i] = tables
+                    .layouts
+                    .entry_index(SIDE, view.covered[i], view.blank[i]);
+                // The entries of a 4×4 board stay in the cache.
+                if SIDE == 5 {
+                    prefetch(entries.as_ptr().wrapping_add(view.entry[i] as usize));
+                }
+            }
+        }
         for i in 0..count {
-            self.entry[0][i] = layouts[self.entry[0][i] as usize];
-            self.entry[1][i] = layouts[self.entry[1][i] as usize];
+            for view in &mut self.views {
+                view.entry[i] = entries[view.entry[i] as usize];
+            }
             self.order[i] = after[self.order[i] as usize].into();
-            self.nodes[STATE][i] = automaton[self.nodes[STATE][i] as usize];
+            self.nodes[PRUNING][i] = automaton[self.nodes[PRUNING][i] as usize];
         }
         for i in 0..lanes(count) {
-            self.locate(0, i, row);
-            self.locate(1, i, row);
+            self.locate(0, i, tables.stride as u32);
+            self.locate(1, i, tables.stride as u32);
         }
         for i in 0..count {
-            self.entry[0][i] = bits[self.bit[0][i] as usize / 8].into();
-            self.entry[1][i] = bits[self.bit[1][i] as usize / 8].into();
+            for view in &mut self.views {
+                view.entry[i] = bits[view.bit[i] as usize / 8].into();
+            }
         }
         for i in 0..lanes(count) {
             self.update(0, i);
@@ -130,70 +157,94 @@ impl Batch {
 
     /// Makes the move, as far as that needs no table.
     #[inline(always)]
-    fn slide(&mut self, i: usize, row: u32) {
-        let (direction, counts) = (self.direction[i] % 4, self.nodes[COUNTS][i]);
-        let (blank, depth) = (counts >> 24 & 15, counts >> 16 & 0x7f);
-        // The steps are -4, 4, -1 and 1, modulo 16.
-        let cell = (blank + (0x1f4c >> (4 * direction))) % 16;
-        self.nodes[COUNTS][i] = counts & 0xffff | (depth + 1) << 16 | cell << 24;
-        self.nodes[STATE][i] = transition(self.nodes[STATE][i], direction);
-        self.nodes[TRAIL][i] |= choose(depth < 16, direction << (2 * depth % 32), 0);
-        let straight = self.slide_view(0, i, cell, blank);
-        let mirrored = self.slide_view(1, i, mirror(cell), mirror(blank));
-        // Only in the view where the move is up or down does the order change.
-        let places = count_halves(choose(direction < 2, straight.1, mirrored.1));
-        let order = choose(direction < 2, straight.0, mirrored.0) >> 16 & 0x3fff;
-        self.order[i] = carry(places & 0xffff, places >> 16) * row + order;
+    fn slide(&mut self, i: usize, table_row: u32) {
+        let (direction, before) = (self.direction[i] % 4, self.nodes[COUNTS][i]);
+        let (vertical, forwards) = (direction < LEFT as u32, direction % 2 == 1);
+        let stride = choose(vertical, 1 << ROW_SHIFT, 1 << COLUMN_SHIFT);
+        let after = before.wrapping_add(choose(forwards, stride, stride.wrapping_neg()));
+        self.nodes[COUNTS][i] = after.wrapping_add(1 << DEPTH_SHIFT);
+        self.nodes[PRUNING][i] = transition(self.nodes[PRUNING][i], direction);
+        let depth = node::depth(before);
+        self.nodes[TRAIL][i] |= choose(depth < TRAIL_MOVES, direction.wrapping_shl(2 * depth), 0);
+
+        // The tile goes from the blank's new cell to its old one.
+        let (from, to) = (node::blank(after), node::blank(before));
+        let straight = self.slide_view(0, i, from.0 * SIDE + from.1, to.0 * SIDE + to.1);
+        let mirrored = self.slide_view(1, i, from.1 * SIDE + from.0, to.1 * SIDE + to.0);
+        // The order changes only in the view where the move is vertical.
+        let upright = |part: usize| choose(vertical, straight[part], mirrored[part]);
+        let (covered, state, left, entered) = (upright(0), upright(1), upright(2), upright(3));
+        let carry = carry(rank(covered ^ entered, left), rank(covered, entered));
+        self.order[i] = carry * table_row + state % (1 << ORDER_BITS);
     }
 
-    /// Returns the group's word, and its cells ahead of the tile before the move
-    /// (low half) and after it.
+    /// Finds the group of the tile that moves. Returns its new cells, its state, and
+    /// the cells that the tile leaves and enters, as sets.
     #[inline(always)]
-    fn slide_view(&mut self, view: usize, i: usize, cell: u32, blank: u32) -> (u32, u32) {
-        let word = |group: usize| self.nodes[3 * view + group][i];
-        let (a, b, c, from, to) = (word(0), word(1), word(2), 1 << cell, 1 << blank);
-        let group = choose(a & from != 0, a, choose(b & from != 0, b, c));
-        let covered = (group ^ from ^ to) & 0xffff;
-        (self.group[view][i], self.flips[view][i]) = (group, from | to);
-        (self.cell[view][i], self.entry[view][i]) = (cell, covered * 2 + cell / 8);
-        (group, group & (from - 1) | (covered & (to - 1)) << 16)
+    fn slide_view(&mut self, view: usize, i: usize, from: u32, to: u32) -> [u32; 4] {
+        let (left, entered) = (1u32.wrapping_shl(from), 1u32.wrapping_shl(to));
+        let shape = Self::SHAPE;
+        let (mut cells, mut state) = (0, 0);
+        for group in 0..GROUPS {
+            let own = self.nodes[shape.cells_at(view, group)][i];
+            // The first group has the tile unless another does.
+            let moves = group == 0 || own & left != 0;
+            cells = choose(moves, own, cells);
+            state = choose(moves, self.nodes[shape.state_at(view, group)][i], state);
+        }
+        state >>= shape.state_shift(view);
+        let covered = (cells ^ left ^ entered) % (1 << (SIDE * SIDE));
+        let view = &mut self.views[view];
+        (view.blank[i], view.covered[i], view.state[i]) = (from, covered, state);
+        view.swapped[i] = left | entered;
+        [covered, state, left, entered]
     }
 
+    /// Finds the bit of the table for the group's new layout and order.
     #[inline(always)]
-    fn locate(&mut self, view: usize, i: usize, row: u32) {
-        let old = self.group[view][i] >> 16 & 0x3fff;
-        let order = choose(self.direction[i] / 2 == view as u32, self.order[i], old);
-        self.flips[view][i] |= (old ^ order) << 16;
-        let layout = Layouts::decode(self.entry[view][i], self.cell[view][i]);
-        self.bit[view][i] = layout.wrapping_mul(row).wrapping_add(order);
+    fn locate(&mut self, view: usize, i: usize, stride: u32) {
+        let vertical = self.direction[i] / 2 == view as u32;
+        let view = &mut self.views[view];
+        let old = view.state[i] % (1 << ORDER_BITS);
+        let order = choose(vertical, self.order[i], old);
+        view.flips[i] = old ^ order;
+        let layout = Layouts::decode(SIDE, view.entry[i], view.blank[i]);
+        view.bit[i] = order.wrapping_mul(stride).wrapping_add(layout);
     }
 
-    /// Moves the group's distance and the view's estimate up or down by one.
+    /// Stores the move, which takes the group's distance and the view's estimate up or down by one.
     #[inline(always)]
     fn update(&mut self, view: usize, i: usize) {
-        let group = self.group[view][i];
-        let bit = self.entry[view][i] >> (self.bit[view][i] % 8);
+        let seen = &self.views[view];
+        let (distance, new_bit_1) = (
+            seen.state[i] >> ORDER_BITS,
+            seen.entry[i] >> (seen.bit[i] % 8),
+        );
         // Bit 1 of a number changes on the way up from odd, and on the way down from even.
-        let changed = (bit ^ group >> 31) & 1;
-        let step = choose(changed == group >> 30 & 1, 1, u32::MAX);
-        let flips = self.flips[view][i] | 1 << 30 | changed << 31;
-        let flip = |word: u32| word ^ choose(word == group, flips, 0);
-        self.nodes[3 * view][i] = flip(self.nodes[3 * view][i]);
-        self.nodes[3 * view + 1][i] = flip(self.nodes[3 * view + 1][i]);
-        self.nodes[3 * view + 2][i] = flip(self.nodes[3 * view + 2][i]);
+        let changed = (new_bit_1 ^ distance >> 1) & 1;
+        let step = choose(changed == distance % 2, 1, 1u32.wrapping_neg());
         self.nodes[COUNTS][i] = self.nodes[COUNTS][i].wrapping_add(step << (8 * view));
+
+        let shape = Self::SHAPE;
+        let flips = (seen.flips[i] | (changed << 1 | 1) << ORDER_BITS) << shape.state_shift(view);
+        let left = 1u32.wrapping_shl(seen.blank[i]);
+        for group in 0..GROUPS {
+            let (cells, state) = (shape.cells_at(view, group), shape.state_at(view, group));
+            let moves = self.nodes[cells][i] & left != 0;
+            self.nodes[cells][i] ^= choose(moves, seen.swapped[i], 0);
+            self.nodes[state][i] ^= choose(moves, flips, 0);
+        }
     }
 
+    /// The child's flags.
     #[inline(always)]
     fn sift(&mut self, i: usize, bound: u32, lead_limit: u32) -> u32 {
-        let (counts, blank) = (self.nodes[COUNTS][i], self.cell[0][i]);
-        let (straight, mirrored) = (counts & 0xff, counts >> 8 & 0xff);
-        // `geometry::exits`, a digit for each cell.
-        let exits = choose(blank < 8, 0x7ffb_6eea, 0x5dd9_7ffb) >> (blank % 8 * 4);
-        self.nodes[STATE][i] &= exits | !15;
-        let open = self.nodes[STATE][i] % 16 != 0;
-        let within = (counts >> 16 & 0xff) + straight.max(mirrored) <= bound;
-        let lead = open & !within & (straight + mirrored < lead_limit);
-        u32::from(open & within) | u32::from(lead | (straight == 0)) << 1
+        let counts = self.nodes[COUNTS][i];
+        let ([straight, mirrored], (row, column)) = (node::estimates(counts), node::blank(counts));
+        self.nodes[PRUNING][i] &= exits(SIDE, row, column) | !ALL_DIRECTIONS;
+        let can_move = self.nodes[PRUNING][i] & ALL_DIRECTIONS != 0;
+        let within = node::depth(counts) + straight.max(mirrored) <= bound;
+        let is_lead = can_move & !within & (straight + mirrored < lead_limit);
+        u32::from(can_move & within) << KEEP | u32::from(is_lead | (straight == 0)) << NOTABLE
     }
 }

@@ -1,35 +1,46 @@
-//! Cells and directions, and the ways in which a group can cover the 4×4 board.
-//!
-//! The blank's directions are 0 to 3: up, down, left and right.
+//! Cells, sets of cells and directions. Cells are counted row by row from 0.
 
-use super::machine::Huge;
-use super::orders::carry;
+/// A set of cells of a board up to 5×5, with bit `i` for cell `i`.
+pub type Cells = u32;
 
-/// A set of cells of the 4×4 board.
-pub type Cells = u16;
+// A direction's bit 1 is its axis, and flipping its bit 0 reverses it.
+pub const UP: usize = 0;
+pub const DOWN: usize = 1;
+pub const LEFT: usize = 2;
+pub const RIGHT: usize = 3;
+
+/// A set of directions has bit `d` for direction `d`.
+pub const ALL_DIRECTIONS: u32 = 0b1111;
 
 /// The cell beside `cell`, which must not be at that edge.
+#[inline]
 pub fn step(side: usize, cell: usize, direction: usize) -> usize {
-    cell.wrapping_add([side.wrapping_neg(), side, usize::MAX, 1][direction])
+    let offsets = [-(side as isize), side as isize, -1, 1];
+    (cell as isize + offsets[direction]) as usize
 }
 
-/// A bit for each direction that stays on the board.
-pub fn exits(side: usize, cell: usize) -> u32 {
-    let along = |line| u32::from(line > 0) | u32::from(line + 1 < side) << 1;
-    along(cell / side) | along(cell % side) << 2
+/// The directions that stay on the board.
+#[inline(always)]
+pub fn exits(side: u32, row: u32, column: u32) -> u32 {
+    u32::from(row != 0) << UP
+        | u32::from(row != side - 1) << DOWN
+        | u32::from(column != 0) << LEFT
+        | u32::from(column != side - 1) << RIGHT
 }
 
 /// The image of a cell in the main diagonal.
-pub fn mirror(cell: u32) -> u32 {
-    (cell * 4 + cell / 4) % 16
+pub fn mirror(side: usize, cell: usize) -> usize {
+    cell % side * side + cell / side
 }
 
-/// How many of `cells` come before `cell`.
-pub fn rank(cells: Cells, cell: usize) -> u32 {
-    (cells & ((1 << cell) - 1)).count_ones()
+/// How many of `cells` come before the one cell in `single`.
+#[inline(always)]
+pub fn rank(cells: Cells, single: Cells) -> u32 {
+    (cells & (single - 1)).count_ones()
 }
 
-pub fn members(mut set: u16) -> impl Iterator<Item = usize> {
+/// The positions of the ones in `set`, lowest first.
+pub fn members(mut set: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lowest = (set != 0).then(|| set.trailing_zeros() as usize);
         set &= set.wrapping_sub(1);
@@ -37,90 +48,53 @@ pub fn members(mut set: u16) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Moves all of `cells` one step.
-fn shift(cells: Cells, direction: usize) -> Cells {
-    [
-        cells >> 4,
-        cells << 4,
-        cells >> 1 & 0x7777,
-        cells << 1 & 0xeeee,
-    ][direction]
-}
-
-/// The cells that a group covers, and those that the blank can reach between them.
+/// The sets of cells that a board's size decides.
 #[derive(Clone, Copy)]
-pub struct Layout {
-    covered: Cells,
-    region: Cells,
+pub struct Grid {
+    pub side: usize,
+    pub all: Cells,
+    /// The dark squares of a chessboard.
+    pub dark: Cells,
+    left_column: Cells,
 }
 
-/// A move of a group's tile: the next layout, and the change of order.
-pub struct Move {
-    pub layout: u16,
-    pub carry: u16,
-}
-
-/// Numbers the layouts of each size of group, ascending by covered cells.
-pub struct Layouts {
-    /// By covered cells and the blank's half of the board: a number in the top
-    /// 16 bits, and for each cell of the blank two bits to add to it.
-    pub entries: Huge<u32>,
-    by_size: [Vec<Layout>; 8],
-}
-
-impl Layouts {
-    pub fn new(groups: [Cells; 3]) -> Layouts {
-        let (mut entries, mut by_size) = (Huge::zeroed(2 << 16), <[Vec<_>; 8]>::default());
-        let sizes = groups.map(Cells::count_ones);
-        for covered in (0..=Cells::MAX).filter(|cells| sizes.contains(&cells.count_ones())) {
-            let layouts = &mut by_size[covered.count_ones() as usize];
-            let (first, mut free) = (layouts.len(), !covered);
-            while free != 0 {
-                let (mut region, mut wider) = (0, free & free.wrapping_neg());
-                while wider != region {
-                    region = wider;
-                    wider = (0..4).fold(region, |all, way| all | shift(region, way)) & free;
-                }
-                layouts.push(Layout { covered, region });
-                free &= !region;
-            }
-            // This makes the regions that touch either half, at most four, consecutive.
-            layouts[first..].sort_by_key(|l| (l.region > 0xff, l.region & 0xff == 0));
-            for (layout, number) in layouts[first..].iter().zip(first as u32..) {
-                for cell in members(layout.region) {
-                    let entry: &mut u32 = &mut entries[covered as usize * 2 + cell / 8];
-                    if *entry == 0 {
-                        *entry = (number + 1) << 16;
-                    }
-                    *entry |= (number + 1 - (*entry >> 16)) << (cell % 8 * 2);
-                }
-            }
+impl Grid {
+    pub fn new(side: usize) -> Grid {
+        let select = |wanted: fn(usize, usize) -> bool| {
+            let cells = (0..side * side).filter(|cell| wanted(cell / side, cell % side));
+            cells.map(|cell| 1 << cell).sum()
+        };
+        Grid {
+            side,
+            all: select(|_, _| true),
+            dark: select(|row, column| (row + column) % 2 == 1),
+            left_column: select(|_, column| column == 0),
         }
-        Layouts { entries, by_size }
     }
 
-    /// The layouts of as many tiles as `cells`.
-    pub fn like(&self, cells: Cells) -> &[Layout] {
-        &self.by_size[cells.count_ones() as usize]
+    /// The blank's home.
+    pub fn last_cell(self) -> usize {
+        self.side * self.side - 1
     }
 
-    pub fn decode(entry: u32, blank: u32) -> u32 {
-        ((entry >> 16) + (entry >> (blank % 8 * 2) & 3)).wrapping_sub(1)
-    }
-
-    pub fn number(&self, covered: Cells, blank: usize) -> usize {
-        Layouts::decode(self.entries[covered as usize * 2 + blank / 8], blank as u32) as usize
-    }
-
+    /// Moves all of `cells` one step. Those at that edge are lost.
     #[inline(always)]
-    pub fn moves(&self, from: Layout, direction: usize) -> impl Iterator<Item = Move> + '_ {
-        members(shift(from.region, direction) & from.covered).map(move |tile| {
-            let blank = step(4, tile, direction ^ 1);
-            let covered = from.covered ^ 1 << tile ^ 1 << blank;
-            Move {
-                layout: self.number(covered, tile) as u16,
-                carry: carry(rank(from.covered, tile), rank(covered, blank)) as u16,
-            }
-        })
+    pub fn shift(self, cells: Cells, direction: usize) -> Cells {
+        match direction {
+            UP => cells >> self.side,
+            DOWN => cells << self.side & self.all,
+            LEFT => (cells & !self.left_column) >> 1,
+            _ => cells << 1 & !self.left_column & self.all,
+        }
+    }
+
+    /// The cells of `free` that can be reached from its first one.
+    pub fn first_region(self, free: Cells) -> Cells {
+        let (mut region, mut wider) = (0, 1 << free.trailing_zeros());
+        while wider != region {
+            region = wider;
+            wider = (0..4).fold(region, |all, way| all | self.shift(region, way)) & free;
+        }
+        region
     }
 }

@@ -1,12 +1,17 @@
 //! Vector instructions and huge pages, where present. They change no result.
 
+use std::array::from_fn;
+use std::ops::{Deref, DerefMut};
+#[cfg(target_arch = "aarch64")]
+use std::{arch::aarch64::*, mem::transmute as cast};
 #[cfg(target_arch = "x86_64")]
 use std::{arch::x86_64::*, mem::transmute as cast};
-use std::{array::from_fn, ops::Deref, ops::DerefMut};
 
-pub type Block = [u8; 16];
+/// The bytes that one shuffle can choose among.
+pub const BLOCK: usize = 16;
+pub type Block = [u8; BLOCK];
 
-/// Whether the processor has AVX2.
+/// Whether the processor has AVX2, or NEON on Arm.
 #[derive(Clone, Copy)]
 pub struct Simd(bool);
 
@@ -22,7 +27,10 @@ pub fn run<T>(work: impl FnOnce(Simd) -> T) -> T {
         // SAFETY: the features were just detected.
         return unsafe { with_avx2(work) };
     }
-    work(Simd(false))
+    work(Simd(cfg!(all(
+        target_arch = "aarch64",
+        target_feature = "neon"
+    ))))
 }
 
 // SAFETY: the flag vouches for the instructions, and the casts are between plain bytes.
@@ -39,12 +47,19 @@ impl Simd {
                 let via = _mm256_adds_epu8(near, _mm256_set1_epi8(1));
                 *best = cast(_mm256_min_epu8(cast(*best), via));
             };
+            #[cfg(target_arch = "aarch64")]
+            return (0..2).for_each(|half| unsafe {
+                let near = vqtbl1q_u8(cast(*sources[half]), cast(lanes[half]));
+                best[half] = cast(vminq_u8(cast(best[half]), vqaddq_u8(near, vdupq_n_u8(1))));
+            });
         }
-        let via =
-            |half: usize, i: usize| sources[half][lanes[half][i] as usize % 16].saturating_add(1);
+        let via = |half: usize, i: usize| {
+            sources[half][lanes[half][i] as usize % BLOCK].saturating_add(1)
+        };
         *best = from_fn(|half| from_fn(|i| best[half][i].min(via(half, i))));
     }
 
+    /// The words at the chosen `lanes`.
     #[inline(always)]
     pub fn permute(self, words: [u32; 8], lanes: [u32; 8]) -> [u32; 8] {
         if self.0 {
@@ -55,20 +70,24 @@ impl Simd {
     }
 }
 
+/// Starts to fetch an item into the cache. The address need not be valid.
 #[inline(always)]
-pub fn prefetch(_block: &Block) {
+pub fn prefetch<T>(_item: *const T) {
     // SAFETY: every x86-64 has the instruction.
     #[cfg(target_arch = "x86_64")]
     unsafe {
-        _mm_prefetch(_block.as_ptr().cast(), _MM_HINT_T0)
+        _mm_prefetch(_item.cast(), _MM_HINT_T0)
     }
 }
 
 /// Gathers one bit from each of eight bytes.
 #[inline(always)]
 pub fn gather_bit(bytes: &[u8], bit: u32) -> u8 {
+    const BIT_0_OF_EACH: u64 = u64::from_le_bytes([1; 8]);
+    // Byte 7 - i of this is 2 to the i. Times bit 0 of byte i, that is bit i of the top byte.
+    const TO_TOP_BYTE: u64 = u64::from_be_bytes([1, 2, 4, 8, 16, 32, 64, 128]);
     let bytes = u64::from_le_bytes(std::convert::TryInto::try_into(bytes).unwrap());
-    ((bytes >> bit & (u64::MAX / 255)).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    ((bytes >> bit & BIT_0_OF_EACH).wrapping_mul(TO_TOP_BYTE) >> 56) as u8
 }
 
 /// A slice on huge pages, which save page faults and address translations.

@@ -1,62 +1,53 @@
-//! Shortest solutions of sliding puzzles.
+//! Shortest solutions of sliding puzzles. `docs/shortest.md` walks through the method.
 //!
-//! The search is IDA* (Korf, 1985): depth-first, cut off where the moves made
-//! plus an estimate that is never too high pass a bound, which rises until a
-//! solution fits. At first the estimate needs no tables (`plain`).
+//! The search is IDA*: depth-first, cut off where the moves made plus an estimate
+//! that is never too high pass a bound, which rises until a solution fits. [`plain`]
+//! is that and no more. [`Solver`] starts with an estimate that needs no tables
+//! (`conflicts`), and on 4×4 and 5×5 boards builds better ones as it goes (`tiers`).
 //!
-//! On 4×4 boards, nodes searched earn ever larger additive pattern databases
-//! (Korf and Felner, 2002). The tiles are split into three groups, and the moves
-//! that each needs alone (`tables`) are summed, for the board and for its mirror
-//! image (`tabled`). A group is indexed by its layout (`geometry`) and its order
-//! (`orders`).
+//! These are additive pattern databases (Korf and Felner, 2002). The tiles are split
+//! into groups, and the moves that each group needs alone are summed. A group's place
+//! in the `tables` is given by `layouts` and `orders`, and `sweep` fills them in.
+//! `tabled` searches with them, taking each `batch` of `node`s from a `stack`.
 //!
-//! Most second ways to a board are refused (`pruning`). And the *leads* of one
-//! bound, the nodes nearest to the goal among those that it cut off, are tried
-//! first under the next. One of them usually ends the search.
+//! `pruning` refuses most second ways to a board, and `leads` shortens the last bound.
 
 mod batch;
+mod conflicts;
 mod geometry;
+mod layouts;
+mod leads;
 mod machine;
+mod node;
 mod orders;
-mod plain;
+pub mod plain;
 mod pruning;
+mod stack;
 mod sweep;
 mod tabled;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tiers;
 mod watch;
 
-use self::watch::{NoSolution::Unsolvable, Outcome, Watch};
+use self::leads::Leads;
+use self::tabled::Pass;
+use self::tables::Tables;
+use self::tiers::{Earned, Tier};
+use self::watch::{Found, Outcome, Watch};
 use crate::board::Board;
 use std::ops::ControlFlow;
 
 pub use self::watch::NoSolution;
 
-/// The group of each tile in the goal, and the nodes that earn those tables.
-const PARTITIONS: [(u64, &str); 3] = [
-    (100_000, "aaab caab ccbb ccb_"),
-    (60_000_000, "aaab ccbb ccbb ccb_"),
-    (200_000_000, "aaab aaaa cccc ccc_"),
-];
-
-/// The length of the duplicates to refuse, and the nodes that earn it.
-const PRUNING: [(u64, usize); 3] = [(0, 2), (500_000, 8), (8_000_000, 10)];
-
-/// A board's work to come is guessed at this many times that of its last bound.
-const OUTLOOK: u64 = 12;
-
 /// Solves boards, and keeps the tables that they earn. No clock is read, so the
 /// same boards in the same order always get the same solutions.
 #[derive(Default)]
 pub struct Solver {
-    nodes: u64,
-    nodes_on_4x4: u64,
-    /// How many steps of each ladder have been climbed.
-    partitions: usize,
-    pruning: usize,
-    automaton: Vec<u32>,
-    tabled: Option<tabled::Search>,
+    automaton: Earned<Vec<u32>>,
+    on_4x4: Earned<tabled::Search>,
+    on_5x5: Earned<tabled::Search>,
 }
 
 impl Solver {
@@ -69,27 +60,47 @@ impl Solver {
         board: &Board,
         mut listener: impl FnMut(usize) -> ControlFlow<()>,
     ) -> Result<Vec<usize>, NoSolution> {
-        let watch = &mut Watch::new(&mut listener);
-        let route = self.route(board.clone(), watch);
-        self.nodes_on_4x4 += u64::from(board.side() == 4) * watch.nodes;
-        self.nodes += watch.nodes;
+        if !board.is_solvable() {
+            return Err(NoSolution::Unsolvable);
+        }
+        let mut no_tables = Earned::default();
+        let (tabled, partitions) = match board.side() {
+            4 => (&mut self.on_4x4, &tiers::PARTITIONS_4X4[..]),
+            5 => (&mut self.on_5x5, &tiers::PARTITIONS_5X5[..]),
+            _ => (&mut no_tables, &[][..]),
+        };
+        let mut job = Job {
+            automaton: &mut self.automaton,
+            tabled,
+            partitions,
+            watch: Watch::new(&mut listener),
+        };
+        let route = job.route(board.clone());
+        job.automaton.nodes += job.watch.nodes;
+        job.tabled.nodes += job.watch.nodes;
         route
     }
+}
 
-    fn route(&mut self, mut board: Board, watch: &mut Watch) -> Outcome<Vec<usize>> {
-        if !board.is_solvable() {
-            return Err(Unsolvable);
-        }
+/// The work on one board, with the parts of the solver that suit its size.
+struct Job<'a> {
+    automaton: &'a mut Earned<Vec<u32>>,
+    tabled: &'a mut Earned<tabled::Search>,
+    partitions: &'a [Tier<&'static str>],
+    watch: Watch<'a>,
+}
+
+impl Job<'_> {
+    fn route(&mut self, mut board: Board) -> Outcome<Vec<usize>> {
         let mut route = Vec::new();
         while !board.is_goal() {
-            let directions = match &mut self.tabled {
+            let directions = if route.is_empty() {
+                self.deepen(&board)?
+            } else {
                 // A node holds only how a solution starts, but the rest is quick to find.
-                Some(tabled) if !route.is_empty() => {
-                    let (root, rest) = (tabled.root(&board).0, watch.bound - route.len());
-                    let found = tabled.search(vec![root], rest, 0, &self.automaton, watch)?;
-                    found.expect("a solution goes on from here")
-                }
-                _ => self.deepen(&board, watch)?,
+                let rest = self.watch.bound - route.len();
+                let found = self.search(&board, rest, &mut Leads::default())?;
+                found.expect("a solution goes on from here")
             };
             for direction in directions {
                 board.slide(geometry::step(board.side(), board.blank(), direction));
@@ -100,49 +111,75 @@ impl Solver {
     }
 
     /// Raises the bound until a solution fits, and returns its first directions.
-    fn deepen(&mut self, board: &Board, watch: &mut Watch) -> Outcome<Vec<usize>> {
-        let (mut plain, is_4x4, mut last) = (plain::Search::new(board), board.side() == 4, 0);
-        watch.bound = plain.estimate();
+    fn deepen(&mut self, board: &Board) -> Outcome<Vec<usize>> {
+        self.watch.bound = conflicts::Search::new(board).estimate();
+        let mut last_nodes = 0;
         loop {
-            let (before, expected) = (watch.nodes, watch.nodes + OUTLOOK * last);
-            if let Some(depth) = climb(&PRUNING, &mut self.pruning, self.nodes + expected) {
-                self.automaton = pruning::automaton(depth);
-            }
-            let (automaton, mut step) = (&self.automaton, self.partitions);
-            let earned = climb(&PARTITIONS, &mut step, self.nodes_on_4x4 + expected);
-            if let Some(partition) = earned.filter(|_| is_4x4) {
-                let tables = tables::Tables::build(partition, watch)?;
-                (self.tabled, self.partitions) = (Some(tabled::Search::new(tables)), step);
-            }
-            watch.poll()?;
-            let found = match &mut self.tabled {
-                Some(tabled) if is_4x4 => {
-                    let (root, estimate) = tabled.root(board);
-                    watch.bound = watch.bound.max(estimate);
-                    let room = (16 + last / 16).min(1 << 15) as usize;
-                    tabled.search(vec![root], watch.bound, room, automaton, watch)?
-                }
-                _ => plain.search(automaton, watch)?,
-            };
-            if let Some(directions) = found {
+            let before = self.watch.nodes;
+            self.prepare(board, before + tiers::OUTLOOK * last_nodes)?;
+            self.watch.poll()?;
+            let mut leads = Leads::after(last_nodes);
+            if let Some(directions) = self.search(board, self.watch.bound, &mut leads)? {
                 return Ok(directions);
             }
+            last_nodes = self.watch.nodes - before;
             // All solutions of a board have the same parity.
-            (watch.bound, last) = (watch.bound + 2, watch.nodes - before);
-            if let Some(tabled) = self.tabled.as_mut().filter(|_| is_4x4) {
-                let leads = tabled.take_leads();
-                if let Some(directions) = tabled.search(leads, watch.bound, 0, automaton, watch)? {
-                    return Ok(directions);
-                }
+            self.watch.bound += 2;
+            if let Some(directions) = self.follow(leads)? {
+                return Ok(directions);
             }
         }
     }
-}
 
-/// Goes to the last step that `nodes` pay for, and returns it if it is a new one.
-fn climb<T: Copy>(ladder: &[(u64, T)], climbed: &mut usize, nodes: u64) -> Option<T> {
-    let paid = ladder.partition_point(|step| step.0 <= nodes);
-    let step = ladder.get(*climbed..paid)?.last()?;
-    *climbed = paid;
-    Some(step.1)
+    /// Builds what `nodes` on this board would earn, and raises the bound to the tables' estimate.
+    fn prepare(&mut self, board: &Board, nodes: u64) -> Outcome<()> {
+        let watch = &mut self.watch;
+        let automaton = |length| Ok(pruning::automaton(length));
+        self.automaton.upgrade(&tiers::PRUNING, nodes, automaton)?;
+        let search = |partition| Tables::build(partition, watch).map(tabled::Search::new);
+        self.tabled.upgrade(self.partitions, nodes, search)?;
+        if let Some(tabled) = &self.tabled.best {
+            let root = node::root(&tabled.tables, board);
+            let [straight, mirrored] = node::estimates(root[node::COUNTS]);
+            watch.bound = watch.bound.max(straight.max(mirrored) as usize);
+        }
+        Ok(())
+    }
+
+    /// Looks for a solution of `bound` moves, with tables if there are any.
+    fn search(&mut self, board: &Board, bound: usize, leads: &mut Leads) -> Found {
+        let automaton = self
+            .automaton
+            .best
+            .as_ref()
+            .expect("the first tier is free");
+        match &mut self.tabled.best {
+            None => conflicts::Search::new(board).run(bound, automaton, &mut self.watch),
+            Some(tabled) => {
+                let pass = Pass {
+                    starts: vec![node::root(&tabled.tables, board)],
+                    bound,
+                    automaton,
+                    leads,
+                };
+                tabled.run(pass, &mut self.watch)
+            }
+        }
+    }
+
+    /// Looks for a solution below the leads of the bound before.
+    fn follow(&mut self, leads: Leads) -> Found {
+        match (&mut self.tabled.best, &self.automaton.best) {
+            (Some(tabled), Some(automaton)) => {
+                let pass = Pass {
+                    starts: leads.into_nodes(),
+                    bound: self.watch.bound,
+                    automaton,
+                    leads: &mut Leads::default(),
+                };
+                tabled.run(pass, &mut self.watch)
+            }
+            _ => Ok(None),
+        }
+    }
 }

@@ -1,20 +1,30 @@
-//! The orders in which a group's tiles can stand when read row by row.
+//! Numbers the orders in which a group's tiles can stand when read row by row.
 //!
-//! A sideways move keeps the order; any other carries one tile past up to three.
-//! Orders are numbered in blocks of 16: one order under a closed set of
-//! renamings of the tiles. Renaming commutes with moving, so a move takes all of
-//! a block into one other block, as a single shuffle does.
+//! A sideways move keeps the order. A vertical one *carries* a tile past those of
+//! its group that lie between its two cells, of which there are fewer than a side.
+//!
+//! Orders are numbered in blocks of 16: one order under a closed set of renamings
+//! of the tiles. Renaming and then moving is the same as moving and then renaming.
+//! So a move takes all of a block into one other block, as one vector shuffle does.
 
 use super::geometry::{members, Cells};
-use std::collections::HashMap;
+use super::machine::BLOCK;
+use std::{collections::HashMap, ops::Range};
 
-/// The homes of a group's tiles, then 15s.
-pub type Order = [u8; 8];
+/// Eight tiles on 4×4 would take over 500 MB to build.
+pub const LARGEST_GROUP: usize = 7;
+
+/// The homes of a group's tiles, then `NO_TILE`s.
+pub type Order = [u8; LARGEST_GROUP];
+pub const NO_TILE: u8 = u8::MAX;
+
+/// A rearrangement of the first few places, which leaves the others alone.
+type Permutation = [usize; LARGEST_GROUP];
 
 /// Names the move of the tile at place `from` in an order to place `to`.
 #[inline(always)]
 pub fn carry(from: u32, to: u32) -> u32 {
-    from * 7 + to
+    from * LARGEST_GROUP as u32 + to
 }
 
 /// The orders of all groups, in one numbering.
@@ -23,60 +33,80 @@ pub struct Orders {
     /// Repeats fill each block, and make a group's blocks even in number.
     pub all: Vec<Order>,
     pub numbers: HashMap<Order, u16>,
+    /// The numbers of each group's orders.
+    pub of_group: Vec<Range<usize>>,
 }
 
 impl Orders {
     /// Adds a group's orders, starting with that of the goal.
     pub fn add(&mut self, homes: Cells) {
-        let homes: Vec<usize> = members(homes).collect();
-        let mut orders = vec![[0, 1, 2, 3, 4, 5, 6, 7]];
-        for last in 1..homes.len() {
-            for (index, place) in (0..orders.len()).flat_map(|i| (0..last).map(move |p| (i, p))) {
-                let mut order = orders[index];
-                order.swap(place, last);
-                orders.push(order);
-            }
-        }
-        let mut renamings = orders.clone();
+        let homes: Vec<u8> = members(homes).map(|home| home as u8).collect();
+        let (start, permutations) = (self.all.len(), permutations(homes.len()));
+        let mut renamings = permutations.clone();
         renamings.retain(|names| is_renaming(names, homes.len()));
-        for order in orders {
-            let name =
-                |names: &[usize; 8]| order.map(|tile| *homes.get(names[tile]).unwrap_or(&15) as u8);
-            if !self.numbers.contains_key(&name(&renamings[0])) {
-                for order in renamings.iter().cycle().take(16).map(name) {
+        for permutation in permutations {
+            let renamed = |names: &Permutation| {
+                permutation.map(|tile| homes.get(names[tile]).copied().unwrap_or(NO_TILE))
+            };
+            if !self.numbers.contains_key(&renamed(&renamings[0])) {
+                for order in renamings.iter().cycle().take(BLOCK).map(renamed) {
                     self.numbers.entry(order).or_insert(self.all.len() as u16);
                     self.all.push(order);
                 }
             }
         }
-        let last = self.all.len() - 1;
-        self.all.resize((last | 31) + 1, self.all[last]);
+        if self.all.len() / BLOCK % 2 == 1 {
+            self.all.extend_from_within(self.all.len() - BLOCK..);
+        }
+        self.of_group.push(start..self.all.len());
     }
 
     /// The number of each order after a move, at `carry * all.len() + order`.
-    pub fn transitions(&self) -> Vec<u16> {
+    /// A carry that cannot happen gives 0.
+    pub fn transitions(&self, side: usize) -> Vec<u16> {
         let mut after = Vec::new();
-        for (from, to) in (0..7usize).flat_map(|from| (0..7).map(move |to| (from, to))) {
-            after.extend(self.all.iter().copied().map(|mut order| {
-                match from.abs_diff(to) {
-                    gap if gap > 3 || order[from.max(to)] == 15 => return 0,
-                    _ if from < to => order[from..=to].rotate_left(1),
-                    _ => order[to..=from].rotate_right(1),
-                }
-                self.numbers[&order]
-            }));
+        for from in 0..LARGEST_GROUP {
+            for to in 0..LARGEST_GROUP {
+                after.extend(self.all.iter().copied().map(|mut order| {
+                    if from.abs_diff(to) >= side || order[from.max(to)] == NO_TILE {
+                        return 0;
+                    }
+                    if from < to {
+                        order[from..=to].rotate_left(1);
+                    } else {
+                        order[to..=from].rotate_right(1);
+                    }
+                    self.numbers[&order]
+                }));
+            }
         }
         after
     }
 }
 
-fn is_renaming(names: &[usize; 8], size: usize) -> bool {
-    let [a, b, c, d, e, f, g, _] = *names;
+/// All permutations of `size` places, starting with the one that changes nothing.
+fn permutations(size: usize) -> Vec<Permutation> {
+    let mut all: Vec<Permutation> = vec![std::array::from_fn(|place| place)];
+    for last in 1..size {
+        for index in 0..all.len() {
+            for place in 0..last {
+                let mut permutation = all[index];
+                permutation.swap(place, last);
+                all.push(permutation);
+            }
+        }
+    }
+    all
+}
+
+/// Picks up to 16 permutations of `size` tiles, such that one after another is again one of them.
+fn is_renaming(names: &Permutation, size: usize) -> bool {
+    let [a, b, c, d, e, f, g] = *names;
     match size {
         0..=3 => true,
-        // The 12 even permutations of four tiles.
+        // The 12 even permutations of the first four tiles.
         4 | 5 => e == 4 && !((a > b) ^ (a > c) ^ (a > d) ^ (b > c) ^ (b > d) ^ (c > d)),
-        // The 16 that keep three pairs together, and the third in its place.
-        _ => a ^ b == 1 && e / 2 == 2 && f / 2 == 2 && g == 6,
+        // The 16 that keep three pairs together, and the third pair in its place.
+        _ => a / 2 == b / 2 && e / 2 == 2 && f / 2 == 2 && g == 6,
     }
 }

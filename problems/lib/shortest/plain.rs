@@ -1,113 +1,68 @@
-//! The search without tables, for boards of any size.
+//! IDA* with the Manhattan distance, and nothing more (Korf, 1985).
 //!
-//! Its estimate is the Manhattan distance plus linear conflicts: of the tiles in
-//! their home row, all but an increasing subsequence must leave it and come
-//! back, and likewise in each column.
+//! Read this first: the rest of the folder is this search with better estimates.
+//! It shares no code with them, and the tests compare their lengths with its.
 
-use super::geometry::{exits, members, step};
-use super::pruning::{transition, FIRST_STATE};
-use super::watch::{Found, Watch};
 use crate::board::Board;
 
-/// A row and a column.
-type Place = [u8; 2];
-const NO_HOME: Place = [15; 2];
-
-pub struct Search {
-    side: usize,
-    blank: usize,
-    /// The home of the tile on each cell.
-    homes: Vec<Place>,
-    /// Each cell's place and exits.
-    cells: Vec<(Place, u32)>,
-    /// The extra moves that each row and each column forces.
-    detours: [[usize; 10]; 2],
+/// The cells that the blank moves to along a shortest solution, if there is any.
+pub fn solve(board: &Board) -> Option<Vec<usize>> {
+    if !board.is_solvable() {
+        return None;
+    }
+    let mut search = Search {
+        board,
+        tiles: board.tiles().to_vec(),
+        visited: vec![board.blank()],
+    };
+    let tiles = (0..search.tiles.len()).filter(|&cell| cell != board.blank());
+    let estimate = tiles.map(|cell| search.steps_home(cell)).sum();
+    // A move changes the estimate by one, so every solution has its parity.
+    let mut bound = estimate;
+    while !search.reaches_goal(estimate, bound) {
+        bound += 2;
+    }
+    Some(search.visited.split_off(1))
 }
 
-impl Search {
-    pub fn new(board: &Board) -> Search {
-        let side = board.side();
-        let place = |cell: usize| [(cell / side) as u8, (cell % side) as u8];
-        let home = |&tile: &u8| usize::from(tile).checked_sub(1).map_or(NO_HOME, place);
-        let mut search = Search {
-            side,
-            blank: board.blank(),
-            homes: board.tiles().iter().map(home).collect(),
-            cells: (0..side * side)
-                .map(|i| (place(i), exits(side, i)))
-                .collect(),
-            detours: [[0; 10]; 2],
-        };
-        for i in 0..2 * side {
-            search.detours[i % 2][i / 2] = search.detour(i % 2, i / 2);
+struct Search<'a> {
+    board: &'a Board,
+    tiles: Vec<u8>,
+    /// The blank's cells so far, from the one that it started on.
+    visited: Vec<usize>,
+}
+
+impl Search<'_> {
+    /// Whether `budget` more moves are enough. If so, they are left in `visited`.
+    fn reaches_goal(&mut self, estimate: usize, budget: usize) -> bool {
+        // A move takes one tile one step, so the estimate is never too high.
+        if estimate > budget {
+            return false;
         }
-        search
-    }
-
-    pub fn estimate(&self) -> usize {
-        let tiles = self
-            .homes
-            .iter()
-            .zip(&self.cells)
-            .filter(|t| *t.0 != NO_HOME);
-        let steps = tiles.map(|(home, (at, _))| home[0].abs_diff(at[0]) + home[1].abs_diff(at[1]));
-        steps.map(usize::from).chain(self.detours.concat()).sum()
-    }
-
-    pub fn search(&mut self, automaton: &[u32], watch: &mut Watch) -> Found {
-        let start = (self.blank, FIRST_STATE, self.estimate());
-        self.descend(start, watch.bound, automaton, watch)
-    }
-
-    fn detour(&self, axis: usize, line: usize) -> usize {
-        let (first, stride) = [(line * self.side, 1), (line, self.side)][axis];
-        // Patience sorting, with a bit for the top of each pile. Each tile that
-        // starts no pile stands for one that has to leave.
-        let (mut tops, mut leaving) = (0u32, 0);
-        for place in 0..self.side {
-            let home = self.homes[first + place * stride];
-            let tile = u32::from(usize::from(home[axis]) == line) << home[axis ^ 1];
-            let higher = tops & tile.wrapping_neg();
-            tops ^= tile | higher & higher.wrapping_neg();
-            leaving += usize::from(higher != 0);
-        }
-        2 * leaving
-    }
-
-    fn descend(
-        &mut self,
-        (blank, state, estimate): (usize, u32, usize),
-        budget: usize,
-        automaton: &[u32],
-        watch: &mut Watch,
-    ) -> Found {
         if estimate == 0 {
-            return Ok(Some(Vec::new()));
+            return true;
         }
-        for direction in members((self.cells[blank].1 & state) as u16) {
-            watch.count(1)?;
-            let (cell, axis) = (step(self.side, blank, direction), direction / 2);
-            let [from, to] = [cell, blank].map(|cell| self.cells[cell].0[axis] as usize);
-            let home = self.homes[cell][axis] as usize;
-            let mut next = estimate + to.abs_diff(home) - from.abs_diff(home);
-            // Only a tile that enters or leaves its home line changes a detour.
-            let detour = self.detours[axis][home];
-            self.homes.swap(blank, cell);
-            if home == to || home == from && detour > 0 {
-                self.detours[axis][home] = self.detour(axis, home);
-                next = next + self.detours[axis][home] - detour;
+        let blank = self.visited[self.visited.len() - 1];
+        let came_from = self.visited.iter().rev().nth(1).copied();
+        for cell in self.board.beside(blank) {
+            if Some(cell) == came_from {
+                continue;
             }
-            if next < budget {
-                let state = automaton[transition(state, direction as u32) as usize];
-                if let Some(rest) =
-                    self.descend((cell, state, next), budget - 1, automaton, watch)?
-                {
-                    return Ok(Some([vec![direction], rest].concat()));
-                }
+            let others = estimate - self.steps_home(cell);
+            self.tiles.swap(blank, cell);
+            self.visited.push(cell);
+            if self.reaches_goal(others + self.steps_home(blank), budget - 1) {
+                return true;
             }
-            self.homes.swap(blank, cell);
-            self.detours[axis][home] = detour;
+            self.visited.pop();
+            self.tiles.swap(blank, cell);
         }
-        Ok(None)
+        false
+    }
+
+    /// The rows and columns between the tile on `cell` and its home.
+    fn steps_home(&self, cell: usize) -> usize {
+        let (side, home) = (self.board.side(), usize::from(self.tiles[cell]) - 1);
+        (cell / side).abs_diff(home / side) + (cell % side).abs_diff(home % side)
     }
 }

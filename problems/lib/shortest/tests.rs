@@ -1,86 +1,85 @@
 //! What only the solver's parts can show: each table, a switch of tables, a full stack, the automaton.
 
-use super::geometry::{exits, members, step};
+use super::geometry::{exits, members, step, Cells};
+use super::leads::Leads;
 use super::tables::Tables;
+use super::tiers::{Earned, Tier, PARTITIONS_4X4, PARTITIONS_5X5, PRUNING};
 use super::watch::Watch;
-use super::{plain, pruning, tabled, Solver, PARTITIONS, PRUNING};
+use super::{conflicts, node, plain, pruning, tabled, Solver};
 use crate::board::Board;
-use std::array::from_fn;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::ControlFlow::Continue;
 
-/// The home of each cell's tile: 15 for the blank, and `OTHER` outside the group.
-type Homes = [u8; 16];
-const OTHER: u8 = 16;
-
-fn neighbours(board: Homes) -> impl Iterator<Item = (Homes, u8)> {
-    let blank = board.iter().position(|&home| home == 15).unwrap();
-    members(exits(4, blank) as u16).map(move |direction| {
-        let (mut next, cell) = (board, step(4, blank, direction));
-        next.swap(blank, cell);
-        (next, board[cell])
-    })
-}
-
 /// A seeded walk from the goal that visits boards of all kinds.
-fn walk() -> impl Iterator<Item = Homes> {
-    let mut seed = 1u64;
-    std::iter::successors(Some(from_fn(|cell| cell as u8)), move |&board| {
+fn walk(side: usize, mut seed: u64) -> impl Iterator<Item = Board> {
+    std::iter::successors(Some(Board::goal(side)), move |board| {
         seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        let choices: Vec<_> = neighbours(board).collect();
-        Some(choices[(seed >> 33) as usize % choices.len()].0)
+        let mut choices = neighbours(board);
+        Some(choices.swap_remove((seed >> 33) as usize % choices.len()))
     })
 }
 
-/// The distances of the boards nearest to the goal, by a breadth-first search in
+fn neighbours(board: &Board) -> Vec<Board> {
+    let slid = |cell| {
+        let mut next = board.clone();
+        next.slide(cell);
+        next
+    };
+    board.beside(board.blank()).map(slid).collect()
+}
+
+fn homes(board: &Board) -> Vec<usize> {
+    (0..board.tiles().len())
+        .map(|cell| board.home(cell))
+        .collect()
+}
+
+/// Whether the move from `board` to `next` is one of `group`'s.
+fn moves_group(group: Cells, board: &Board, next: &Board) -> bool {
+    group >> board.home(next.blank()) & 1 == 1
+}
+
+/// The distances of the placements nearest to the goal, by a breadth-first search in
 /// which tiles outside `group` move for free.
-fn nearest(group: &[u8], count: usize) -> HashMap<Homes, u32> {
-    let keep = |home: u8| Some(home).filter(|home| *home == 15 || group.contains(home));
-    let goal = from_fn(|cell| keep(cell as u8).unwrap_or(OTHER));
-    let (mut queue, mut settled) = (VecDeque::from([(goal, 0)]), HashMap::new());
+fn nearest(side: usize, group: Cells, count: usize) -> Vec<(Board, u32)> {
+    let (mut queue, mut settled) = (VecDeque::from([(Board::goal(side), 0)]), HashMap::new());
     while let Some((board, distance)) = queue.pop_front().filter(|_| settled.len() < count) {
-        if settled.contains_key(&board) {
-            continue;
-        }
-        settled.insert(board, distance);
-        for (next, moved) in neighbours(board) {
-            match moved {
-                OTHER => queue.push_front((next, distance)),
-                _ => queue.push_back((next, distance + 1)),
-            }
-        }
+        let own = |home: usize| (group >> home & 1 == 1).then_some(home as u8);
+        let placement: Vec<_> = homes(&board).into_iter().map(own).collect();
+        settled
+            .entry((placement, board.blank()))
+            .or_insert_with(|| {
+                for next in neighbours(&board) {
+                    match moves_group(group, &board, &next) {
+                        true => queue.push_back((next, distance + 1)),
+                        false => queue.push_front((next, distance)),
+                    }
+                }
+                (board, distance)
+            });
     }
-    settled
+    settled.into_values().collect()
 }
 
 /// The tables must hold true distances, near the goal and far from it, and so
 /// never overestimate.
-fn check_tables(partition: &str, tables: &Tables) {
-    let labels: Vec<u8> = partition.bytes().filter(u8::is_ascii_lowercase).collect();
-    assert_eq!(labels.len(), 15);
-    let group = |label| {
-        (0..15)
-            .filter(|&home| labels[usize::from(home)] == label)
-            .collect()
-    };
-    let mut groups: [Vec<u8>; 3] = [b'a', b'b', b'c'].map(group);
-    groups.sort_by_key(Vec::len);
-    for (index, group) in groups.iter().enumerate() {
-        // Any tile of another group will do for `OTHER`.
-        let other = groups[(index + 1) % 3][0];
-        let distance = |board: Homes| {
-            let homes = board.map(|home| if home == OTHER { other } else { home });
-            tables.place(index, homes.map(u32::from))[2]
-        };
-        for (board, expected) in nearest(group, 30_000) {
-            assert_eq!(distance(board), expected, "{:?}", board);
+fn check_tables(tables: &Tables) {
+    let side = tables.side();
+    assert_eq!(
+        tables.groups.iter().sum::<Cells>(),
+        (1 << (side * side - 1)) - 1
+    );
+    for (index, &group) in tables.groups.iter().enumerate() {
+        let distance = |board: &Board| tables.place(index, &homes(board)).distance;
+        for (board, expected) in nearest(side, group, 20_000) {
+            assert_eq!(distance(&board), expected, "{:?}", board);
         }
         // A distance that no move changes by more than its cost cannot be too high.
-        for board in walk().step_by(25).take(3_000) {
-            for (next, moved) in neighbours(board) {
-                let cost = u32::from(group.contains(&moved));
+        for board in walk(side, 1).step_by(25).take(3_000) {
+            for next in neighbours(&board) {
+                let cost = u32::from(moves_group(group, &board, &next));
                 assert_eq!(
-                    distance(board).abs_diff(distance(next)),
+                    distance(&board).abs_diff(distance(&next)),
                     cost,
                     "{:?}",
                     board
@@ -90,59 +89,90 @@ fn check_tables(partition: &str, tables: &Tables) {
     }
 }
 
-fn board(homes: Homes) -> Board {
-    Board::new(&homes.map(|home| (home + 1) % 16)).unwrap()
-}
-
-/// The fewest moves by the search without tables, refusing only to undo a move.
-fn plain_length(board: &Board) -> usize {
-    let (mut search, automaton) = (plain::Search::new(board), pruning::automaton(2));
-    let mut listener = |_| Continue(());
-    let watch = &mut Watch::new(&mut listener);
-    watch.bound = search.estimate();
-    while search.search(&automaton, watch).unwrap().is_none() {
-        watch.bound += 2;
+/// Takes a solver through the `tiers`, each in mid-search. Boards after `near` random
+/// moves get the plain search's lengths, and those after `far` the same with all tables.
+fn check_tiers(
+    side: usize,
+    tiers: &[Tier<&str>],
+    earned: fn(&mut Solver) -> &mut Earned<tabled::Search>,
+    [near, far]: [usize; 2],
+) {
+    let boards = |moves, count| (0..count).map(move |seed| walk(side, seed).nth(moves).unwrap());
+    let with_length = |board| (plain::solve(&board).unwrap().len(), board);
+    let mut near: Vec<(usize, Board)> = boards(near, 60).map(with_length).collect();
+    // The longest comes first, so that its first bound is not its last.
+    near.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
+    let (mut solver, mut far_lengths) = (Solver::default(), HashSet::new());
+    for (reached, &(price, _)) in tiers.iter().enumerate() {
+        assert_eq!(earned(&mut solver).reached, reached);
+        // One node short, so the switch comes after the first bound that fails.
+        earned(&mut solver).nodes = price - 1;
+        let mut length = |board: &Board| {
+            let route = solver.solve(board, |_| Continue(())).unwrap();
+            assert_eq!(earned(&mut solver).reached, reached + 1, "{:?}", board);
+            let mut end = board.clone();
+            route.iter().for_each(|&cell| end.slide(cell));
+            assert!(end.is_goal(), "{:?}", board);
+            route.len()
+        };
+        for (expected, board) in &near {
+            assert_eq!(length(board), *expected, "{:?}", board);
+        }
+        far_lengths.insert(
+            boards(far, 12)
+                .map(|board| length(&board))
+                .collect::<Vec<_>>(),
+        );
+        check_tables(&earned(&mut solver).best.as_ref().unwrap().tables);
     }
-    watch.bound
+    assert_eq!(far_lengths.len(), 1, "{:?}", far_lengths);
 }
 
 #[test]
-fn no_table_overestimates_and_a_switch_to_it_in_mid_search_keeps_the_length() {
-    let near: Vec<Board> = walk().skip(300).step_by(15).take(8).map(board).collect();
-    let far: Vec<Board> = walk().step_by(400).take(12).map(board).collect();
-    let near_lengths: Vec<usize> = near.iter().map(plain_length).collect();
-    let (mut solver, mut far_lengths) = (Solver::default(), HashSet::new());
-    for (climbed, (price, partition)) in PARTITIONS.iter().enumerate() {
-        // One node short, so the switch comes after the first bound that fails.
-        (solver.nodes, solver.nodes_on_4x4) = (price - 1, price - 1);
-        assert_eq!(solver.partitions, climbed);
-        let mut length = |board| {
-            let route = solver.solve(board, |_| Continue(())).unwrap();
-            assert_eq!(solver.partitions, climbed + 1, "{:?}", board);
-            route.len()
-        };
-        assert_eq!(
-            near.iter().map(&mut length).collect::<Vec<_>>(),
-            near_lengths
-        );
-        far_lengths.insert(far.iter().map(length).collect::<Vec<_>>());
-        check_tables(partition, &solver.tabled.as_ref().unwrap().tables);
-    }
-    assert_eq!(far_lengths.len(), 1, "{:?}", far_lengths);
+fn every_tier_of_4x4_tables_holds_true_distances_and_agrees_with_the_plain_search() {
+    check_tiers(4, &PARTITIONS_4X4, |solver| &mut solver.on_4x4, [120, 2000]);
+}
+
+#[test]
+fn every_tier_of_5x5_tables_holds_true_distances_and_agrees_with_the_plain_search() {
+    check_tiers(5, &PARTITIONS_5X5, |solver| &mut solver.on_5x5, [80, 170]);
+}
+
+fn first_tables() -> Tables {
+    Tables::build(PARTITIONS_4X4[0].1, &mut Watch::new(&mut |_| Continue(()))).unwrap()
 }
 
 /// A loose bound lets nearly every node live, and so asks for more than the stack holds.
 #[test]
 fn a_search_goes_on_when_its_stack_is_full() {
-    let mut listener = |_| Continue(());
-    let watch = &mut Watch::new(&mut listener);
-    let mut search = tabled::Search::new(Tables::build(PARTITIONS[0].1, watch).unwrap());
-    let automaton = pruning::automaton(2);
-    for board in walk().skip(300).step_by(15).take(4).map(board) {
-        let (root, estimate) = search.root(&board);
-        let found = search.search(vec![root], 120 - estimate % 2, 0, &automaton, watch);
+    let mut search = tabled::Search::new(first_tables());
+    for board in walk(4, 1).skip(300).step_by(15).take(4) {
+        let pass = tabled::Pass {
+            starts: vec![node::root(&search.tables, &board)],
+            bound: 120 - board.blank_distance() % 2,
+            automaton: &pruning::automaton(2),
+            leads: &mut Leads::default(),
+        };
+        let found = search.run(pass, &mut Watch::new(&mut |_| Continue(())));
         assert!(found.unwrap().is_some(), "{:?}", board);
     }
+}
+
+/// Keeps the figures of `docs/shortest.md` in step with the code.
+#[test]
+fn the_worked_example_has_the_documented_estimates() {
+    let board = Board::new(&[3u8, 2, 1, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 14, 0]).unwrap();
+    let tables = first_tables();
+    assert_eq!(conflicts::Search::new(&board).estimate(), 12);
+    assert_eq!(
+        [0, 1, 2].map(|group| tables.place(group, &homes(&board)).distance),
+        [12, 5, 3]
+    );
+    assert_eq!(
+        node::estimates(node::root(&tables, &board)[node::COUNTS]),
+        [20, 24]
+    );
+    assert_eq!(plain::solve(&board).unwrap().len(), 32);
 }
 
 /// How many boards each number of moves first reaches, and by how many walks in all.
@@ -151,9 +181,11 @@ fn reach(start: &Board, automaton: Option<&[u32]>) -> (Vec<usize>, usize) {
     let (mut seen, mut counts, mut total) = (HashSet::from([start.clone()]), Vec::new(), 0);
     for _ in 0..12 {
         for (board, state) in std::mem::take(&mut walks) {
-            for direction in members((exits(board.side(), board.blank()) & state) as u16) {
+            let (side, blank) = (board.side(), board.blank());
+            let (row, column) = (blank / side, blank % side);
+            for direction in members(exits(side as u32, row as u32, column as u32) & state) {
                 let mut next = board.clone();
-                next.slide(step(board.side(), board.blank(), direction));
+                next.slide(step(side, blank, direction));
                 let at = pruning::transition(state, direction as u32) as usize;
                 if seen.insert(next.clone()) || automaton.is_some() {
                     walks.push((next, automaton.map_or(state, |states| states[at])));

@@ -14,8 +14,12 @@ pub type Outcome<T> = Result<T, NoSolution>;
 /// The directions with which a solution starts, if the bound allows one.
 pub type Found = Outcome<Option<Vec<usize>>>;
 
+/// A few milliseconds of search.
+const NODES_PER_POLL: u64 = 1 << 19;
+
 pub struct Watch<'a> {
     listener: &'a mut dyn FnMut(usize) -> ControlFlow<()>,
+    /// No solution is shorter than this.
     pub bound: usize,
     pub nodes: u64,
 }
@@ -33,7 +37,7 @@ impl<'a> Watch<'a> {
     #[inline]
     pub fn count(&mut self, nodes: u64) -> Outcome<()> {
         self.nodes += nodes;
-        if self.nodes % (1 << 19) < nodes {
+        if self.nodes % NODES_PER_POLL < nodes {
             self.poll()?;
         }
         Ok(())

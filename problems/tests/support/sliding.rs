@@ -1,5 +1,8 @@
 //! Seeded sliding boards, and a replay of `npuzzle-path`'s output.
 
+// Each test and benchmark compiles its own copy, and uses a part of it.
+#![allow(dead_code)]
+
 use crate::support::Random;
 use puzzles::board::Board;
 
@@ -19,7 +22,7 @@ pub fn random_board(side: usize, random: &mut Random) -> Board {
 pub fn shuffled(side: usize, moves: usize, random: &mut Random) -> Board {
     let (mut board, mut previous) = (Board::goal(side), None);
     for _ in 0..moves {
-        let mut cells = board.moves();
+        let mut cells: Vec<usize> = board.beside(board.blank()).collect();
         cells.retain(|&cell| Some(cell) != previous);
         previous = Some(board.blank());
         board.slide(cells[random.below(cells.len())]);

@@ -4,15 +4,10 @@
 //! The search stops when it meets the board and goes on from there for the
 //! next, so a whole batch visits no position twice.
 
-use super::Position;
-use crate::board::Board;
+use super::position::Position;
 use std::collections::VecDeque;
 
-const GOAL: Position = Position {
-    tiles: 0x0_8765_4321,
-    blank: 8,
-};
-const PERMUTATIONS: usize = 362_880;
+const PERMUTATIONS: usize = 9 * 8 * 7 * 6 * 5 * 4 * 3 * 2;
 const UNSEEN: u8 = u8::MAX;
 
 pub struct Search {
@@ -23,17 +18,20 @@ pub struct Search {
 
 impl Default for Search {
     fn default() -> Search {
+        let goal = Position::new([0, 1, 2, 3, 4, 5, 6, 7, 8]);
         let mut distances = vec![UNSEEN; PERMUTATIONS];
-        distances[rank(GOAL)] = 0;
-        let queue = VecDeque::from(vec![(GOAL, 0)]);
+        distances[rank(goal)] = 0;
+        let queue = VecDeque::from([(goal, 0)]);
         Search { distances, queue }
     }
 }
 
 impl Search {
-    /// The smallest shortest route, if there is any. Panics unless the board is 3×3.
-    pub fn route(&mut self, board: &Board) -> Option<Vec<u8>> {
-        let mut position = Position::solvable(board)?;
+    /// The smallest shortest route, if there is any.
+    pub fn route(&mut self, mut position: Position) -> Option<Vec<u8>> {
+        if !position.is_solvable() {
+            return None;
+        }
         let start = rank(position);
         while self.distances[start] == UNSEEN {
             self.expand_one()?;
@@ -41,8 +39,8 @@ impl Search {
         // Every position nearer than the start has been seen, so walk downhill.
         let mut route = Vec::with_capacity(self.distances[start].into());
         for nearer in (0..self.distances[start]).rev() {
-            let mut neighbours = position.moves().map(move |cell| position.slide(cell));
-            position = neighbours.find(|&next| self.distances[rank(next)] == nearer)?;
+            let is_nearer = |&next: &Position| self.distances[rank(next)] == nearer;
+            position = position.neighbours().find(is_nearer)?;
             route.push(position.blank);
         }
         Some(route)
@@ -50,7 +48,7 @@ impl Search {
 
     fn expand_one(&mut self) -> Option<()> {
         let (position, distance) = self.queue.pop_front()?;
-        for next in position.moves().map(|cell| position.slide(cell)) {
+        for next in position.neighbours() {
             let known = &mut self.distances[rank(next)];
             if *known == UNSEEN {
                 *known = distance + 1;
@@ -61,15 +59,15 @@ impl Search {
     }
 }
 
-/// The position's place among all permutations in order: its Lehmer code.
+/// The position's place among all permutations in order. The first cell has nine
+/// tiles to choose from, the next eight, and so on: each choice is one digit.
 fn rank(position: Position) -> usize {
-    // Digit t, in base 16, counts the tiles below t that have not come yet.
-    let mut smaller_left: u64 = 0x8_7654_3210;
-    let mut rank = 0;
+    let (mut rank, mut unused) = (0, u16::MAX);
     for cell in 0..8 {
-        let shift = 4 * position.tile(cell);
-        rank = rank * usize::from(9 - cell) + (smaller_left >> shift & 15) as usize;
-        smaller_left = smaller_left.wrapping_sub(0x1_1111_1110 << shift);
+        let tile = 1 << position.tile(cell);
+        let smaller_unused = (unused & (tile - 1)).count_ones();
+        rank = rank * usize::from(9 - cell) + smaller_unused as usize;
+        unused ^= tile;
     }
     rank
 }

@@ -1,0 +1,90 @@
+// Turns an image into the square that the tiles are cut from.
+
+const SQUARE_PX = 1200;
+/** How far from its origin the drawing of an SVG without a size is looked for. */
+const SURVEYED_PX = 2048;
+
+/**
+ * The largest square in the middle of an image, on white.
+ * @param {File} file
+ */
+export async function cropSquare(file) {
+  const image = file.type === "image/svg+xml" ? await decodeSvg(await file.text()) : await decodeFile(file);
+  const context = blankCanvas(SQUARE_PX);
+  const scale = SQUARE_PX / Math.min(image.naturalWidth, image.naturalHeight);
+  const [width, height] = [image.naturalWidth * scale, image.naturalHeight * scale];
+  context.fillStyle = "white";
+  context.fillRect(0, 0, SQUARE_PX, SQUARE_PX);
+  context.imageSmoothingQuality = "high";
+  context.drawImage(image, (SQUARE_PX - width) / 2, (SQUARE_PX - height) / 2, width, height);
+  return context.canvas;
+}
+
+/** @param {number} side */
+function blankCanvas(side) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: side, height: side });
+  const context = canvas.getContext("2d");
+  if (!context) throw new Error("no canvas");
+  return context;
+}
+
+/** @param {string} address */
+async function decode(address) {
+  const image = new Image();
+  image.src = address;
+  await image.decode();
+  return image;
+}
+
+/** @param {File} file */
+function decodeFile(file) {
+  const address = URL.createObjectURL(file);
+  return decode(address).finally(() => URL.revokeObjectURL(address));
+}
+
+/**
+ * An SVG that gives no size gets that of what it draws.
+ * @param {string} text
+ */
+async function decodeSvg(text) {
+  const svg = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  if (!(svg instanceof SVGSVGElement) || svg.querySelector("parsererror")) throw new Error("no SVG");
+  // From a blob's address, a `foreignObject` would make the canvas unreadable.
+  const render = () => decode(`data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`);
+  /** @param {{width: number, height: number}} size */
+  const resize = ({ width, height }) => {
+    svg.setAttribute("width", String(SURVEYED_PX * Math.min(1, width / height)));
+    svg.setAttribute("height", String(SURVEYED_PX * Math.min(1, height / width)));
+  };
+  const isFixed = (/** @type {string} */ name) => /^[^%]*\d[^%]*$/.test(svg.getAttribute(name) ?? "");
+  if (isFixed("width") && isFixed("height")) return render();
+  if (!svg.viewBox.baseVal?.width) {
+    resize({ width: 1, height: 1 });
+    svg.setAttribute("viewBox", drawnBox(await render()).join(" "));
+  }
+  resize(svg.viewBox.baseVal);
+  return render();
+}
+
+/**
+ * The left, top, width and height of the pixels that are not transparent.
+ * @param {HTMLImageElement} image
+ */
+function drawnBox(image) {
+  const context = blankCanvas(SURVEYED_PX);
+  context.drawImage(image, 0, 0);
+  const { data } = context.getImageData(0, 0, SURVEYED_PX, SURVEYED_PX);
+  let [left, top, right, bottom] = [SURVEYED_PX, SURVEYED_PX, 0, 0];
+  for (let y = 0; y < SURVEYED_PX; y += 1) {
+    for (let x = 0; x < SURVEYED_PX; x += 1) {
+      const opacity = data[4 * (y * SURVEYED_PX + x) + 3];
+      if (opacity === 0) continue;
+      left = Math.min(left, x);
+      top = Math.min(top, y);
+      right = Math.max(right, x + 1);
+      bottom = y + 1;
+    }
+  }
+  if (right === 0) throw new RangeError("nothing is drawn");
+  return [left, top, right - left, bottom - top];
+}
