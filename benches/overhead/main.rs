@@ -6,6 +6,7 @@
 mod interactive;
 mod large;
 mod measure;
+mod saves;
 mod scale;
 mod stress;
 mod tiny;
@@ -18,6 +19,8 @@ fn main() {
     let sections: &[(&str, Section)] = &[
         ("tiny-many", tiny::many),
         ("tiny-workspace", tiny::in_workspace),
+        ("save-cpp", saves::cpp),
+        ("save-java", saves::java),
         ("stress", stress::rounds),
         ("interactive", interactive::round_trips),
         ("scale", scale::workspaces),

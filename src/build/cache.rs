@@ -38,10 +38,7 @@ pub fn get_or_build(
     inputs: &mut Inputs,
     build: impl Fn(&Path, &mut Reads) -> Result<(), BuildError>,
 ) -> Result<PathBuf, BuildError> {
-    let current_key = || {
-        let content = |file| (file, record::content(&folder.join(file)));
-        name_for((&settings, Vec::from_iter(sources.iter().map(content))))
-    };
+    let current_key = || key(&settings, folder, sources);
     let mut attempts = 0;
     let mut discarded: Option<Record> = None;
     loop {
@@ -93,6 +90,18 @@ pub fn get_or_build(
         store::record_growth(&entry)?;
         return Ok(output);
     }
+}
+
+/// An up-to-date build that has no sources, if there is one. It does not wait for one under way.
+pub fn find(settings: impl Hash, folder: &Path) -> Option<(PathBuf, Record)> {
+    let index = store::claim(&key(settings, folder, &[])).ok()?;
+    let builds = fs::read_to_string(index.join(LIST)).ok()?;
+    builds.lines().find_map(|name| look_up(name, folder))
+}
+
+fn key(settings: impl Hash, folder: &Path, sources: &[PathBuf]) -> String {
+    let content = |file| (file, record::content(&folder.join(file)));
+    name_for((settings, Vec::from_iter(sources.iter().map(content))))
 }
 
 fn look_up(name: &str, folder: &Path) -> Option<(PathBuf, Record)> {

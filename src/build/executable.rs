@@ -79,6 +79,11 @@ impl Executable {
         }
     }
 
+    /// Whether it is one executable, which no interpreter or virtual machine runs.
+    pub fn is_native(&self) -> bool {
+        self.argv.len() == 1
+    }
+
     /// A hash of the content of the file that is started.
     pub fn digest(&self) -> u64 {
         record::content(Path::new(&self.argv[0]))

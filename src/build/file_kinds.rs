@@ -18,7 +18,8 @@ pub fn is_case_file(path: &Path) -> bool {
 /// Whether this is an editor's file or build output. Cargo and Python mark their folders.
 pub fn is_editor_or_build_file(entry: &DirEntry) -> bool {
     let name = files::name(entry.path());
-    let is_editor_or_build_file = name.starts_with(['.', '#'])
+    // cph hides its files of cases.
+    let is_editor_or_build_file = (name.starts_with(['.', '#']) && !name.ends_with(".prob"))
         || name.ends_with('~')
         || name.ends_with(".snap.new")
         || ["__pycache__", "node_modules"].contains(&&*name)

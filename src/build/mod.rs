@@ -22,6 +22,7 @@ mod mentions;
 mod packaged;
 mod places;
 mod plan;
+mod precompiled;
 mod recipe;
 mod record;
 mod services;
@@ -29,7 +30,7 @@ pub mod store;
 mod toolchain;
 
 pub use builder::Builder;
-pub use config::{Additions, Config, Languages, ONLINE_JUDGE, Site};
+pub use config::{Additions, CONFIG_FILE, Config, Languages, ONLINE_JUDGE, Site};
 pub use executable::{BuildError, Executable};
 pub use file_kinds::is_editor_or_build_file;
 pub use language::Language;

@@ -27,6 +27,8 @@ pub struct Plan {
     pub stack: Option<u64>,
     /// The same for the threads of a Java or JavaScript program.
     pub runtime_stack: Option<u64>,
+    /// It is no part of a problem's package, so it may share precompiled headers.
+    pub is_users_own: bool,
 }
 
 impl Plan {
@@ -55,6 +57,10 @@ impl Plan {
             _ => None,
         });
         let mut plan = Self {
+            is_users_own: !matches!(
+                program.preparation,
+                Preparation::Submission(_) | Preparation::Tool { .. }
+            ),
             language: tuned,
             env,
             stack: site.and_then(|site| site.stack).map(|size| size.0),

@@ -13,7 +13,8 @@ use super::executable::{BuildError, Environment, Executable};
 use super::language::{self, Language};
 use super::places::Places;
 use super::plan::Plan;
-use super::record::{Inputs, Reads};
+use super::precompiled::{self, Header};
+use super::record::{Inputs, Reads, Record};
 use super::services::Services;
 use super::{cache, cpu, java, store, toolchain};
 use crate::os::system::Stamp;
@@ -191,11 +192,24 @@ impl<'a> Recipe<'a> {
         let is_check = !language.build.iter().any(has_output);
         // Its output is outside the cache, where anything may overwrite it.
         reads.is_incomplete |= is_check && !is_stock;
-        let run_compiler = || compiler::run(&*self.services.runner, argv, folder, &self.env);
-        let output = match is_check && !is_stock {
-            true => self.rescuing_output(into, run_compiler)?,
-            false => run_compiler()?,
+        let run_with = |flags: &[OsString]| {
+            let argv = [&argv[..], flags].concat();
+            compiler::run(&*self.services.runner, argv, folder, &self.env)
         };
+        let mut header = self.precompiled_header();
+        let mut shortcuts = Vec::from_iter(
+            system::tools::fast_linker(&language.name, &language.build).map(OsString::from),
+        );
+        if let Some((path, _)) = &header {
+            shortcuts.extend(["-include".into(), system::for_c_programs(path).into()]);
+        }
+        let mut output = match is_check && !is_stock {
+            true => self.rescuing_output(into, || run_with(&[]))?,
+            false => run_with(&shortcuts)?,
+        };
+        if !shortcuts.is_empty() && precompiled::may_be_to_blame(&output) {
+            (header, output) = (None, run_with(&[])?);
+        }
         let build = FinishedBuild {
             language,
             compiler: &compiler,
@@ -208,6 +222,10 @@ impl<'a> Recipe<'a> {
             compiled_from_copy: self.renamed.is_some(),
         };
         build.note(reads, |flags| self.ask(flags));
+        if let Some((path, record)) = header {
+            reads.forget_below(&system::for_c_programs(&path).with_file_name(""));
+            reads.include(record);
+        }
         output.result()?;
         if binary_in(into).is_file() {
             system::enlarge_stack(&binary_in(into)).context("cannot write to the build cache")?;
@@ -219,6 +237,12 @@ impl<'a> Recipe<'a> {
         }
         let warnings = fs::write(into.with_file_name(WARNINGS), output.warnings());
         Ok(warnings.context("cannot write to the build cache")?)
+    }
+
+    fn precompiled_header(&self) -> Option<(PathBuf, Record)> {
+        (self.plan.is_users_own && self.sources.len() == 1).then_some(())?;
+        let header = Header::of(&self.folder.join(&self.main), self.language, &self.env)?;
+        self.services.precompiled.find(header)
     }
 
     /// For a command that writes every program to one place, such as `./a`: builds them in turn, and

@@ -106,6 +106,28 @@ impl Reads {
         is_file
     }
 
+    /// Leaves out files that the judge wrote itself.
+    pub fn forget_below(&mut self, folder: &Path) {
+        self.files.retain(|path| !path.starts_with(folder));
+        self.tools.retain(|path| !path.starts_with(folder));
+        self.sought.retain(|path, _| !path.starts_with(folder));
+    }
+
+    /// Adds all that an earlier build depended on, whose result this one has used.
+    pub fn include(&mut self, used: Record) {
+        self.files
+            .extend(used.files.into_iter().map(|file| file.path));
+        self.tools
+            .extend(used.tools.into_iter().map(|(path, _)| path));
+        self.trees
+            .extend(used.trees.into_iter().map(|(tree, _)| tree));
+        self.variables
+            .extend(used.variables.into_iter().map(|(name, _)| name));
+        for (folder, names) in used.folders {
+            self.sought.entry(folder.path).or_default().extend(names);
+        }
+    }
+
     /// The files that were read or looked for.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
         let sought = self.sought.iter();

@@ -1,12 +1,14 @@
 use anyhow::Result;
 use clap::Args;
 
-use crate::commands::{Context, Status, listen};
+use crate::commands::listen::{self, Destination};
+use crate::commands::{Context, Status};
 
 #[derive(Args)]
 #[command(after_help = "\
-Example:
-  judge listen --once  then click the extension's plus on a problem or a contest")]
+Examples:
+  judge listen --flat cpp --once  then click the extension's plus on a problem or a contest
+  judge listen                    into this workspace")]
 pub struct Listen {
     /// The local port to listen on [default: the first free one that the extension posts to]
     #[arg(long, value_name = "P")]
@@ -14,10 +16,20 @@ pub struct Listen {
     /// Stop after one problem, or one whole contest
     #[arg(long)]
     once: bool,
+    /// Without a workspace: write A.EXT, B.EXT, … into this folder, with their cases beside them
+    #[arg(long, value_name = "EXT")]
+    flat: Option<String>,
+    /// In a workspace: the extension of the template's main file, such as cpp
+    #[arg(long, value_name = "EXT", conflicts_with = "flat")]
+    language: Option<String>,
 }
 
 impl Listen {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
-        listen::run(context, self.port, self.once)
+        let destination = match &self.flat {
+            Some(extension) => Destination::flat(context, extension)?,
+            None => Destination::workspace(context, self.language.as_deref())?,
+        };
+        listen::run(context, &destination, self.port, self.once)
     }
 }

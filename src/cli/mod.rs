@@ -10,6 +10,8 @@ mod list;
 mod listen;
 mod new;
 mod options;
+mod run;
+mod skeleton;
 mod stress;
 mod submit;
 mod test;
@@ -36,7 +38,7 @@ Exit status: 0 when all passed, 1 when a solution failed, 2 for wrong arguments,
 configuration or a failing checker.
 
 Example:
-  judge test -s solution.cpp -d test"
+  judge test A.cpp"
 )]
 struct Cli {
     #[command(subcommand)]
@@ -50,6 +52,12 @@ struct Cli {
 enum Command {
     /// Judge solutions against their cases
     Test(test::Test),
+    /// Build a solution and run it in this terminal, without limits
+    ///
+    /// The exit status is the program's.
+    Run(run::Run),
+    /// Build a solution and print the command that starts it
+    Build(run::Build),
     /// Record new or changed snapshots
     ///
     /// A case with no answer file is compared with a snapshot of its output, standard error and
@@ -64,13 +72,15 @@ enum Command {
     Init(init::Init),
     /// Make a problem from the template
     ///
-    /// The template is the workspace's folder template/, or else ~/.config/judge/template/. Its main
-    /// file may be in any language.
+    /// The template is the workspace's folder template/, or else ~/.config/judge/template/. It may have
+    /// a main file for each language.
     New(new::New),
     /// Add a case to a problem, from files or from pasted text
     ///
     /// A case with no answer is a snapshot case, which `judge accept` records.
     Add(add::Add),
+    /// Write a working checker, interactor or generator to start from
+    Skeleton(skeleton::Skeleton),
     /// Import problems and contests from the Competitive Companion browser extension
     ///
     /// Each problem is made from the template, with its limits, address and samples. Importing it again
@@ -103,26 +113,37 @@ enum Command {
 pub fn main() -> ExitCode {
     let status = run().unwrap_or_else(|error| {
         report::error(&error);
-        Status::Error
+        Status::Error as i32
     });
-    ExitCode::from(status as u8)
+    // On Windows, the status that `judge run` passes on may not fit in a byte.
+    u8::try_from(status).map_or_else(|_| std::process::exit(status), ExitCode::from)
 }
 
-fn run() -> Result<Status> {
+fn run() -> Result<i32> {
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         // Not clap's own exit, which would hide a failed write.
         Err(message) => {
             report::note_write(message.print());
             return Ok(match message.use_stderr() {
-                true => Status::Error,
-                false => Status::Passed,
+                true => Status::Error as i32,
+                false => Status::Passed as i32,
             });
         }
     };
     let _session = Session::start()?;
-    let context = &Context::new(Arc::new(System))?;
-    match command {
+    let mut context = Context::new(Arc::new(System))?;
+    context.builder.services.runs_in_place = matches!(command, Command::Run(_) | Command::Build(_));
+    let status = dispatch(command, &context)?;
+    context.prepare_next_builds();
+    Ok(status)
+}
+
+fn dispatch(command: Command, context: &Context) -> Result<i32> {
+    let status = match command {
+        Command::Run(command) => return command.run(context),
+        Command::Build(command) => command.run(context),
+        Command::Skeleton(command) => command.run(),
         Command::Test(command) => command.run(context),
         Command::Accept(command) => command.run(context),
         Command::List(command) => command.run(context),
@@ -136,5 +157,6 @@ fn run() -> Result<Status> {
         Command::Cache(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::Submit(command) => command.run(context),
-    }
+    };
+    Ok(status? as i32)
 }

@@ -8,10 +8,13 @@ use crate::commands::{Context, Status, scaffold};
 pub struct New {
     /// Letters, digits, `-` and `_`
     name: String,
+    /// The extension of the template's main file, such as cpp
+    #[arg(long, value_name = "EXT")]
+    language: Option<String>,
 }
 
 impl New {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
-        scaffold::new_problem(context, &self.name)
+        scaffold::new_problem(context, &self.name, self.language.as_deref())
     }
 }

@@ -1,8 +1,11 @@
 //! What the user is told of a solution's build: its warnings, and under `-v` its commands.
 
+use std::path::Path;
+
 use anyhow::Result;
 
-use crate::build::Builder;
+use crate::build::{Builder, CONFIG_FILE};
+use crate::formats;
 use crate::model::text::{count, escape_line};
 use crate::model::{Limits, Program};
 use crate::os::files::shown;
@@ -13,6 +16,7 @@ use crate::report::{print_aside, warn};
 
 /// Of several solutions, the warnings are only counted unless `detail` is full.
 pub fn show_warnings(builder: &Builder, solutions: &[&Program], detail: Detail) {
+    warn_of_misnamed_settings();
     let built = solutions
         .iter()
         .filter_map(|program| Some((program, builder.build(program).ok()?)));
@@ -27,6 +31,11 @@ pub fn show_warnings(builder: &Builder, solutions: &[&Program], detail: Detail) 
             "the compiler has warnings about {number}; -v shows them"
         ));
     }
+}
+
+fn warn_of_misnamed_settings() {
+    let misnamed = formats::misnamed(Path::new(""), CONFIG_FILE);
+    misnamed.iter().for_each(|warning| warn(warning));
 }
 
 pub fn show_commands(builder: &Builder, solution: &Program, limits: Limits) -> Result<()> {

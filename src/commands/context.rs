@@ -51,6 +51,17 @@ impl Context {
         Self::with_workspace(self.cwd.clone(), workspace, self.runner.clone())
     }
 
+    /// Precompiles the headers that this run's sources start with. Call it once the results are shown.
+    #[cfg(feature = "cli")]
+    pub fn prepare_next_builds(&self) {
+        let services = &self.builder.services;
+        for header in services.precompiled.take_wanted() {
+            let _spinner =
+                report::Progress::spinner("precompiling headers, once; Ctrl-C skips this");
+            header.precompile(&*services.runner);
+        }
+    }
+
     /// For a command that cannot do without one.
     pub fn workspace(&self) -> Result<&Workspace> {
         self.workspace.as_ref().context(

@@ -14,6 +14,8 @@ pub mod list;
 #[cfg(feature = "cli")]
 pub mod listen;
 #[cfg(feature = "cli")]
+pub mod run;
+#[cfg(feature = "cli")]
 pub mod scaffold;
 pub mod select;
 #[cfg(feature = "cli")]

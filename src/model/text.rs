@@ -1,6 +1,5 @@
 //! Showing arbitrary bytes as harmless text.
 
-use std::ffi::OsStr;
 use std::fmt::Write;
 
 /// Bytes as text that cannot steer a terminal or break XML. Line ends and tabs stay.
@@ -55,13 +54,6 @@ pub fn is_utf16(start: &[u8]) -> bool {
             | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..]
             | [0, b'\t'..=b'~', 0, b'\t'..=b'~', ..]
     )
-}
-
-/// A word as it has to be typed into a POSIX shell.
-#[allow(dead_code, reason = "`os::system::quote_word` suits every system")]
-pub fn shell_word(word: impl AsRef<OsStr>) -> String {
-    let word = word.as_ref().to_string_lossy();
-    shlex::try_quote(&word).map_or_else(|_| word.to_string(), String::from)
 }
 
 /// `1 case`, `2 cases`.

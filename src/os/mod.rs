@@ -37,8 +37,10 @@ pub use scratch::{Scratch, is_temporary, temporary_folder};
 #[cfg(windows)]
 pub use windows::{Session, possible_jobs, start, start_pair};
 
-// Each family of systems has a `folders` and an `interrupt` with the same functions.
+// Each family of systems has a `folders`, an `interrupt` and a `terminal` with the same functions.
 pub use family::interrupt::uninterrupted;
+#[cfg(feature = "cli")]
+pub use family::terminal::run as run_on_terminal;
 #[cfg(unix)]
 use unix as family;
 #[cfg(windows)]

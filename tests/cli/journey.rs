@@ -6,7 +6,7 @@ use assert_cmd::Command;
 use assert_cmd::assert::Assert;
 use predicates::str::contains;
 
-use crate::listen::{Listener, problem};
+use crate::listener::{Listener, problem};
 use crate::stress::GENERATOR;
 use crate::support::{Folder, JUDGE, REPOSITORY};
 

@@ -1,67 +1,10 @@
 //! `listen`, against requests such as the extension, web pages and broken clients send.
 
-use std::io::{Read, Write};
-use std::net::{Shutdown, TcpStream};
-
 use predicates::str::contains;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::background::Background;
+use crate::listener::{EXTENSION, Listener, problem, request};
 use crate::scaffold::{toml, workspace};
-use crate::support::Folder;
-
-const EXTENSION: &str =
-    "Host: localhost:10043\r\nOrigin: chrome-extension://abc\r\nContent-Type: application/json\r\n";
-
-pub struct Listener {
-    pub judge: Background,
-    port: u16,
-}
-
-impl Listener {
-    pub fn start(folder: &Folder, flags: &str) -> Self {
-        let judge = Background::start(folder, &format!("listen --port 0 {flags}"));
-        let line = judge.until("listening on");
-        let port = line.trim().rsplit(':').next().unwrap().parse().unwrap();
-        Self { judge, port }
-    }
-
-    fn connect(&self) -> TcpStream {
-        TcpStream::connect(("127.0.0.1", self.port)).unwrap()
-    }
-
-    /// The status of the reply.
-    fn send(&self, request: &str) -> u16 {
-        let mut stream = self.connect();
-        stream.write_all(request.as_bytes()).unwrap();
-        stream.shutdown(Shutdown::Write).unwrap();
-        let mut reply = String::new();
-        stream.read_to_string(&mut reply).unwrap();
-        reply.split(' ').nth(1).unwrap().parse().unwrap()
-    }
-
-    pub fn post(&self, problem: &Value) {
-        assert_eq!(self.send(&request(EXTENSION, &problem.to_string())), 200);
-    }
-}
-
-fn request(headers: &str, body: &str) -> String {
-    format!(
-        "POST / HTTP/1.1\r\n{headers}Content-Length: {}\r\n\r\n{body}",
-        body.len()
-    )
-}
-
-pub fn problem(title: &str, url: &str, batch_size: usize) -> Value {
-    json!({
-        "name": title, "group": "Judge - Round 1", "url": url, "interactive": false,
-        "memoryLimit": 256, "timeLimit": 1500, "testType": "single",
-        "tests": [{"input": "2\n3 1\n", "output": "3\n"}, {"input": "1\n7\n", "output": "7\n"}],
-        "input": {"type": "stdin"}, "output": {"type": "stdout"},
-        "languages": {"java": {"mainClass": "Main", "taskClass": "Task"}},
-        "batch": {"id": "123e67c8", "size": batch_size}
-    })
-}
 
 #[test]
 fn a_whole_contest_gets_safe_and_distinct_names() {
@@ -147,7 +90,7 @@ fn what_cannot_be_judged_as_sent_is_pointed_out() {
     odd["interactive"] = json!(true);
     odd["timeLimit"] = json!(0);
     odd["memoryLimit"] = json!(null);
-    odd["input"] = json!({"type": "file", "fileName": "guess.in"});
+    odd["input"] = json!({"type": "file", "fileName": "../guess.in"});
     listener.post(&odd);
     let (status, printed) = listener.judge.end();
     assert_eq!(status, 0);
@@ -168,7 +111,7 @@ fn the_advice_for_an_interactive_problem_works() {
     guess["interactive"] = json!(true);
     listener.post(&guess);
     let (_, printed) = listener.judge.end();
-    let advice = r#"`interactor = "icpc:PATH"` or `"testlib:PATH"` in place of `checker`"#;
+    let advice = r#"`interactor = "icpc:PATH"` or `"testlib:PATH"`"#;
     assert!(
         printed.contains(advice) && printed.contains("cases/guess/1.in"),
         "{printed}"
@@ -183,10 +126,7 @@ fn the_advice_for_an_interactive_problem_works() {
             format!("#!/bin/sh\ncat \"$1\"\nread reply\n[ $reply = 7 ] && exit {accept}\n");
         folder.write("problems/guess/talk", interactor);
         let line = format!("interactor = \"{protocol}:talk\"");
-        folder.write(
-            "problems/guess/problem.toml",
-            imported.replace("checker = \"tokens\"", &line),
-        );
+        folder.write("problems/guess/problem.toml", format!("{imported}{line}"));
         assert_eq!(folder.verdicts("guess"), ["1 AC"]);
     }
 }

@@ -4,14 +4,17 @@
 mod support;
 
 mod background;
+mod beside;
 mod bundle;
 mod cargo;
 mod checkers;
+mod flat;
 mod help;
 mod interactive;
 mod journey;
 mod layouts;
 mod listen;
+mod listener;
 mod packages;
 mod problems;
 mod released;

@@ -127,9 +127,10 @@ fn the_package_holds_the_templates_and_the_build_script() {
     cargo.current_dir(REPOSITORY);
     cargo.args(["package", "--package=judge", "--list", "--allow-dirty"]);
     let mut listed = cargo.assert().success().stdout(contains("\nbuild.rs\n"));
-    for template in std::fs::read_dir(format!("{REPOSITORY}/templates")).unwrap() {
-        let name = template.unwrap().file_name();
-        listed = listed.stdout(contains(format!("\ntemplates/{}\n", name.display())));
+    let templates = walkdir::WalkDir::new(format!("{REPOSITORY}/templates")).into_iter();
+    for template in templates.flatten().filter(|entry| entry.path().is_file()) {
+        let name = template.path().strip_prefix(REPOSITORY).unwrap();
+        listed = listed.stdout(contains(format!("\n{}\n", name.display())));
     }
 }
 

@@ -129,3 +129,20 @@ pub fn redacted() -> insta::Settings {
     settings.add_filter(r#"time="[\d.]+""#, r#"time="[time]""#);
     settings
 }
+
+/// A test's name, the tool that it needs, and the test.
+pub type Needing = (&'static str, &'static str, fn());
+
+/// Runs tests. One whose tool is missing is reported as ignored, except in CI.
+pub fn run_with_tools(tests: &[Needing]) -> std::process::ExitCode {
+    let trial = |&(name, tool, test): &Needing| {
+        let is_missing = which::which(tool).is_err() && std::env::var_os("CI").is_none();
+        let trial = libtest_mimic::Trial::test(name, move || {
+            test();
+            Ok(())
+        });
+        trial.with_ignored_flag(is_missing)
+    };
+    let arguments = libtest_mimic::Arguments::from_args();
+    libtest_mimic::run(&arguments, tests.iter().map(trial).collect()).exit_code()
+}

@@ -4,46 +4,40 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::destination::Destination;
 use super::message::{Message, Sample};
+use super::naming;
+use crate::commands::context::Context;
 use crate::commands::scaffold::case::Place;
 use crate::commands::scaffold::name;
 use crate::commands::scaffold::problem::Maker;
-use crate::formats::workspace::Workspace;
 use crate::formats::{SETTINGS_FILE, identity};
-use crate::model::{Contents, Size, Time};
+use crate::model::{Contents, FileName, Size, Time};
 use crate::os::files::{self, shown};
 
 pub struct Imported {
-    pub folder: PathBuf,
+    /// The problem's folder, or its source file.
+    pub target: PathBuf,
     /// False if an earlier import made it; then only missing samples were added.
     pub is_new: bool,
     pub samples_added: usize,
     pub warnings: Vec<String>,
 }
 
-pub fn import(workspace: &Workspace, message: &Message) -> Result<Imported> {
-    let maker = Maker::new(workspace)?;
+pub fn import(context: &Context, destination: &Destination, message: &Message) -> Result<Imported> {
     let mut warnings = Vec::new();
-    let earlier = earlier_import(workspace, message, &mut warnings)?;
-    let is_new = earlier.is_none();
-    let folder = match earlier {
-        Some(folder) => folder,
-        None => {
-            let name = maker.unused_name(&name::from_title(&message.name))?;
-            maker.create(&name, &settings(message, &mut warnings))?
-        }
-    };
+    let (name, target, is_new) = create(context, destination, message, &mut warnings)?;
     let streams = message.input.iter().chain(&message.output);
-    for file in streams.filter_map(|stream| stream.file_name.as_ref().or(stream.pattern.as_ref())) {
+    for pattern in streams.filter_map(|stream| stream.pattern.as_ref()) {
         warnings.push(format!(
-            "its judge uses the file {file}; here, cases go through standard input and output"
+            "its judge uses a file named like {pattern}; name it with `input_file` in its problem.toml"
         ));
     }
-    let cases = workspace.cases_folder().join(files::name(&folder));
+    let cases = destination.cases_folder().join(name);
     let samples_added = if message.interactive == Some(true) {
         warnings.push(format!(
             "it is interactive, so its samples are no cases; in its problem.toml put \
-             `interactor = \"icpc:PATH\"` or `\"testlib:PATH\"` in place of `checker`, and save \
+             `interactor = \"icpc:PATH\"` or `\"testlib:PATH\"`, and save \
              what the interactor reads as {}",
             shown(&cases.join("1.in"))
         ));
@@ -52,26 +46,70 @@ pub fn import(workspace: &Workspace, message: &Message) -> Result<Imported> {
         add_samples(&cases, message, &mut warnings)?
     };
     Ok(Imported {
-        folder,
+        target,
         is_new,
         samples_added,
         warnings,
     })
 }
 
+/// Makes the problem unless an earlier import has. Returns its name and path, and whether it is new.
+fn create(
+    context: &Context,
+    destination: &Destination,
+    message: &Message,
+    warnings: &mut Vec<String>,
+) -> Result<(String, PathBuf, bool)> {
+    let from_title = name::from_title(&message.name);
+    let config = context.builder.languages.for_source(&context.cwd)?;
+    // A contest's own server, such as DOMjudge, is known only by what the extension calls it.
+    let called = message
+        .group
+        .split(" - ")
+        .next()
+        .unwrap_or_default()
+        .to_lowercase();
+    let site = config
+        .site_of(&message.url)
+        .or(config.site(&called).ok().map(|_| &*called));
+    match destination {
+        Destination::Workspace(workspace, language) => {
+            let maker = Maker::new(workspace)?;
+            if let Some(folder) = earlier_import(destination, &from_title, message, warnings)? {
+                return Ok((files::name(&folder), folder, false));
+            }
+            let name = maker.unused_name(&from_title)?;
+            let folder = maker.create(&name, *language, &settings(message, site, warnings))?;
+            Ok((name, folder, true))
+        }
+        Destination::Flat(flat) => {
+            let stem = naming::label(&message.name).unwrap_or(from_title);
+            let name = match earlier_import(destination, &stem, message, warnings)? {
+                Some(folder) => files::name(&folder),
+                None => flat.unused_name(&stem)?,
+            };
+            let source = flat.source(&name);
+            let is_new = !source.exists();
+            flat.create(&name, &settings(message, site, warnings))?;
+            Ok((name, source, is_new))
+        }
+    }
+}
+
 /// The address alone does not tell: some judges have a whole contest on one page. Nor does the
 /// title alone, so without an address the samples must agree too.
 fn earlier_import(
-    workspace: &Workspace,
+    destination: &Destination,
+    stem: &str,
     message: &Message,
     warnings: &mut Vec<String>,
 ) -> Result<Option<PathBuf>> {
-    let (stem, mut doubt, mut same_title) = (name::from_title(&message.name), None, None);
+    let (mut doubt, mut same_title) = (None, None);
     let is_namesake = |name: &str| {
         let numbered = name.trim_end_matches(|mark: char| mark.is_ascii_digit());
-        name == stem || numbered.strip_suffix('-') == Some(&stem)
+        name == stem || numbered.strip_suffix('-') == Some(stem)
     };
-    let mut folders = files::entries(&workspace.problems_folder())?;
+    let mut folders = files::entries(&destination.settings_folder())?;
     folders.retain(|folder| folder.join(SETTINGS_FILE).is_file());
     for folder in folders {
         let (title, url) = match identity(&folder) {
@@ -91,7 +129,7 @@ fn earlier_import(
             return Ok(Some(folder));
         }
         if title.is_some() {
-            let cases = workspace.cases_folder().join(files::name(&folder));
+            let cases = destination.cases_folder().join(files::name(&folder));
             if has_same_samples(&cases, message) {
                 return Ok(Some(folder));
             }
@@ -145,7 +183,11 @@ fn stored(cases: &Path, number: usize, sample: &Sample) -> Stored {
     }
 }
 
-fn settings(message: &Message, warnings: &mut Vec<String>) -> Vec<(&'static str, String)> {
+fn settings(
+    message: &Message,
+    site: Option<&str>,
+    warnings: &mut Vec<String>,
+) -> Vec<(&'static str, String)> {
     let time = message.time_limit.map(|millis| {
         let time = format!("{millis}ms").parse::<Time>();
         ("time_limit", time.map(|time| time.to_string()))
@@ -157,6 +199,27 @@ fn settings(message: &Message, warnings: &mut Vec<String>) -> Vec<(&'static str,
     let mut settings = vec![("title", message.name.clone())];
     if !message.url.is_empty() {
         settings.push(("url", message.url.clone()));
+    }
+    let names = [
+        ("site", site.map(String::from)),
+        ("contest", naming::contest(message)),
+        ("label", naming::label(&message.name)),
+    ];
+    settings.extend(
+        names
+            .into_iter()
+            .filter_map(|(key, name)| Some((key, name?))),
+    );
+    for (key, stream) in [
+        ("input_file", &message.input),
+        ("output_file", &message.output),
+    ] {
+        let name = stream.as_ref().and_then(|stream| stream.file_name.as_ref());
+        match name.map(|name| name.parse::<FileName>()) {
+            Some(Ok(name)) => settings.push((key, name.as_str().to_owned())),
+            Some(Err(cause)) => warnings.push(format!("{cause}, so {key} is not set")),
+            None => {}
+        }
     }
     for (key, limit) in time.into_iter().chain(memory) {
         match limit {

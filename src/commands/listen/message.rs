@@ -11,6 +11,9 @@ pub struct Message {
     pub name: String,
     #[serde(default)]
     pub url: String,
+    /// The site, and after ` - ` the contest.
+    #[serde(default)]
+    pub group: String,
     pub interactive: Option<bool>,
     /// Milliseconds.
     pub time_limit: Option<f64>,

@@ -3,21 +3,26 @@
 //! The extension gives up after half a second and never retries. So each request is read, checked
 //! and answered first, and the files are written afterwards, one problem at a time.
 
+mod destination;
 mod http;
 mod import;
 mod message;
+mod naming;
 mod server;
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 
 use super::Status;
 use super::context::Context;
+use super::select::{self, Request};
 use crate::model::text::count;
 use crate::os::files::{self, shown};
 use crate::report;
+pub use destination::Destination;
 use import::{Imported, import};
 use server::Server;
 
@@ -25,13 +30,18 @@ use server::Server;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// With `once`, ends after one problem or one whole contest.
-pub fn run(context: &Context, port: Option<u16>, once: bool) -> Result<Status> {
-    let workspace = context.workspace()?;
+pub fn run(
+    context: &Context,
+    destination: &Destination,
+    port: Option<u16>,
+    once: bool,
+) -> Result<Status> {
     let server = Server::start(port)?;
     report::say(&format!("listening on localhost:{}", server.port));
     let mut status = Status::Passed;
     // How many problems each contest that has begun to arrive still lacks.
     let mut missing_by_contest = HashMap::<String, usize>::new();
+    let mut newest = None;
     loop {
         let message = match server.next(LONGEST_WAIT) {
             Some(Ok(message)) => message,
@@ -45,8 +55,11 @@ pub fn run(context: &Context, port: Option<u16>, once: bool) -> Result<Status> {
             }
             None => continue,
         };
-        match import(workspace, &message) {
-            Ok(imported) => show(&imported),
+        match import(context, destination, &message) {
+            Ok(imported) => {
+                show(&imported);
+                newest = Some(imported.target);
+            }
             Err(error) => {
                 report::error(&error.context(format!("cannot import `{}`", message.name)));
                 status = Status::Error;
@@ -57,22 +70,37 @@ pub fn run(context: &Context, port: Option<u16>, once: bool) -> Result<Status> {
             *left = left.saturating_sub(1);
             missing_by_contest.retain(|_, left| *left > 0);
         }
+        if let Some(target) = newest.take_if(|_| missing_by_contest.is_empty()) {
+            prepare_first_build(context, &target);
+        }
         if once && missing_by_contest.is_empty() {
             return Ok(status);
         }
     }
 }
 
+/// Precompiles the template's headers while the user reads the statement.
+fn prepare_first_build(context: &Context, target: &Path) {
+    let context = context.renewed();
+    let problem = select::settings(&context, &target.to_string_lossy());
+    if let Ok(solution) =
+        problem.and_then(|problem| Request::default().solution_for(&context, &problem))
+    {
+        context.builder.want_headers_of(&solution);
+        context.prepare_next_builds();
+    }
+}
+
 fn show(imported: &Imported) {
     for warning in &imported.warnings {
-        report::warn(&format!("{}: {warning}", files::name(&imported.folder)));
+        report::warn(&format!("{}: {warning}", files::name(&imported.target)));
     }
-    let (folder, samples) = (
-        shown(&imported.folder),
+    let (target, samples) = (
+        shown(&imported.target),
         count(imported.samples_added, "sample"),
     );
     report::say(&match imported.is_new {
-        true => format!("made {folder} with {samples}"),
-        false => format!("kept {folder}, and added {samples}"),
+        true => format!("made {target} with {samples}"),
+        false => format!("kept {target}, and added {samples}"),
     });
 }

@@ -2,15 +2,17 @@
 
 pub mod add;
 pub mod case;
+pub mod flat;
 pub mod name;
 mod origin;
 pub mod problem;
+pub mod skeleton;
 mod template;
 mod workspace;
 
 use std::path::Path;
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 
 use super::Status;
 use super::context::Context;
@@ -41,11 +43,28 @@ pub fn init(folder: &Path, judge_source: Option<&str>) -> Result<Status> {
 }
 
 /// `judge new`.
-pub fn new_problem(context: &Context, name: &str) -> Result<Status> {
-    let folder = Maker::new(context.workspace()?)?.create(name, &[])?;
+pub fn new_problem(context: &Context, name: &str, language: Option<&str>) -> Result<Status> {
+    let language = language
+        .map(|typed| extension(context, typed))
+        .transpose()?;
+    let folder = Maker::new(context.workspace()?)?.create(name, language, &[])?;
     let folder = shown(&folder);
     report::say(&format!(
         "made {folder}; give it cases with `judge add {name}`"
     ));
     Ok(Status::Passed)
+}
+
+/// The extension that the user typed, with or without its dot.
+pub fn extension<'a>(context: &Context, typed: &'a str) -> Result<&'a str> {
+    let (extension, known) = (
+        typed.trim_start_matches('.'),
+        context.builder.languages.extensions(&context.cwd)?,
+    );
+    ensure!(
+        known.iter().any(|known| known == extension),
+        "no language has the extension `{extension}`; there are {}",
+        known.join(", ")
+    );
+    Ok(extension)
 }

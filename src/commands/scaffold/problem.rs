@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
-use toml_edit::DocumentMut;
 
-use super::{name, template};
+use super::name;
+use super::template::{Settings, Template};
 use crate::formats;
 use crate::formats::SETTINGS_FILE;
 use crate::formats::workspace::Workspace;
@@ -71,24 +71,36 @@ impl<'a> Maker<'a> {
     }
 
     /// Makes the problem from the template, with `settings` over the template's. Returns its folder.
-    pub fn create(self, name: &str, settings: &[(&str, String)]) -> Result<PathBuf> {
+    pub fn create(
+        self,
+        name: &str,
+        language: Option<&str>,
+        settings: &Settings,
+    ) -> Result<PathBuf> {
         name::check(name)?;
         if let Some(holder) = self.holder_of(name)? {
             bail!("the name `{name}` is taken by {holder}");
         }
-        uninterrupted(|| self.write(name, settings))
+        let mut template = Template::for_workspace(&self.workspace.root, language)?;
+        template.fill_in(name, settings);
+        uninterrupted(|| self.write(name, &template, settings))
     }
 
-    fn write(&self, name: &str, settings: &[(&str, String)]) -> Result<PathBuf> {
+    fn write(&self, name: &str, template: &Template, settings: &Settings) -> Result<PathBuf> {
         let problems = self.workspace.problems_folder();
         let folder = problems.join(name);
         let cannot_make = || format!("cannot make {}", shown(&folder));
         let staging = fs::create_dir_all(&problems)
             .and_then(|()| tempfile::tempdir_in(&problems))
             .with_context(cannot_make)?;
-        let template = template::find(self.workspace);
-        template::copy(template.as_deref(), staging.path())?;
-        let text = settings_text(template.as_deref(), settings)?;
+        for (path, bytes) in &template.files {
+            let path = staging.path().join(path);
+            files::create(&path, bytes)?;
+            if bytes.starts_with(b"#!") {
+                crate::os::system::make_executable(&path).with_context(cannot_make)?;
+            }
+        }
+        let text = template.settings_text(settings)?;
         fs::write(staging.path().join(SETTINGS_FILE), text).with_context(cannot_make)?;
         let is_rust = staging.path().join("main.rs").is_file();
         let manifest = is_rust.then(|| self.manifest_with(name)).transpose()?;
@@ -145,20 +157,4 @@ impl Target {
         self.name.as_deref() == Some(problem)
             && self.path == Some(Path::new(problem).join("main.rs"))
     }
-}
-
-fn settings_text(template: Option<&Path>, settings: &[(&str, String)]) -> Result<String> {
-    let path = template.map(|folder| folder.join(SETTINGS_FILE));
-    let mut document: DocumentMut = match path.filter(|path| path.is_file()) {
-        Some(path) => {
-            let text = files::read_text(&path)?;
-            formats::toml::parse::<toml::Table>(&path, &text)?;
-            text.parse()?
-        }
-        None => template::SETTINGS.parse()?,
-    };
-    for (key, value) in settings {
-        document[key] = toml_edit::value(value);
-    }
-    Ok(document.to_string())
 }

@@ -78,6 +78,7 @@ pub fn find(context: &Context, typed: &str) -> Result<Vec<Choice>> {
     let typed = filter::by_name(None, typed);
     let (first, rest) = split(&typed);
     let mut namesakes = sources_in(context, &context.cwd)?;
+    namesakes.extend(sources_in(context, &context.cwd.join("src").join("bin"))?);
     namesakes.retain(|path| sources::stem(path).eq_ignore_ascii_case(first));
     let namesakes = Vec::from_iter(namesakes.iter().map(|path| shown(path)));
     if let Some(file) = only(first, namesakes)? {

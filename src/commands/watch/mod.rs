@@ -79,6 +79,7 @@ fn judge_affected(
     let status = test::judge_built(judge, &suites, &mut reporter, options.fail_fast);
     drop(reporter);
     failing.show_unaffected(&suites);
+    context.prepare_next_builds();
     watch.stopped_early = options.fail_fast && status != Status::Passed;
     Ok(true)
 }

@@ -69,7 +69,10 @@ pub fn read(source: &SourceFile) -> Result<Problem> {
     let (mut stores, mut places, mut unclaimed) = (Vec::new(), Vec::new(), None);
     for home in &homes {
         stores.extend(named_stores(home)?);
-        let usual = USUAL_FOLDERS.iter().chain(&[".cph", "testcases"]);
+        let usual =
+            USUAL_FOLDERS
+                .iter()
+                .chain(&[".cph", "testcases", "metadata.json", SETTINGS_FILE]);
         places.extend(usual.map(|name| home.folder.join(name)));
         match home.other_problem() {
             None => stores.extend(unnamed_stores(home)?),

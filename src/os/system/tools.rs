@@ -69,6 +69,24 @@ pub fn find(tool: impl AsRef<OsStr>) -> Option<PathBuf> {
     (found.flat_map(which::which_all).flatten()).min_by_key(is_from_store)
 }
 
+/// The flag for a faster linker than the usual one, unless the command has its own ideas of linking.
+pub fn fast_linker(language: &str, build: &[String]) -> Option<String> {
+    let own_ideas = [
+        "-fuse-ld", "-flto", "-Wl,", "-static", "-B", "-mcmodel", "-m32", "@",
+    ];
+    let is_own_idea = |word: &String| own_ideas.iter().any(|start| word.starts_with(start));
+    let compiler = build
+        .first()?
+        .trim_end_matches(|mark: char| mark.is_ascii_digit() || mark == '-');
+    let is_plain = cfg!(target_os = "linux")
+        && ["c", "cpp"].contains(&language)
+        && ["gcc", "g++", "clang", "clang++"].contains(&compiler)
+        && !build.iter().any(is_own_idea);
+    let is_there = |name: &&str| is_plain && which::which(format!("ld.{name}")).is_ok();
+    let linker = ["mold", "lld", "gold"].into_iter().find(is_there)?;
+    Some(format!("-fuse-ld={linker}"))
+}
+
 /// The files that a command's name stands for in one folder.
 pub fn spellings(tool: &Path) -> impl Iterator<Item = PathBuf> {
     let endings: &[&str] = match cfg!(windows) {

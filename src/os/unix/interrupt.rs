@@ -46,6 +46,15 @@ pub fn restore_default_handlers() {
     }
 }
 
+/// Leaves Ctrl-C to a program or a debugger in the same terminal, while `wait` waits for it.
+#[cfg(feature = "cli")]
+pub fn leaving_ctrl_c<T>(wait: impl FnOnce() -> T) -> T {
+    let before = set_handler(libc::SIGINT, libc::SIG_IGN);
+    let result = wait();
+    set_handler(libc::SIGINT, before);
+    result
+}
+
 pub fn ignore_broken_pipes() {
     set_handler(libc::SIGPIPE, libc::SIG_IGN);
 }

@@ -7,3 +7,5 @@ pub mod pipe;
 pub mod resources;
 pub mod status;
 pub mod streams;
+#[cfg(feature = "cli")]
+pub mod terminal;

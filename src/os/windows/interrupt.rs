@@ -26,6 +26,17 @@ pub fn handle_events(clean_up: fn()) {
     unsafe { SetConsoleCtrlHandler(Some(on_event), TRUE) };
 }
 
+/// Leaves Ctrl-C to a program or a debugger in the same console, while `wait` waits for it.
+#[cfg(feature = "cli")]
+pub fn leaving_ctrl_c<T>(wait: impl FnOnce() -> T) -> T {
+    // SAFETY: with no handler, this only sets whether the process ignores Ctrl-C.
+    let ignore = |is_ignored| unsafe { SetConsoleCtrlHandler(None, is_ignored) };
+    ignore(TRUE);
+    let result = wait();
+    ignore(FALSE);
+    result
+}
+
 extern "system" fn on_event(_: u32) -> BOOL {
     INTERRUPTED.store(true, Ordering::SeqCst);
     mem::forget(WRITES.write());

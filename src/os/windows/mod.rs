@@ -13,6 +13,8 @@ mod process;
 mod sampler;
 mod session;
 mod status;
+#[cfg(feature = "cli")]
+pub(super) mod terminal;
 mod wine;
 
 use std::io;

@@ -2,7 +2,7 @@
 
 use super::domjudge::*;
 use super::*;
-use crate::listen::{Listener, problem};
+use crate::listener::{Listener, problem};
 
 #[test]
 fn any_page_of_the_team_serves_as_the_address() {

@@ -1,0 +1,95 @@
+//! From saving a solution to its verdict on three cases.
+
+use std::cell::Cell;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::time::Instant;
+
+use crate::measure::{Bench, Contender, compare, run};
+
+const CPP: &str = include_str!("solutions/paths.cpp");
+const JAVA: &str = include_str!("solutions/Paths.java");
+
+/// A solution that is different each time it is saved.
+struct Editor<'a> {
+    bench: &'a Bench,
+    file: &'a str,
+    text: &'a str,
+    saves: Cell<u32>,
+}
+
+impl<'a> Editor<'a> {
+    fn new(bench: &'a Bench, file: &'a str, text: &'a str) -> Self {
+        for weight in 1..=3 {
+            bench.write(
+                &format!("test/{weight}.in"),
+                [format!("2 1\n1 2 {weight}\n")],
+            );
+            bench.write(&format!("test/{weight}.ans"), [format!("{weight}\n1 2\n")]);
+        }
+        let saves = Cell::new(0);
+        Self {
+            bench,
+            file,
+            text,
+            saves,
+        }
+    }
+
+    fn save(&self) {
+        let number = self.saves.replace(self.saves.get() + 1);
+        self.bench
+            .write(self.file, [format!("{}// {number}\n", self.text)]);
+    }
+
+    fn then(&'a self, name: &'a str, line: &'a str) -> Contender<'a> {
+        let save_and_run = move || {
+            self.save();
+            let cache = self.bench.path(".cache");
+            run(self.bench.command(line).env("XDG_CACHE_HOME", cache));
+            None
+        };
+        (name, Box::new(save_and_run))
+    }
+}
+
+pub fn cpp(bench: &Bench) {
+    let editor = Editor::new(bench, "a.cpp", CPP);
+    let contenders = [
+        editor.then("g++ -O2 alone", "g++ -O2 -std=gnu++23 -o a a.cpp"),
+        editor.then("judge test", "judge test a.cpp"),
+        editor.then(
+            "judge test --profile debug",
+            "judge test a.cpp --profile debug",
+        ),
+    ];
+    compare("from saving C++ to the verdict", 7, contenders);
+    first_verdict(bench);
+}
+
+/// With an empty cache. The header is precompiled after the verdict is shown.
+fn first_verdict(bench: &Bench) {
+    let start = Instant::now();
+    run(&mut bench.command("g++ -O2 -std=gnu++23 -o a a.cpp"));
+    let plain = start.elapsed();
+    let mut judge = bench.command("judge test a.cpp");
+    judge.env("XDG_CACHE_HOME", bench.path(".empty"));
+    let start = Instant::now();
+    let mut judge = judge.stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(judge.stdout.take().unwrap()).lines();
+    assert!(lines.any(|line| line.unwrap().starts_with("ok")));
+    let verdict = start.elapsed().div_duration_f64(plain);
+    judge.wait().unwrap();
+    let end = start.elapsed().div_duration_f64(plain);
+    println!("  the first time: the verdict after {verdict:.2}x, the header ready after {end:.2}x");
+}
+
+pub fn java(bench: &Bench) {
+    let editor = Editor::new(bench, "Paths.java", JAVA);
+    let by_hand = "sh -c 'javac Paths.java && for n in 1 2 3; do java Paths < test/$n.in; done'";
+    let contenders = [
+        editor.then("javac and three runs", by_hand),
+        editor.then("judge test", "judge test Paths.java"),
+    ];
+    compare("from saving Java to the verdict", 7, contenders);
+}

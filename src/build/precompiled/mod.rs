@@ -1,0 +1,213 @@
+//! Precompiles the headers that a C++ source starts with, once for each compiler and set of flags.
+//!
+//! A build only uses a header that is ready. Otherwise it notes that one is wanted, and the command
+//! makes that after it has shown its results.
+
+mod prefix;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::Context;
+
+use super::compiler::{self, Output};
+use super::dependencies::FinishedBuild;
+use super::executable::{BuildError, Environment};
+use super::language::Language;
+use super::record::{Inputs, Reads, Record};
+use super::{cache, cpu, store, toolchain};
+use crate::os::{files, system};
+use crate::run::Runner;
+
+const HEADER: &str = "prefix.h";
+/// Both gcc and clang take this file for `-include prefix.h`.
+const PRECOMPILED: &str = "prefix.h.gch";
+/// With these flags, something else comes before the source, or may.
+const UNSUITED: [&str; 5] = ["-include", "-imacros", "-x", "-I-", "@"];
+
+/// The headers that builds of this run would have used, by their keys.
+#[derive(Default)]
+pub struct Wanted(Mutex<BTreeMap<String, Header>>);
+
+impl Wanted {
+    pub fn take_wanted(&self) -> Vec<Header> {
+        let mut wanted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        std::mem::take(&mut *wanted).into_values().collect()
+    }
+
+    /// The header's file if it is precompiled, with what that read.
+    pub(super) fn find(&self, header: Header) -> Option<(PathBuf, Record)> {
+        let key = header.key();
+        if let Some((built, record)) = cache::find(&key, &header.folder) {
+            let is_usable = built.join(PRECOMPILED).is_file();
+            return is_usable.then(|| (built.join(HEADER), record));
+        }
+        // A list of single headers changes while a solution is written, so it has to come twice.
+        let mark = store::claim(&cache::name_for(("seen", &key))).ok()?;
+        if header.text.contains("<bits/") || fs::create_dir(mark).is_err() {
+            let mut wanted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+            wanted.insert(key, header);
+        }
+        None
+    }
+}
+
+pub struct Header {
+    text: String,
+    language: Language,
+    compiler: OsString,
+    /// Where the compiler runs.
+    folder: PathBuf,
+    env: Environment,
+}
+
+impl Header {
+    /// `None` unless the language's command is a plain call of g++ or clang++.
+    pub(super) fn of(source: &Path, language: &Language, env: &Environment) -> Option<Self> {
+        let words = &language.build;
+        let is_unsuited = |word: &String| UNSUITED.iter().any(|flag| word.starts_with(flag));
+        let placeholders = Vec::from_iter(words.iter().filter(|word| word.contains('{')));
+        let is_plain = language.name == "cpp"
+            && files::name(Path::new(words.first()?)).contains("++")
+            && language.dependency_flags == ["-MD", "-MF", "-"]
+            && !words.iter().any(is_unsuited)
+            && words.windows(2).any(|pair| pair == ["-o", "{binary}"])
+            && placeholders.len() == 2
+            && placeholders.iter().any(|word| word.starts_with("{source"));
+        is_plain.then_some(())?;
+        Some(Self {
+            text: prefix::of(source)?,
+            language: language.clone(),
+            compiler: system::tools::find(&words[0])?.into(),
+            folder: source.parent()?.to_owned(),
+            env: env.clone(),
+        })
+    }
+
+    fn key(&self) -> String {
+        cache::name_for((
+            (&self.text, &self.language, &self.compiler),
+            toolchain::variables(&self.language.name, &self.env),
+            toolchain::selection(&self.folder),
+            cpu::features_used_by(&self.language.build),
+        ))
+    }
+
+    /// A failure only leaves later builds as slow as they were.
+    pub fn precompile(&self, runner: &dyn Runner) {
+        let build = |into: &Path, reads: &mut Reads| self.build(runner, into, reads);
+        let _ = cache::get_or_build(self.key(), &self.folder, &[], &mut Inputs::default(), build);
+    }
+
+    /// Where the header cannot be used, the entry stays without its precompiled file.
+    fn build(&self, runner: &dyn Runner, into: &Path, reads: &mut Reads) -> Result<(), BuildError> {
+        let write = |name: &str, text: &str| {
+            let path = system::for_c_programs(into).join(name);
+            fs::write(&path, text).context("cannot write to the build cache")?;
+            Ok::<_, BuildError>(path)
+        };
+        let (header, empty) = (write(HEADER, &self.text)?, write("empty.h", "")?);
+        let twice = write("twice.h", &self.text.repeat(2))?;
+        let precompiled = header.with_file_name(PRECOMPILED);
+        let run =
+            |source: &Path, output: &Path, flags: &[&str]| self.run(runner, source, output, flags);
+        let meaning = |source: &Path| {
+            let to_stdout = |flags| run(source, Path::new("-"), flags).ok();
+            Some(meaning(
+                &to_stdout(&["-E", "-P"])?,
+                &to_stdout(&["-E", "-dM"])?,
+            ))
+        };
+        let is_repeatable = meaning(&header).is_some_and(|once| Some(once) == meaning(&twice));
+        let output = run(&header, &precompiled, &["-c", "-MD", "-MF", "-"])?;
+        let build = FinishedBuild {
+            language: &self.language,
+            compiler: Path::new(&self.compiler),
+            base: &self.folder,
+            sources: std::slice::from_ref(&header),
+            env: &self.env,
+            output: &output,
+            is_check: false,
+            is_folder: false,
+            compiled_from_copy: false,
+        };
+        build.note(reads, |flags| run(&empty, Path::new("-"), flags).ok());
+        reads.forget_below(&header.with_file_name(""));
+        // A warning would be shown by a plain build, and by no build that uses the header.
+        let is_clean = output.result().is_ok() && output.warnings().is_empty();
+        if !(is_repeatable && is_clean) {
+            let _ = fs::remove_file(precompiled);
+        }
+        match output.result() {
+            Ok(()) | Err(BuildError::Compile(_)) => Ok(()),
+            broken => broken,
+        }
+    }
+
+    fn run(
+        &self,
+        runner: &dyn Runner,
+        header: &Path,
+        output: &Path,
+        flags: &[&str],
+    ) -> Result<Output, BuildError> {
+        let mut argv = vec![self.compiler.clone()];
+        for word in &self.language.build[1..] {
+            match word.as_str() {
+                "{binary}" => argv.push(output.into()),
+                "{source}" | "{sources}" => {
+                    argv.extend(["-x".into(), "c++-header".into(), header.into()])
+                }
+                // Clang warns of the linker's flags when it does not link.
+                _ if ["-Wl,", "-l", "-L"]
+                    .iter()
+                    .any(|flag| word.starts_with(flag) && word != flag) => {}
+                _ => argv.push(word.into()),
+            }
+        }
+        argv.extend(flags.iter().map(OsString::from));
+        compiler::run(runner, argv, &self.folder, &self.env)
+    }
+}
+
+/// The code that a header leaves after preprocessing, its pragmas, and its macros.
+fn meaning(code: &Output, macros: &Output) -> (Vec<String>, BTreeSet<String>) {
+    let lines = code
+        .stdout
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty());
+    let (directives, code): (Vec<_>, Vec<_>) = lines
+        .map(String::from)
+        .partition(|line| line.starts_with('#'));
+    let macros = macros.stdout.lines().map(String::from);
+    (code, macros.chain(directives).collect())
+}
+
+/// Whether a failed build may be due to a precompiled header or to the choice of linker, and not to
+/// the source.
+pub fn may_be_to_blame(output: &Output) -> bool {
+    let marks = [
+        HEADER,
+        "precompiled",
+        "PCH",
+        "-fuse-ld",
+        "collect2",
+        "linker command failed",
+    ];
+    match output.result() {
+        Ok(()) => false,
+        Err(BuildError::Compile(message)) => {
+            let is_context = |line: &&str| {
+                line.trim_start().starts_with("from ") || line.starts_with("In file included")
+            };
+            let mut lines = message.lines().filter(|line| !is_context(line));
+            message.contains("internal compiler error")
+                || lines.any(|line| marks.iter().any(|mark| line.contains(mark)))
+        }
+        Err(_) => true,
+    }
+}

@@ -1,0 +1,230 @@
+//! `judge run` and `judge build`: the program itself, with no limits and no verdict.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::context::Context;
+use super::select::{self, Request};
+use super::{Status, builds};
+use crate::build::{BuildError, Executable};
+use crate::formats::program_at;
+use crate::model::text::escape;
+use crate::model::{Ending, Problem, Rules, Task};
+use crate::os::files::{self, shown};
+use crate::os::paths::slashed;
+use crate::os::system::{self, quote_word};
+use crate::os::{self, RealPath};
+use crate::report::failure::Detail;
+use crate::report::style::FAINT;
+use crate::report::{self, Progress, print_aside};
+use crate::run::Launch;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Debugger {
+    Gdb,
+    Lldb,
+}
+
+pub struct Options {
+    pub target: String,
+    /// The case whose input it reads, in place of the terminal.
+    pub case: Option<String>,
+    pub debugger: Option<Debugger>,
+    pub args: Vec<OsString>,
+}
+
+/// Prints the command that starts the program.
+pub fn build(context: &Context, request: &Request, target: &str) -> Result<Status> {
+    let problem = select::settings(context, target)?;
+    let Some(built) = built(context, request, &problem, target)? else {
+        return Ok(Status::Failed);
+    };
+    let argv = built.launch(problem.limits(), [""; 0]).argv;
+    report::say(&Vec::from_iter(argv.iter().map(quote_word)).join(" "));
+    Ok(Status::Passed)
+}
+
+/// Returns the program's exit status.
+pub fn run(context: &Context, request: &Request, options: &Options) -> Result<i32> {
+    let problem = match options.case {
+        Some(_) => select::problem(context, &options.target)?,
+        None => select::settings(context, &options.target)?,
+    };
+    let task = options.case.as_ref().map(|name| find_case(&problem, name));
+    let task = task.transpose()?;
+    let Some(built) = built(context, request, &problem, &options.target)? else {
+        return Ok(Status::Failed as i32);
+    };
+    let rules = task.map_or(&problem.groups[0].rules, |task| &task.rules);
+    ensure!(
+        task.is_none() || rules.interactor.is_none(),
+        "the cases of an interactive problem are for its interactor; without --case, you type its part"
+    );
+    let args = rules.args.iter().map(OsString::from);
+    let mut launch = built.launch(rules.limits, args.chain(options.args.iter().cloned()));
+    let (folder, mut stdin) = match task {
+        Some(task) => place_input(task)?,
+        None => (None, None),
+    };
+    if let Some(debugger) = options.debugger {
+        ensure!(
+            built.is_native(),
+            "a debugger needs a program that is compiled to machine code"
+        );
+        launch.argv = debugger.command(&launch.argv, stdin.take())?;
+        note("type `run` to start the program");
+    } else if task.is_none() && io::stdin().is_terminal() && rules.input_file.is_none() {
+        note("running; type the input");
+    }
+    let (ending, status) = start(&launch, folder.as_deref(), stdin)?;
+    folder
+        .iter()
+        .try_for_each(|folder| show_output_file(rules, folder))?;
+    if let Ending::Crashed(_) = ending {
+        note(&format!("the program {ending}"));
+    }
+    Ok(status)
+}
+
+/// `None` if it does not compile, which has then been shown.
+fn built(
+    context: &Context,
+    request: &Request,
+    problem: &Problem,
+    target: &str,
+) -> Result<Option<Arc<Executable>>> {
+    let mut request = request.clone();
+    // Elsewhere, any file in a problem's folder stands for the problem's own solution.
+    if !problem.is_source_file && Path::new(target).is_file() {
+        let path = context.cwd.join(target);
+        let is_source = context.builder.languages.of(&path)?.is_some();
+        request.solution = is_source.then(|| program_at(&path)).transpose()?;
+    }
+    let solution = request.solution_for(context, problem)?;
+    let spinner = Progress::spinner("building");
+    let result = context.builder.build(&solution);
+    drop(spinner);
+    if let Err(BuildError::Compile(message)) = result {
+        print_aside(&(escape(message.trim_end().as_bytes()) + "\n"));
+        return Ok(None);
+    }
+    builds::show_warnings(&context.builder, &[&solution], Detail::Brief);
+    context.builder.executable(&solution).map(Some)
+}
+
+/// By its name or its input's path; else by the end of its name, so that `2` finds `sample/2`.
+fn find_case<'a>(problem: &'a Problem, typed: &str) -> Result<&'a Task> {
+    let (name, path) = (slashed(typed), Path::new(typed).real_path().ok());
+    let name = name
+        .strip_prefix(&format!("{}/", problem.name))
+        .unwrap_or(&name);
+    let is_named = |task: &Task| {
+        task.case.name == name || (path.is_some() && task.case.input.real_path().ok() == path)
+    };
+    let ends_so = |task: &Task| {
+        let start = task.case.name.strip_suffix(name);
+        let start = start.map(|start| start.trim_end_matches('0'));
+        start.is_some_and(|start| !start.ends_with(char::is_numeric))
+    };
+    let is_sample = |task: &Task| ends_so(task) && task.case.name.starts_with("sample");
+    let names = |tasks: &[&Task]| {
+        let names = tasks.iter().take(20).map(|task| task.case.name.as_str());
+        Vec::from_iter(names).join(", ")
+    };
+    for fits in [&is_named as &dyn Fn(&Task) -> bool, &is_sample, &ends_so] {
+        match Vec::from_iter(problem.tasks.iter().filter(|task| fits(task)))[..] {
+            [] => {}
+            [only] => return Ok(only),
+            ref several => bail!("the case `{typed}` could be any of {}", names(several)),
+        }
+    }
+    match &problem.tasks[..] {
+        [] => bail!("{} has no cases", problem.name),
+        all => bail!(
+            "there is no case `{typed}`; there are {}",
+            names(&Vec::from_iter(all))
+        ),
+    }
+}
+
+/// The folder to run in, if the case needs one for named files, and the standard input.
+fn place_input(task: &Task) -> Result<(Option<PathBuf>, Option<&Path>)> {
+    let folder = task.rules.has_named_files().then(os::temporary_folder);
+    let folder = folder.transpose()?;
+    match (&folder, &task.rules.input_file) {
+        (Some(place), Some(name)) => {
+            files::copy(&task.case.input, &place.join(name.as_str()))?;
+            Ok((folder, Some(Path::new(system::EMPTY_FILE))))
+        }
+        _ => Ok((folder, Some(&task.case.input))),
+    }
+}
+
+fn start(launch: &Launch, folder: Option<&Path>, stdin: Option<&Path>) -> Result<(Ending, i32)> {
+    let mut command = system::command(&launch.argv);
+    for (name, value) in &launch.env {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    if let Some(folder) = folder {
+        command.current_dir(folder);
+    }
+    if let Some(path) = stdin {
+        let file = std::fs::File::open(path);
+        command.stdin(file.with_context(|| format!("cannot read {}", shown(path)))?);
+    }
+    let program = Path::new(&launch.argv[0]);
+    os::run_on_terminal(command, launch.limits)
+        .with_context(|| format!("cannot run {}", shown(program)))
+}
+
+fn show_output_file(rules: &Rules, folder: &Path) -> Result<()> {
+    let Some(name) = &rules.output_file else {
+        return Ok(());
+    };
+    match files::open(&folder.join(name.as_str())) {
+        Ok(mut file) => drop(io::copy(&mut file, &mut io::stdout())?),
+        Err(_) => note(&format!("it wrote no file {}", name.as_str())),
+    }
+    Ok(())
+}
+
+fn note(text: &str) {
+    print_aside(&format!("{FAINT}{text}{FAINT:#}\n"));
+}
+
+impl Debugger {
+    /// The debugger reads the terminal itself, and gives the program its input.
+    fn command(self, program: &[OsString], input: Option<&Path>) -> Result<Vec<OsString>> {
+        let name = match self {
+            Self::Gdb => "gdb",
+            Self::Lldb => "lldb",
+        };
+        let tool = system::tools::find(name);
+        let tool = tool.with_context(|| format!("`{name}` is not installed, or not on PATH"))?;
+        let mut argv = vec![OsString::from(tool)];
+        match self {
+            Self::Gdb => {
+                let mut words = Vec::from_iter(program[1..].iter().map(quote_word));
+                words.extend(input.map(|path| format!("< {}", quote_word(path))));
+                let args = format!("set args {}", words.join(" "));
+                argv.extend(["-q".into(), "-ex".into(), args.into(), program[0].clone()]);
+            }
+            Self::Lldb => {
+                if let Some(path) = input {
+                    let setting = format!("settings set target.input-path {}", quote_word(path));
+                    argv.extend(["-o".into(), setting.into()]);
+                }
+                argv.push("--".into());
+                argv.extend_from_slice(program);
+            }
+        }
+        Ok(argv)
+    }
+}

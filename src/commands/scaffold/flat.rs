@@ -1,0 +1,70 @@
+//! A new problem in a folder that is no workspace: `A.cpp`, and its settings in `cases/A/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::template::{Settings, Template};
+use crate::formats::beside::OWN_CASES;
+use crate::formats::{SETTINGS_FILE, is_main};
+use crate::os::files;
+
+pub struct FlatFolder<'a> {
+    pub root: &'a Path,
+    pub extension: &'a str,
+}
+
+impl FlatFolder<'_> {
+    pub fn cases(&self) -> PathBuf {
+        self.root.join(OWN_CASES)
+    }
+
+    pub fn source(&self, name: &str) -> PathBuf {
+        self.root.join(format!("{name}.{}", self.extension))
+    }
+
+    /// The first of `stem`, `stem-2`, … that has no settings or samples, in any letter case. A source
+    /// of that name may be there, as some start to write before the page has loaded.
+    pub fn unused_name(&self, stem: &str) -> Result<String> {
+        let mut taken = files::entries(&self.cases())?;
+        taken
+            .retain(|folder| folder.join(SETTINGS_FILE).exists() || folder.join("sample").exists());
+        let is_taken = |name: &str| {
+            taken
+                .iter()
+                .any(|folder| files::name(folder).eq_ignore_ascii_case(name))
+        };
+        let mut name = stem.to_owned();
+        for number in 2.. {
+            if !is_taken(&name) {
+                break;
+            }
+            name = format!("{stem}-{number}");
+        }
+        Ok(name)
+    }
+
+    /// Writes those of the source, the headers that it names and the settings that are missing.
+    pub fn create(&self, name: &str, settings: &Settings) -> Result<()> {
+        let mut template = Template::for_file(self.root, self.extension)?;
+        template.fill_in(name, settings);
+        let text = template.settings_text(settings)?;
+        let (mains, others): (Vec<_>, Vec<_>) =
+            template.files.iter().partition(|(path, _)| is_main(path));
+        let main = mains.first().map_or(&[][..], |(_, bytes)| bytes);
+        let mut planned = vec![
+            (self.source(name), main),
+            (self.cases().join(name).join(SETTINGS_FILE), text.as_bytes()),
+        ];
+        for (path, bytes) in others {
+            let first = Path::new(path.iter().next().unwrap_or_default()).file_stem();
+            if memchr::memmem::find(main, first.unwrap_or_default().as_encoded_bytes()).is_some() {
+                planned.push((self.root.join(path), bytes));
+            }
+        }
+        planned.retain(|(path, _)| path.symlink_metadata().is_err());
+        files::create_all(&Vec::from_iter(
+            planned.iter().map(|(path, bytes)| (&**path, *bytes)),
+        ))
+    }
+}

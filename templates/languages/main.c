@@ -1,0 +1,6 @@
+// $(TITLE) $(URL)
+#include <stdio.h>
+
+int main(void) {
+
+}

@@ -1,0 +1,9 @@
+// $(TITLE) $(URL)
+#include <bits/stdc++.h>
+using namespace std;
+
+int main() {
+    ios::sync_with_stdio(false);
+    cin.tie(nullptr);
+
+}

@@ -1,0 +1,11 @@
+# $(TITLE) $(URL)
+import sys
+
+input = sys.stdin.readline
+
+
+def main() -> None:
+    pass
+
+
+main()

@@ -1,0 +1,272 @@
+//! A source file as the target: the cases beside it, in the layouts of other tools.
+
+use predicates::str::contains;
+use serde_json::json;
+
+use crate::support::Folder;
+
+pub const SHELL: (&str, &str) = (
+    "judge.toml",
+    "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
+);
+const SUITE: &str = "type: Batch\ntimelimit: 2s 500ms\nmatch: Lines\ncases:\n  - name: one\n    in: |\n      1 2\n    out: |\n      1 2\n";
+
+/// With the solution `a.sh`, which prints its input.
+fn with(files: &[(&str, &str)]) -> Folder {
+    Folder::with(&[&[SHELL, ("a.sh", "cat")], files].concat())
+}
+
+fn with_pair(input: &str, answer: &str) -> Folder {
+    with(&[(input, "1\n"), (answer, "1\n")])
+}
+
+#[test]
+fn cases_under_its_name_are_its_own_and_never_a_neighbours() {
+    for (input, answer, name) in [
+        ("cases/a/sample/1.in", "cases/a/sample/1.ans", "sample/1"),
+        ("test/a/sample-1.in", "test/a/sample-1.out", "sample-1"),
+        ("tests/A/1.in", "tests/A/1.out", "1"),
+        ("test/a-2.in", "test/a-2.out", "2"),
+        ("a/in1.txt", "a/ans1.txt", "1"),
+        ("a_input0.txt", "a_output0.txt", "0"),
+        ("A3.in", "A3.out", "3"),
+        ("a.in", "a.ans", "a"),
+    ] {
+        let folder = with_pair(input, answer);
+        assert_eq!(folder.verdicts("a.sh"), [format!("{name} AC")], "{input}");
+        folder.write("b.sh", "cat");
+        assert_eq!(
+            folder.verdicts(&format!("a.sh/{name}")),
+            [format!("{name} AC")]
+        );
+        folder.judge("test b.sh").assert().code(2);
+        std::fs::remove_file(folder.path("a.sh")).unwrap();
+        folder.judge("test b.sh").assert().code(2);
+    }
+}
+
+#[test]
+fn unnamed_cases_are_its_own_only_among_its_helpers() {
+    for (input, answer) in [
+        ("test/sample-1.in", "test/sample-1.out"),
+        ("tests/sample-1.in", "tests/sample-1.out"),
+        ("in1.txt", "ans1.txt"),
+        ("in_1.txt", "out_1.txt"),
+    ] {
+        let folder = with_pair(input, answer);
+        for helper in ["gen.py", "a_brute.cpp", "a.py", "main.cpp", "template.cpp"] {
+            folder.write(helper, "");
+        }
+        folder.judge("test a.sh").assert().success();
+        folder.judge("test -s a.sh").assert().success();
+        folder.write("b.cpp", "");
+        folder
+            .judge("test a.sh")
+            .assert()
+            .code(2)
+            .stderr(contains("may be those of b.cpp"));
+    }
+}
+
+#[test]
+fn a_name_that_only_starts_alike_is_a_neighbours() {
+    let folder = with(&[
+        ("a1.sh", "cat"),
+        ("a1-1.in", ""),
+        ("a1-1.out", ""),
+        ("a12.in", ""),
+        ("a12.out", ""),
+        ("a.in", ""),
+        ("a.out", ""),
+    ]);
+    folder.judge("test a.sh").assert().code(2);
+    assert_eq!(folder.verdicts("a1.sh"), ["1 AC"]);
+}
+
+#[test]
+fn cph_gives_cases_limits_and_a_checker() {
+    let folder = with(&[("b.sh", "cat"), ("check.sh", "grep -q 2 \"$2\"")]);
+    let mut stored = json!({"timeLimit": 300, "memoryLimit": 64, "srcPath": "C:\\moved\\a.sh", "tests": [
+        {"id": 7, "input": "1\n", "output": "1\n"}, {"id": 8, "input": "2\n", "output": "3\n"}, {"id": 9, "input": "2\n", "output": ""}]});
+    folder.write(".cph/.a.sh_0f3a.prob", stored.to_string());
+    assert_eq!(folder.verdicts("a.sh"), ["1 AC", "2 WA", "3 NEW"]);
+    folder
+        .judge("accept a.sh")
+        .assert()
+        .code(2)
+        .stderr(contains("another tool"));
+    folder.judge("test b.sh").assert().code(2);
+    stored["customCheckerPath"] = "check.sh".into();
+    folder.write(".cph/.a.sh_0f3a.prob", stored.to_string());
+    assert_eq!(folder.verdicts("a.sh"), ["1 WA", "2 AC", "3 AC"]);
+    folder.write("a.sh", "while :; do :; done");
+    folder
+        .judge("test a.sh/1")
+        .assert()
+        .stdout(contains("limit of 300 ms"));
+    folder.write("cases/a/problem.toml", "time_limit = '200ms'");
+    folder
+        .judge("test a.sh/1")
+        .assert()
+        .stdout(contains("limit of 200 ms"));
+    folder.write(".cph/.a.sh_0f3a.prob", "{\n\"tests\": 1}");
+    folder
+        .judge("test a.sh")
+        .assert()
+        .code(2)
+        .stderr(contains(".a.sh_0f3a.prob"))
+        .stderr(contains("line 2"));
+}
+
+#[test]
+fn cargo_compete_gives_cases_and_each_kind_of_checker() {
+    let extended = format!(
+        "{SUITE}extend:\n  - type: Text\n    path: ./a\n    in: /in/*.txt\n    out: /out/*.txt\n"
+    );
+    let folder = with(&[
+        ("testcases/a/in/big.txt", "1 2"),
+        ("testcases/a/out/big.txt", "1 2"),
+    ]);
+    folder.write("a.sh", "echo 1; echo 2.001");
+    for (comparison, verdict) in [
+        ("SplitWhitespace", "WA"),
+        (
+            "\n  Float:\n    relative_error: 0.01\n    absolute_error: ~",
+            "AC",
+        ),
+        ("\n  Float:\n    absolute_error: 1e-6", "WA"),
+        (
+            "\n  Checker:\n    cmd: test -f a.sh && grep -q 2.001 \"$ACTUAL_OUTPUT\"\n    shell: Bash",
+            "AC",
+        ),
+        (
+            "\n  Checker:\n    cmd: cmp \"$EXPECTED_OUTPUT\" \"$ACTUAL_OUTPUT\"\n    shell: Bash",
+            "WA",
+        ),
+    ] {
+        folder.write("testcases/a.yml", extended.replace("Lines", comparison));
+        assert_eq!(
+            folder.verdicts("a.sh"),
+            [format!("big {verdict}"), format!("one {verdict}")],
+            "{comparison}"
+        );
+    }
+    folder.write("testcases/a.yml", SUITE);
+    folder.write("a.sh", "echo 1; echo 2");
+    assert_eq!(folder.verdicts("a.sh"), ["one WA"]);
+    assert_eq!(folder.verdicts("a.sh --checker tokens"), ["one AC"]);
+}
+
+#[test]
+fn atcoder_tools_gives_a_tolerance() {
+    let folder = with(&[("in_1.txt", "1.001"), ("out_1.txt", "1")]);
+    assert_eq!(folder.verdicts("a.sh"), ["1 WA"]);
+    let judge = json!({"judge_type": "decimal", "error_type": "absolute", "diff": 0.01});
+    folder.write(
+        "metadata.json",
+        json!({"judge": judge, "timeout_ms": 2000}).to_string(),
+    );
+    assert_eq!(folder.verdicts("a.sh"), ["1 AC"]);
+}
+
+#[test]
+fn a_folder_in_any_of_these_layouts_can_be_named() {
+    let stored = r#"{"tests": [{"input": "1\n", "output": "1\n"}]}"#;
+    let folder = with(&[
+        ("cf/in1.txt", "1"),
+        ("cf/ans1.txt", "1"),
+        ("nvim/a_input0.txt", "1"),
+        ("nvim/a_output0.txt", "1"),
+        ("nvim/b_input0.txt", "1"),
+        ("nvim/b_output0.txt", "2"),
+        ("compete/a.yml", SUITE),
+        ("code/.cph/.a.sh_01.prob", stored),
+    ]);
+    for cases in ["cf", "nvim", "compete", "code", "code/.cph"] {
+        let mut test = folder.judge(&format!("test -s a.sh -d {cases}"));
+        test.assert()
+            .success()
+            .stdout(contains("1 case passed"))
+            .stderr("");
+    }
+}
+
+#[test]
+fn a_pair_that_is_no_case_draws_a_warning() {
+    let folder = with(&[
+        ("test/1.in", ""),
+        ("test/1.ans", ""),
+        ("test/input2.txt", ""),
+        ("test/output2.txt", ""),
+    ]);
+    folder
+        .judge("test -s a.sh")
+        .assert()
+        .stderr(contains("input2.txt is no case"));
+}
+
+#[test]
+fn settings_beside_a_source_are_applied_or_warned_of() {
+    let folder = with(&[
+        ("test/1.in", "yes"),
+        ("test/1.ans", "YES"),
+        ("problem.toml", "checker = 'caseless'"),
+    ]);
+    assert_eq!(folder.verdicts("a.sh"), ["1 AC"]);
+    folder
+        .judge("test -s a.sh -d test")
+        .assert()
+        .code(1)
+        .stderr(contains("problem.toml are not applied"));
+    let folder = Folder::with(&[
+        ("judge.toml.txt", ""),
+        ("test/1.in", ""),
+        ("test/1.ans", ""),
+    ]);
+    folder
+        .judge("test -c true")
+        .assert()
+        .stderr(contains("call it judge.toml"));
+}
+
+#[test]
+fn a_groups_folder_keeps_the_groups_settings() {
+    let folder = Folder::with(&[
+        SHELL,
+        ("problems/p/main.sh", "cat"),
+        (
+            "problems/p/problem.toml",
+            "[groups.'g/h']\nchecker = 'caseless'",
+        ),
+        ("cases/p/g/h/1.in", "yes"),
+        ("cases/p/g/h/1.ans", "YES"),
+        ("cases/p/g/2.in", "yes"),
+        ("cases/p/g/2.ans", "YES"),
+    ]);
+    assert_eq!(folder.verdicts("p -d cases/p/g"), ["2 WA", "h/1 AC"]);
+    assert_eq!(folder.verdicts("p -d cases/p/g/h"), ["1 AC"]);
+}
+
+#[test]
+fn a_binary_of_a_cargo_project_gets_its_crates_and_the_cases_at_the_root() {
+    let folder = Folder::with(&[
+        (
+            "Cargo.toml",
+            "[package]\nname = 'abc'\nedition = '2021'\n[[bin]]\nname = 'abc-a'\npath = 'src/bin/a.rs'\n[dependencies]\nmine.path = 'mine'",
+        ),
+        (
+            "mine/Cargo.toml",
+            "[package]\nname = 'mine'\nedition = '2021'",
+        ),
+        ("mine/src/lib.rs", "pub const TEXT: &str = \"1 2\";"),
+        ("src/bin/a.rs", "fn main() { println!(\"{}\", mine::TEXT) }"),
+        ("src/bin/b.rs", "fn main() {}"),
+        ("testcases/a.yml", SUITE),
+    ]);
+    for target in ["src/bin/a.rs", "a", "-s src/bin/a.rs"] {
+        assert_eq!(folder.verdicts(target), ["one AC"], "{target}");
+    }
+    folder.judge("test b").assert().code(2);
+    folder.judge("add a").write_stdin("5").assert().success();
+    assert_eq!(folder.read("cases/abc-a/custom/1.in"), "5");
+}

@@ -1,0 +1,16 @@
+//! A contestant's round, with real compilers. A test whose tool is missing is reported as ignored,
+//! except in CI.
+
+#[path = "../cli/background.rs"]
+mod background;
+mod commands;
+#[path = "../cli/listener.rs"]
+mod listener;
+mod precompiled;
+mod setups;
+#[path = "../support/mod.rs"]
+mod support;
+
+fn main() -> std::process::ExitCode {
+    support::run_with_tools(&[commands::ALL, precompiled::ALL, setups::ALL].concat())
+}
