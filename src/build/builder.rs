@@ -9,9 +9,9 @@ use anyhow::{Result, anyhow};
 use super::cargo::{self, loose_file};
 use super::config::{Additions, Languages};
 use super::executable::{BuildError, Executable};
-use super::precompiled::Header;
 use super::record::Inputs;
 use super::services::Services;
+use super::shortcuts::Shortcuts;
 use super::{command_line, compile, packaged, plan};
 use crate::model::{Preparation, Program, Source};
 
@@ -108,15 +108,15 @@ impl Builder {
         })
     }
 
-    /// Notes which headers a build of the program would want precompiled, and builds nothing.
-    pub fn want_headers_of(&self, program: &Program) -> Option<()> {
+    /// Notes the shortcuts that a build of the program would want, and builds nothing.
+    pub fn want_shortcuts_for(&self, program: &Program) -> Option<()> {
         let (path, config) = (
             program.source.path()?,
             self.languages.config_of(program).ok()?,
         );
         let plan = plan::Plan::new(&config, &self.languages.of(path).ok()??, program).ok()?;
-        let header = Header::of(path, &plan.language, &plan.env)?;
-        self.services.precompiled.find(header).map(drop)
+        Shortcuts::find(&plan, Some(path), &self.services.wanted);
+        Some(())
     }
 
     /// Builds a program, and tells what that read or looked for, even if it failed.

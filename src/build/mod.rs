@@ -4,6 +4,7 @@ mod as_on_site;
 mod builder;
 mod cache;
 pub mod cargo;
+mod class_archive;
 mod command_line;
 mod compile;
 mod compiler;
@@ -26,6 +27,7 @@ mod precompiled;
 mod recipe;
 mod record;
 mod services;
+mod shortcuts;
 pub mod store;
 mod toolchain;
 

@@ -27,7 +27,7 @@ pub struct Plan {
     pub stack: Option<u64>,
     /// The same for the threads of a Java or JavaScript program.
     pub runtime_stack: Option<u64>,
-    /// It is no part of a problem's package, so it may share precompiled headers.
+    /// It is no part of a problem's package, so it may share precompiled headers and the like.
     pub is_users_own: bool,
 }
 

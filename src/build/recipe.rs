@@ -13,9 +13,9 @@ use super::executable::{BuildError, Environment, Executable};
 use super::language::{self, Language};
 use super::places::Places;
 use super::plan::Plan;
-use super::precompiled::{self, Header};
-use super::record::{Inputs, Reads, Record};
+use super::record::{Inputs, Reads};
 use super::services::Services;
+use super::shortcuts::Shortcuts;
 use super::{cache, cpu, java, store, toolchain};
 use crate::os::system::Stamp;
 use crate::os::{self, files, system};
@@ -196,19 +196,14 @@ impl<'a> Recipe<'a> {
             let argv = [&argv[..], flags].concat();
             compiler::run(&*self.services.runner, argv, folder, &self.env)
         };
-        let mut header = self.precompiled_header();
-        let mut shortcuts = Vec::from_iter(
-            system::tools::fast_linker(&language.name, &language.build).map(OsString::from),
-        );
-        if let Some((path, _)) = &header {
-            shortcuts.extend(["-include".into(), system::for_c_programs(path).into()]);
-        }
+        let lone = (self.sources.len() == 1).then(|| self.folder.join(&self.main));
+        let mut shortcuts = Shortcuts::find(self.plan, lone.as_deref(), &self.services.wanted);
         let mut output = match is_check && !is_stock {
             true => self.rescuing_output(into, || run_with(&[]))?,
-            false => run_with(&shortcuts)?,
+            false => run_with(&shortcuts.flags)?,
         };
-        if !shortcuts.is_empty() && precompiled::may_be_to_blame(&output) {
-            (header, output) = (None, run_with(&[])?);
+        if shortcuts.may_have_failed(&output) {
+            (shortcuts, output) = (Shortcuts::default(), run_with(&[])?);
         }
         let build = FinishedBuild {
             language,
@@ -222,10 +217,7 @@ impl<'a> Recipe<'a> {
             compiled_from_copy: self.renamed.is_some(),
         };
         build.note(reads, |flags| self.ask(flags));
-        if let Some((path, record)) = header {
-            reads.forget_below(&system::for_c_programs(&path).with_file_name(""));
-            reads.include(record);
-        }
+        shortcuts.note(reads);
         output.result()?;
         if binary_in(into).is_file() {
             system::enlarge_stack(&binary_in(into)).context("cannot write to the build cache")?;
@@ -237,12 +229,6 @@ impl<'a> Recipe<'a> {
         }
         let warnings = fs::write(into.with_file_name(WARNINGS), output.warnings());
         Ok(warnings.context("cannot write to the build cache")?)
-    }
-
-    fn precompiled_header(&self) -> Option<(PathBuf, Record)> {
-        (self.plan.is_users_own && self.sources.len() == 1).then_some(())?;
-        let header = Header::of(&self.folder.join(&self.main), self.language, &self.env)?;
-        self.services.precompiled.find(header)
     }
 
     /// For a command that writes every program to one place, such as `./a`: builds them in turn, and

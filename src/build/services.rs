@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 
 use super::copies::Copies;
-use super::precompiled::Wanted;
+use super::shortcuts::Wanted;
 use crate::run::Runner;
 
 pub struct Services {
@@ -15,7 +15,7 @@ pub struct Services {
     pub warn: fn(&str),
     /// No copy of a program is made, since its command has to work after the judge has ended.
     pub runs_in_place: bool,
-    pub precompiled: Wanted,
+    pub wanted: Wanted,
     copies: Mutex<Option<Arc<Copies>>>,
 }
 
@@ -26,7 +26,7 @@ impl Services {
             runner,
             warn,
             runs_in_place: false,
-            precompiled: Wanted::default(),
+            wanted: Wanted::default(),
             copies,
         }
     }

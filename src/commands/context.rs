@@ -51,14 +51,14 @@ impl Context {
         Self::with_workspace(self.cwd.clone(), workspace, self.runner.clone())
     }
 
-    /// Precompiles the headers that this run's sources start with. Call it once the results are shown.
+    /// Precompiles headers and the like, which this run's builds wanted. Call it once the results are shown.
     #[cfg(feature = "cli")]
     pub fn prepare_next_builds(&self) {
         let services = &self.builder.services;
-        for header in services.precompiled.take_wanted() {
+        if !services.wanted.is_empty() {
             let _spinner =
-                report::Progress::spinner("precompiling headers, once; Ctrl-C skips this");
-            header.precompile(&*services.runner);
+                report::Progress::spinner("making later builds faster, once; Ctrl-C skips this");
+            services.wanted.make_all(&*services.runner);
         }
     }
 

@@ -1,15 +1,11 @@
 //! Precompiles the headers that a C++ source starts with, once for each compiler and set of flags.
-//!
-//! A build only uses a header that is ready. Otherwise it notes that one is wanted, and the command
-//! makes that after it has shown its results.
 
 mod prefix;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
 
@@ -22,38 +18,11 @@ use super::{cache, cpu, store, toolchain};
 use crate::os::{files, system};
 use crate::run::Runner;
 
-const HEADER: &str = "prefix.h";
+pub const HEADER: &str = "prefix.h";
 /// Both gcc and clang take this file for `-include prefix.h`.
 const PRECOMPILED: &str = "prefix.h.gch";
 /// With these flags, something else comes before the source, or may.
 const UNSUITED: [&str; 5] = ["-include", "-imacros", "-x", "-I-", "@"];
-
-/// The headers that builds of this run would have used, by their keys.
-#[derive(Default)]
-pub struct Wanted(Mutex<BTreeMap<String, Header>>);
-
-impl Wanted {
-    pub fn take_wanted(&self) -> Vec<Header> {
-        let mut wanted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        std::mem::take(&mut *wanted).into_values().collect()
-    }
-
-    /// The header's file if it is precompiled, with what that read.
-    pub(super) fn find(&self, header: Header) -> Option<(PathBuf, Record)> {
-        let key = header.key();
-        if let Some((built, record)) = cache::find(&key, &header.folder) {
-            let is_usable = built.join(PRECOMPILED).is_file();
-            return is_usable.then(|| (built.join(HEADER), record));
-        }
-        // A list of single headers changes while a solution is written, so it has to come twice.
-        let mark = store::claim(&cache::name_for(("seen", &key))).ok()?;
-        if header.text.contains("<bits/") || fs::create_dir(mark).is_err() {
-            let mut wanted = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-            wanted.insert(key, header);
-        }
-        None
-    }
-}
 
 pub struct Header {
     text: String,
@@ -87,7 +56,20 @@ impl Header {
         })
     }
 
-    fn key(&self) -> String {
+    /// `None` if it has not been made yet. Else its file and what it read, if it can be used.
+    pub(super) fn find(&self) -> Option<Option<(PathBuf, Record)>> {
+        let (built, record) = cache::find(self.key(), &self.folder)?;
+        let is_usable = built.join(PRECOMPILED).is_file();
+        Some(is_usable.then(|| (system::for_c_programs(&built).join(HEADER), record)))
+    }
+
+    /// A list of single headers changes while a solution is written, so it has to come twice.
+    pub(super) fn is_worth_making(&self) -> bool {
+        let mark = || store::claim(&cache::name_for(("seen", self.key())));
+        self.text.contains("<bits/") || mark().is_ok_and(|mark| fs::create_dir(mark).is_err())
+    }
+
+    pub(super) fn key(&self) -> String {
         cache::name_for((
             (&self.text, &self.language, &self.compiler),
             toolchain::variables(&self.language.name, &self.env),
@@ -97,7 +79,7 @@ impl Header {
     }
 
     /// A failure only leaves later builds as slow as they were.
-    pub fn precompile(&self, runner: &dyn Runner) {
+    pub(super) fn make(&self, runner: &dyn Runner) {
         let build = |into: &Path, reads: &mut Reads| self.build(runner, into, reads);
         let _ = cache::get_or_build(self.key(), &self.folder, &[], &mut Inputs::default(), build);
     }
@@ -185,29 +167,4 @@ fn meaning(code: &Output, macros: &Output) -> (Vec<String>, BTreeSet<String>) {
         .partition(|line| line.starts_with('#'));
     let macros = macros.stdout.lines().map(String::from);
     (code, macros.chain(directives).collect())
-}
-
-/// Whether a failed build may be due to a precompiled header or to the choice of linker, and not to
-/// the source.
-pub fn may_be_to_blame(output: &Output) -> bool {
-    let marks = [
-        HEADER,
-        "precompiled",
-        "PCH",
-        "-fuse-ld",
-        "collect2",
-        "linker command failed",
-    ];
-    match output.result() {
-        Ok(()) => false,
-        Err(BuildError::Compile(message)) => {
-            let is_context = |line: &&str| {
-                line.trim_start().starts_with("from ") || line.starts_with("In file included")
-            };
-            let mut lines = message.lines().filter(|line| !is_context(line));
-            message.contains("internal compiler error")
-                || lines.any(|line| marks.iter().any(|mark| line.contains(mark)))
-        }
-        Err(_) => true,
-    }
 }
