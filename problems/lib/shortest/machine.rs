@@ -97,17 +97,17 @@ impl<T: Copy + Default> Huge<T> {
     pub fn zeroed(length: usize) -> Self {
         const PAGE: usize = 2 << 20;
         let size = std::mem::size_of::<T>();
-        let mut items = vec![T::default(); length + 2 * PAGE / size];
+        let items = vec![T::default(); length + 2 * PAGE / size];
         let start = items.as_ptr().align_offset(PAGE).min(PAGE / size);
         #[cfg(target_os = "linux")]
         {
             extern "C" {
-                fn madvise(start: *mut u8, length: usize, advice: i32) -> i32;
+                fn madvise(start: *const u8, length: usize, advice: i32) -> i32;
             }
             const MADV_HUGEPAGE: i32 = 14;
             let bytes = (length * size / PAGE + 1) * PAGE;
             // SAFETY: the range is inside `items`, and the advice changes no byte.
-            unsafe { madvise(items[start..].as_mut_ptr().cast(), bytes, MADV_HUGEPAGE) };
+            unsafe { madvise(items[start..].as_ptr().cast(), bytes, MADV_HUGEPAGE) };
         }
         Huge(items, start..start + length)
     }

@@ -8,7 +8,6 @@
 
 use std::ffi::OsStr;
 use std::io::Write;
-use std::os::raw::{c_int, c_long};
 use std::process::{Command, Stdio};
 use std::thread;
 use std::time::Duration;
@@ -44,7 +43,7 @@ pub struct Run {
     pub status: Option<i32>,
     pub stdout: String,
     pub stderr: String,
-    /// User and system time. Only right while no other thread runs a child.
+    /// User and system time, on Unix. Only right while no other thread runs a child.
     pub cpu_time: Duration,
 }
 
@@ -74,7 +73,14 @@ pub fn piped(program: impl AsRef<OsStr>, args: &[&str]) -> Command {
     command
 }
 
+#[cfg(not(unix))]
 fn children_cpu_time() -> Duration {
+    Duration::ZERO
+}
+
+#[cfg(unix)]
+fn children_cpu_time() -> Duration {
+    use std::os::raw::{c_int, c_long};
     const RUSAGE_CHILDREN: c_int = -1;
     extern "C" {
         fn getrusage(who: c_int, usage: *mut [c_long; 18]) -> c_int;
