@@ -614,16 +614,19 @@ fn drops_unused_items_and_methods_but_nothing_that_changes_the_result() {
         impl std::ops::Deref for Stack { type Target = Vec<u8>; fn deref(&self) -> &Vec<u8> { &self.0 } }
         impl Drop for Stack { fn drop(&mut self) { println!("dropped") } }
         pub struct Idle; // UNUSED
+        pub struct Graph<E>(pub E);
+        pub struct Edge(pub u8);
+        impl Graph<Edge> { pub fn of_edges() -> Self { Self(Edge(5)) } }
         pub trait Shape { fn sides(&self) -> u8 { 0 } fn unused_area(&self) -> u8; }
         impl Shape for Stack { fn sides(&self) -> u8 { 4 } fn unused_area(&self) -> u8 { 1 } }
         impl Shape for Idle { fn unused_area(&self) -> u8 { 0 } }
         pub fn unused_function() {}
         mod renamed { pub trait Twice { fn twice(self) -> usize; } impl Twice for usize { fn twice(self) -> usize { 2 * self } } }
     }"#;
-    let main = r#"use kit::all::{Shape, Stack};
-        fn main() { let stack = Stack(vec![]); println!("{} {} {}", stack.len(), stack.sides(), stack.text()); }"#;
+    let main = r#"use kit::all::{Graph, Shape, Stack};
+        fn main() { let stack = Stack(vec![]); println!("{} {} {} {}", stack.len(), stack.sides(), stack.text(), (Graph::of_edges().0).0); }"#;
     let files = [("a/main.rs", main), ("lib/lib.rs", library)];
-    let bundle = Bundled::in_both_editions(&workspace("", "80 4 t dropped", &files));
+    let bundle = Bundled::in_both_editions(&workspace("", "80 4 t 5 dropped", &files));
     let text = bundle.text.replace("unused_imports, unused_macros", "");
     assert!(
         !text.to_lowercase().contains("unused") && !text.contains("Idle"),
@@ -678,4 +681,22 @@ fn prunes_the_solutions_own_files_and_needs_no_module_that_is_only_for_debugging
     let folder = workspace("", "7", &[("a/main.rs", main), ("a/tools.rs", tools)]);
     let text = Bundled::of(&folder, "").text;
     assert!(!text.contains("debug") && !text.contains("idle"), "{text}");
+}
+
+#[test]
+fn keeps_a_trait_from_a_macro_that_it_cannot_expand() {
+    let library = "pub mod made {
+            macro_rules! make { ($name:ident) => {
+                use std::vec::Vec as List;
+                pub trait $name { fn first(&self) -> u8; }
+                impl $name for List<u8> { fn first(&self) -> u8 { 7 } }
+            } }
+            make!(First);
+        }
+        pub mod user { use crate::made::First; pub fn text() -> String { format!(\"{:?}\", vec![1].first()) } }";
+    let main = r#"fn main() { println!("{}", kit::user::text()); }"#;
+    Bundled::of(
+        &workspace("", "7", &[("a/main.rs", main), ("lib/lib.rs", library)]),
+        "",
+    );
 }

@@ -82,7 +82,7 @@ fn random_headers_preprocess_to_the_same_code() {
             };
             folder.write(&format!("{index}.h"), text);
         }
-        let text = Bundled::of_target(&folder, "A.c").text;
+        let text = Bundled::of_target(&folder, "A.c --max-bytes 10000000").text;
         folder.write("alone/bundle.c", text);
         for flags in [
             &[][..],

@@ -60,7 +60,8 @@ pub fn bundle(name: &str, main: &Path, options: &Options) -> Result<(Text, Optio
     Ok((text, Some(copies)))
 }
 
-/// Passes over the code until one learns nothing new. Each of the three facts takes one pass.
+/// Passes over the code until one learns nothing new. What one pass learns can change what the
+/// next one does, which settles by the fourth.
 fn inline_all(main: &Path, options: &Options) -> Result<Inlined> {
     let (mut known, mut passes) = (Hindsight::default(), 0);
     loop {

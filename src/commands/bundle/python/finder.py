@@ -9,7 +9,8 @@ def _add_bundled_modules(modules: "dict[str, tuple[str, str]]") -> None:
         def find_spec(self, name: str, *_: object) -> "ModuleSpec | None":
             if name not in modules:
                 return None
-            return ModuleSpec(name, self, is_package=modules[name][0].endswith("/__init__.py"))
+            is_package = modules[name][0].endswith("/__init__.py")
+            return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
 
         def create_module(self, spec: ModuleSpec) -> None:
             return None
@@ -19,6 +20,7 @@ def _add_bundled_modules(modules: "dict[str, tuple[str, str]]") -> None:
 
         def exec_module(self, module: ModuleType) -> None:
             module.__file__, source = modules[module.__name__]
-            exec(compile(source, module.__file__, "exec", dont_inherit=True), module.__dict__)
+            code = compile(source, module.__file__, "exec", dont_inherit=True)
+            exec(code, module.__dict__)  # noqa: S102
 
     sys.meta_path.insert(sys.meta_path.index(PathFinder), Finder())

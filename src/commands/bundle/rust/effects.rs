@@ -34,8 +34,10 @@ pub fn effect_of(item: &Item) -> Option<Effect> {
 
 fn impl_effect(block: &syn::ItemImpl) -> Effect {
     let mut header = paths_in(&block.self_ty, &block.generics);
-    if let Some((_, path, _)) = &block.trait_ {
-        header.extend(paths_in(path, &block.generics));
+    match &block.trait_ {
+        Some((_, path, _)) => header.extend(paths_in(path, &block.generics)),
+        // `Graph::undirected()` may be all that makes a program use `Graph<Undirected>`.
+        None => header.truncate(1),
     }
     let members = block.items.iter().map(impl_member).collect::<Option<_>>();
     Effect::Impl {

@@ -12,14 +12,16 @@ pub enum Layout {
     Tabs,
     NoComments,
     NoIndentation,
+    NoSpaces,
 }
 
 impl Layout {
-    pub const ALL: [Self; 4] = [
+    pub const ALL: [Self; 5] = [
         Self::AsWritten,
         Self::Tabs,
         Self::NoComments,
         Self::NoIndentation,
+        Self::NoSpaces,
     ];
 
     pub fn loss(self) -> Option<&'static str> {
@@ -28,6 +30,7 @@ impl Layout {
             Self::Tabs => Some("is indented with tabs"),
             Self::NoComments => Some("has no comments"),
             Self::NoIndentation => Some("has no comments or indentation"),
+            Self::NoSpaces => Some("has no comments, indentation or needless spaces"),
         }
     }
 
@@ -40,7 +43,10 @@ impl Layout {
         tokens.push(text.len()..text.len());
         let (mut laid_out, mut done) = (String::new(), 0);
         for token in tokens {
-            laid_out += &self.gap(&text[done..token.start]);
+            let (before, after) = (&text[..done], &text[token.start..]);
+            if self != Self::NoSpaces || !may_touch(before, after) {
+                laid_out += &self.gap(&text[done..token.start]);
+            }
             laid_out += &text[token.clone()];
             done = token.end;
         }
@@ -73,11 +79,28 @@ impl Layout {
             match self {
                 Self::AsWritten => laid_out += indentation,
                 Self::Tabs | Self::NoComments => laid_out += &indentation.replace("    ", "\t"),
-                Self::NoIndentation => {}
+                Self::NoIndentation | Self::NoSpaces => {}
             }
             laid_out += words;
         }
         laid_out
+    }
+}
+
+/// Whether the tokens on either side of a gap stay apart without it. A block still ends its line.
+fn may_touch(before: &str, after: &str) -> bool {
+    let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let is_bracket = |mark: char| ",;()[]{}".contains(mark);
+    let is_operator = |mark: char| "=:+-*/%<>|&^".contains(mark);
+    match (before.chars().next_back(), after.chars().next()) {
+        (Some('}'), Some(next)) => is_bracket(next),
+        (Some(last), Some(next)) => {
+            is_bracket(last)
+                || is_bracket(next)
+                || (is_word(last) && is_operator(next))
+                || (is_operator(last) && is_word(next))
+        }
+        _ => false,
     }
 }
 
@@ -107,12 +130,22 @@ mod tests {
     const TEXT: &str = "/// Doc.\nfn f() {\n    // Why.\n    g(\"a\n\n\n    // b\");\n\n\n\n    h(1/*c*/as u8);\n}\n";
 
     #[test]
+    fn tokens_that_would_merge_keep_their_space() {
+        let text = "let x: &'a T = a - -b & &c / *d < ::e;";
+        assert_eq!(
+            Layout::NoSpaces.apply(text).unwrap(),
+            "let x: &'a T=a- -b& &c/ *d< ::e;\n"
+        );
+    }
+
+    #[test]
     fn strings_survive_every_layout() {
         let expected = [
             "/// Doc.\nfn f() {\n    // Why.\n    g(\"a\n\n\n    // b\");\n\n    h(1/*c*/as u8);\n}\n",
             "/// Doc.\nfn f() {\n\t// Why.\n\tg(\"a\n\n\n    // b\");\n\n\th(1/*c*/as u8);\n}\n",
             "fn f() {\n\tg(\"a\n\n\n    // b\");\n\n\th(1 as u8);\n}\n",
             "fn f() {\ng(\"a\n\n\n    // b\");\nh(1 as u8);\n}\n",
+            "fn f(){g(\"a\n\n\n    // b\");h(1 as u8);}\n",
         ];
         assert_eq!(
             Layout::ALL.map(|layout| layout.apply(TEXT).unwrap()),

@@ -167,9 +167,7 @@ impl Walk<'_> {
                 continue;
             };
             for &import in imports {
-                // A trait is looked for under its own name.
-                let path = tree.import_path(import);
-                if is_whole || *is_extern_crate || path.imported_name() != path.last() {
+                if is_whole || *is_extern_crate || self.may_hide_trait(import) {
                     self.keep(import);
                 }
             }
@@ -180,6 +178,15 @@ impl Walk<'_> {
                 found.route.iter().for_each(|&piece| self.keep(piece));
             }
         }
+    }
+
+    /// Whether an import may be of a trait that the names of its methods do not lead to: one that is
+    /// renamed, or made by a macro that was not expanded.
+    fn may_hide_trait(&self, import: PieceId) -> bool {
+        let path = self.tree.import_path(import);
+        let found = self.resolver.resolve(self.tree.pieces[import].module, path);
+        path.imported_name() != path.last()
+            || (found.targets.is_empty() && !unnamed::is_outside(self.tree, &found))
     }
 
     /// Keeps whatever `path` refers to in `lookup_module`. `scope` is where the code is expanded,
