@@ -88,6 +88,21 @@ impl Builder {
     fn cargo_additions(&self, program: &Program) -> Result<Additions> {
         let config = self.languages.config_of(program)?;
         let mut additions = config.additions("rust", &program.setup)?;
+        // Cargo passes the package's own edition, and rustc refuses a second.
+        if let Some(place) = additions
+            .flags
+            .iter()
+            .position(|flag| flag.starts_with("--edition"))
+        {
+            let words = if additions.flags[place].contains('=') {
+                1
+            } else {
+                2
+            };
+            additions
+                .flags
+                .drain(place..additions.flags.len().min(place + words));
+        }
         let rust = config
             .languages
             .iter()
@@ -98,7 +113,7 @@ impl Builder {
         Ok(additions)
     }
 
-    /// Gives a program that no language's commands have built the stack of its site.
+    /// Gives a program the stack of its site.
     fn at_site(&self, built: Executable, program: &Program) -> Result<Executable, BuildError> {
         let config = self.languages.config_of(program)?;
         let stack = plan::site_of(&config, program)?.and_then(|site| site.stack);
@@ -190,7 +205,7 @@ impl Builder {
             Source::Cargo { manifest, binary } => {
                 let additions = self.cargo_additions(program)?;
                 let mut results = cargo::build(&self.services, manifest, &[binary], &additions);
-                self.at_site(results.swap_remove(0)?, program)?
+                results.swap_remove(0)?
             }
             Source::Path {
                 path,
@@ -209,7 +224,7 @@ impl Builder {
         };
         Ok(Executable {
             files,
-            ..executable
+            ..self.at_site(executable, program)?
         })
     }
 }

@@ -63,6 +63,7 @@ pub fn build(
         sources = all_files;
     }
     let mut plan = Plan::new(&config, language, program)?;
+    plan.warnings.iter().for_each(|text| (services.warn)(text));
     if program.setup.profile.is_some()
         && plan.has_sanitizers()
         && lacks_sanitizers(services, &plan, folder)

@@ -48,6 +48,16 @@ pub fn run(
     folder: &Path,
     env: &Environment,
 ) -> Result<Output, BuildError> {
+    run_on(runner, argv, folder, env, None)
+}
+
+pub fn run_on(
+    runner: &dyn Runner,
+    argv: Vec<OsString>,
+    folder: &Path,
+    env: &Environment,
+    stdin: Option<&Path>,
+) -> Result<Output, BuildError> {
     let compiler = files::name(Path::new(&argv[0]));
     let launch = Launch {
         argv,
@@ -58,7 +68,7 @@ pub fn run(
         folder: Some(folder),
         env: env.clone(),
     };
-    let mut run = BatchRun::start(runner, &launch, None)?;
+    let mut run = BatchRun::start(runner, &launch, stdin)?;
     let mut stdout = Vec::new();
     (run.read_to_end(&mut stdout)).map_err(|error| anyhow!(error))?;
     let finished = run.finish()?;

@@ -18,6 +18,28 @@ pub struct Language {
 }
 
 impl Language {
+    /// The built-in language whose flags it takes, whatever the user has called it.
+    pub fn family(&self) -> &str {
+        const FAMILIES: [(&str, &str); 7] = [
+            ("cpp", "cpp"),
+            ("c", "c"),
+            ("rs", "rust"),
+            ("py", "python3"),
+            ("java", "java"),
+            ("kt", "kotlin"),
+            ("js", "javascript"),
+        ];
+        let is_own_name = FAMILIES.iter().find(|(_, name)| *name == self.name);
+        let by_extension = || {
+            FAMILIES
+                .iter()
+                .find(|(end, _)| self.extensions.iter().any(|own| own == end))
+        };
+        is_own_name
+            .or_else(by_extension)
+            .map_or(&self.name, |(_, name)| name)
+    }
+
     /// Its build, if it has one, writes nothing that the judge runs.
     pub fn is_interpreted(&self) -> bool {
         let has_output = |word: &String| word.contains("{binary}") || word.contains("{dir}");

@@ -7,6 +7,7 @@ use super::config::{Additions, CONFIG_FILE, Config, Site};
 use super::executable::Environment;
 use super::language::Language;
 use crate::model::{Preparation, Program};
+use crate::os::files::shown;
 
 /// The site whose ways the problem package format describes.
 const SITE_OF_PACKAGES: &str = "kattis";
@@ -23,9 +24,8 @@ const SANITIZER_OPTIONS: [(&str, &str); 2] = [
 pub struct Plan {
     pub language: Language,
     pub env: Environment,
-    /// Bytes of stack for the process, where the site sets that.
-    pub stack: Option<u64>,
-    /// The same for the threads of a Java or JavaScript program.
+    pub warnings: Vec<String>,
+    /// Bytes of stack for the threads of a Java or JavaScript program, where the site sets that.
     pub runtime_stack: Option<u64>,
     /// It is no part of a problem's package, so it may share precompiled headers and the like.
     pub is_users_own: bool,
@@ -35,7 +35,7 @@ impl Plan {
     pub fn new(config: &Config, language: &Language, program: &Program) -> Result<Self> {
         let additions = config.additions(&language.name, &program.setup)?;
         let mut tuned = additions.applied_to(language);
-        let mut env = additions.environment(&language.name);
+        let mut env = additions.environment(language.family());
         if let Preparation::AsOnSite { headers, .. } = &program.preparation {
             tuned = as_on_site::language(&tuned, headers.as_deref());
             env = as_on_site::environment();
@@ -48,10 +48,25 @@ impl Plan {
             language.name
         );
         let site = site_of(config, program)?;
-        if let Some(site) = site {
-            tuned = Additions::of_site(site, &tuned).applied_to(&tuned);
-        }
-        let runtime_stack = site.and_then(|site| match language.name.as_str() {
+        let of_site = site
+            .map(|site| Additions::of_site(site, &tuned))
+            .unwrap_or_default();
+        let is_unapplied = !of_site.flags.is_empty() && language.build.iter().any(has_script);
+        let missing = additions.include.iter().filter(|folder| !folder.is_dir());
+        let missing = missing.map(|folder| {
+            format!(
+                "{CONFIG_FILE} includes {}, which is no folder",
+                shown(folder)
+            )
+        });
+        let warning = is_unapplied.then(|| {
+            let (name, flags) = (&language.name, of_site.flags.join(" "));
+            format!(
+                "the build command of {name} is a script, so it does not get the site's {flags}"
+            )
+        });
+        tuned = of_site.applied_to(&tuned);
+        let runtime_stack = site.and_then(|site| match language.family() {
             "java" | "kotlin" => site.java_stack,
             "javascript" => site.node_stack,
             _ => None,
@@ -63,7 +78,7 @@ impl Plan {
             ),
             language: tuned,
             env,
-            stack: site.and_then(|site| site.stack).map(|size| size.0),
+            warnings: missing.chain(warning).collect(),
             runtime_stack: runtime_stack.map(|size| size.0),
         };
         if program.setup.profile.is_some() && plan.has_sanitizers() {

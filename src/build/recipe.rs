@@ -17,6 +17,7 @@ use super::record::{Inputs, Reads};
 use super::services::Services;
 use super::shortcuts::Shortcuts;
 use super::{cache, cpu, java, store, toolchain};
+use crate::model::text;
 use crate::os::system::Stamp;
 use crate::os::{self, files, system};
 
@@ -146,7 +147,6 @@ impl<'a> Recipe<'a> {
         Ok(Executable {
             env,
             runs_copies,
-            stack: self.plan.stack,
             runtime_stack: self.plan.runtime_stack,
             has_sanitizers: self.plan.has_sanitizers(),
             warnings,
@@ -192,18 +192,18 @@ impl<'a> Recipe<'a> {
         let is_check = !language.build.iter().any(has_output);
         // Its output is outside the cache, where anything may overwrite it.
         reads.is_incomplete |= is_check && !is_stock;
-        let run_with = |flags: &[OsString]| {
-            let argv = [&argv[..], flags].concat();
-            compiler::run(&*self.services.runner, argv, folder, &self.env)
+        let run_with = |shortcuts: &Shortcuts| {
+            let (argv, stdin) = (shortcuts.command(&argv, &main), shortcuts.stdin.as_deref());
+            compiler::run_on(&*self.services.runner, argv, folder, &self.env, stdin)
         };
         let lone = (self.sources.len() == 1).then(|| self.folder.join(&self.main));
         let mut shortcuts = Shortcuts::find(self.plan, lone.as_deref(), &self.services.wanted);
         let mut output = match is_check && !is_stock {
-            true => self.rescuing_output(into, || run_with(&[]))?,
-            false => run_with(&shortcuts.flags)?,
+            true => self.rescuing_output(into, || run_with(&Shortcuts::default()))?,
+            false => run_with(&shortcuts)?,
         };
         if shortcuts.may_have_failed(&output) {
-            (shortcuts, output) = (Shortcuts::default(), run_with(&[])?);
+            (shortcuts, output) = (Shortcuts::default(), run_with(&Shortcuts::default())?);
         }
         let build = FinishedBuild {
             language,
@@ -218,7 +218,19 @@ impl<'a> Recipe<'a> {
         };
         build.note(reads, |flags| self.ask(flags));
         shortcuts.note(reads);
-        output.result()?;
+        let is_utf16 = || {
+            files::read_start(&self.folder.join(&self.main), 4)
+                .is_ok_and(|start| text::is_utf16(&start))
+        };
+        match output.result() {
+            Err(BuildError::Compile(_)) if is_utf16() => {
+                let name = self.main.display();
+                return Err(BuildError::Compile(format!(
+                    "{name} is in UTF-16; save it as UTF-8"
+                )));
+            }
+            result => result?,
+        }
         if binary_in(into).is_file() {
             system::enlarge_stack(&binary_in(into)).context("cannot write to the build cache")?;
         } else if is_check && language.run[0].contains("{binary}") {

@@ -9,13 +9,15 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use anyhow::Result;
+
 use super::class_archive::ClassArchive;
 use super::compiler::Output;
 use super::executable::BuildError;
 use super::plan::Plan;
-use super::precompiled::{HEADER, Header};
+use super::precompiled::{CORRECTION, HEADER, Header};
 use super::record::{Reads, Record};
-use crate::os::system;
+use crate::os::{self, files, system};
 use crate::run::Runner;
 
 /// What the builds of this run would have used, by its key.
@@ -54,7 +56,9 @@ impl Wanted {
 #[derive(Default)]
 pub struct Shortcuts {
     /// For the end of the build command.
-    pub flags: Vec<OsString>,
+    flags: Vec<OsString>,
+    /// What the compiler reads in place of the source.
+    pub stdin: Option<PathBuf>,
     /// The precompiled header, and what was read to make it.
     header: Option<(PathBuf, Record)>,
 }
@@ -66,14 +70,19 @@ impl Shortcuts {
         let linker = system::tools::fast_linker(&language.name, &language.build);
         let mut found = Self {
             flags: Vec::from_iter(linker.map(OsString::from)),
-            header: None,
+            ..Self::default()
         };
         let Some(source) = source.filter(|_| plan.is_users_own) else {
             return found;
         };
         if let Some(header) = Header::of(source, language, env) {
             match header.find() {
-                Some(made) => found.header = made,
+                Some(None) => {}
+                Some(made) => {
+                    if let Ok(stdin) = stand_in(&header, source) {
+                        (found.header, found.stdin) = (made, stdin);
+                    }
+                }
                 None if header.is_worth_making() => {
                     wanted.add(header.key(), Missing::Header(header))
                 }
@@ -81,7 +90,9 @@ impl Shortcuts {
             }
         }
         if let Some((path, _)) = &found.header {
-            found.flags.extend(["-include".into(), path.into()]);
+            for file in [path.clone(), path.with_file_name(CORRECTION)] {
+                found.flags.extend(["-include".into(), file.into()]);
+            }
         }
         if let Some(archive) = ClassArchive::of(&source.with_file_name(""), language, env) {
             match archive.flags() {
@@ -90,6 +101,17 @@ impl Shortcuts {
             }
         }
         found
+    }
+
+    /// `source` is the word of `argv` that names it.
+    pub fn command(&self, argv: &[OsString], source: &Path) -> Vec<OsString> {
+        let mut argv = [argv, &self.flags].concat();
+        let place = argv.iter().position(|word| word == source);
+        // On standard input, the source still finds its headers in the compiler's folder.
+        if let Some(place) = place.filter(|_| self.stdin.is_some()) {
+            argv.splice(place..=place, ["-x", "c++", "-"].map(OsString::from));
+        }
+        argv
     }
 
     /// The compiler does not list the files behind a precompiled header.
@@ -104,6 +126,7 @@ impl Shortcuts {
     pub fn may_have_failed(&self, output: &Output) -> bool {
         let marks = [
             HEADER,
+            CORRECTION,
             "precompiled",
             "PCH",
             "-fuse-ld",
@@ -127,4 +150,13 @@ impl Shortcuts {
             Err(_) => true,
         }
     }
+}
+
+fn stand_in(header: &Header, source: &Path) -> Result<Option<PathBuf>> {
+    let Some(text) = header.rest_of(source, &files::name(source))? else {
+        return Ok(None);
+    };
+    let path = os::temporary_folder()?.join("source");
+    std::fs::write(&path, text)?;
+    Ok(Some(path))
 }

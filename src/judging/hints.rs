@@ -102,6 +102,9 @@ fn about_files(source: &str, builder: &Builder, solution: &Program) -> Option<St
     {
         return Some(hint);
     }
+    if source.contains("LOCAL") && solution.setup.profile.as_deref() == Some("debug") {
+        return Some("the debug profile defines LOCAL, under which the source may open files; to undo that, add `flags = \"-ULOCAL\"` under [profiles.debug.languages.cpp] in judge.toml".into());
+    }
     let quoted = opening
         .iter()
         .flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));

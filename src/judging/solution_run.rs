@@ -30,12 +30,14 @@ impl SolutionRun {
             env: launch.env.clone(),
             ..*launch
         };
+        let most_output = launch.limits.output;
         let mut stdin = Some(&**input);
         if let Some(name) = &rules.input_file {
             files::copy(input, &place(name.as_str())?)?;
             stdin = None;
-            // The input is no file of the solution's. The output file is measured below.
-            launch.limits.counts_files = false;
+            // The input is no file of the solution's.
+            let length = input.metadata()?.len();
+            launch.limits.output = launch.limits.output.saturating_add(length);
         }
         let run = BatchRun::start(runner, &launch, stdin)?;
         let Some(name) = &rules.output_file else {
@@ -47,7 +49,7 @@ impl SolutionRun {
         let written = path.symlink_metadata().ok().filter(|file| file.is_file());
         if written
             .as_ref()
-            .is_some_and(|file| file.len() > launch.limits.output)
+            .is_some_and(|file| file.len() > most_output)
         {
             finished.ending = Ending::Exceeded(Limit::Output);
         }

@@ -122,10 +122,7 @@ pub fn evidence(case: &Case, outcome: &Outcome) -> String {
 fn evidence_in(detail: Detail, case: &Case, outcome: &Outcome) -> String {
     let both_ends = |bytes: &[u8], each| both_ends(&escape(bytes), each, detail);
     let mut text = String::new();
-    for hint in encoding::hints(case, outcome)
-        .iter()
-        .chain(&outcome.evidence.hints)
-    {
+    for hint in encoding::hints(case, outcome) {
         text += &section("hint", &escape_line(hint.as_bytes()), "");
     }
     if let Some((_, more)) = outcome.message.split_once('\n') {

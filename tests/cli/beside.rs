@@ -31,6 +31,8 @@ fn cases_under_its_name_are_its_own_and_never_a_neighbours() {
         ("a_input0.txt", "a_output0.txt", "0"),
         ("A3.in", "A3.out", "3"),
         ("a.in", "a.ans", "a"),
+        ("a-big.in.txt", "a-big.ans.txt", "big"),
+        ("cases/A/1.in", "cases/A/1.ans", "1"),
     ] {
         let folder = with_pair(input, answer);
         assert_eq!(folder.verdicts("a.sh"), [format!("{name} AC")], "{input}");
@@ -269,4 +271,46 @@ fn a_binary_of_a_cargo_project_gets_its_crates_and_the_cases_at_the_root() {
     folder.judge("test b").assert().code(2);
     folder.judge("add a").write_stdin("5").assert().success();
     assert_eq!(folder.read("cases/abc-a/custom/1.in"), "5");
+}
+
+#[test]
+fn cases_that_are_left_out_draw_a_warning() {
+    let folder = with(&[
+        ("cases/a/1.in", ""),
+        ("cases/a/1.ans", ""),
+        ("test/2.in", ""),
+        ("test/2.ans", "2"),
+    ]);
+    folder.write(
+        "paste.sh",
+        "# Made by `judge bundle` from the sources of a.sh",
+    );
+    assert_eq!(folder.verdicts("a.sh"), ["1 AC", "2 WA"]);
+    folder.write("b.sh", "");
+    folder
+        .judge("test a.sh")
+        .assert()
+        .success()
+        .stderr(contains("the cases in test are left out"));
+    for name in [
+        "a/problem.yaml",
+        "a/data/secret/1.in",
+        "a/data/secret/1.ans",
+    ] {
+        folder.write(name, "");
+    }
+    folder
+        .judge("test a.sh")
+        .assert()
+        .stderr(contains("a has its own checker and limits"));
+}
+
+#[test]
+fn a_solution_may_have_a_helpers_word_in_its_name() {
+    let folder = with(&[
+        ("good-pairs.sh", "cat"),
+        ("good-pairs-1.in", "1"),
+        ("good-pairs-1.ans", "2"),
+    ]);
+    assert_eq!(folder.verdicts(""), ["1 WA"]);
 }

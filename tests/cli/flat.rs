@@ -131,7 +131,7 @@ fn two_main_files_stop_only_their_own_problem() {
         .judge("test problems/b/slow.sh")
         .assert()
         .success()
-        .stderr(contains("add -s"));
+        .stderr(contains("judge test b -s"));
     folder
         .judge("run problems/b/slow.sh")
         .assert()
@@ -264,7 +264,7 @@ fn a_usual_cause_is_named_with_its_flag() {
             .judge("test a.sh")
             .assert()
             .code(1)
-            .stdout(contains(hint));
+            .stdout(contains(hint).count(1));
     }
     with_case("cat", "0.3", "0.4")
         .judge("test a.sh")
@@ -316,4 +316,37 @@ fn watch_follows_a_source_and_remembers_what_still_fails() {
         printed.contains("2 cases passed") && !printed.contains("still"),
         "{printed}"
     );
+}
+
+#[test]
+fn stress_refuses_a_reference_that_is_wrong_on_a_sample() {
+    let folder = with_case("cat", "1", "1");
+    folder.write("gen.sh", "echo $1");
+    folder.write("brute.sh", "echo other");
+    folder
+        .judge("stress a.sh")
+        .assert()
+        .code(2)
+        .stderr(contains("brute.sh gets WA on the case 1"));
+    folder.write("testcases/a.yml", "type: [");
+    folder
+        .judge("stress a.sh")
+        .assert()
+        .code(2)
+        .stderr(contains("a.yml:"));
+}
+
+#[test]
+fn an_import_does_not_join_an_older_problems_cases() {
+    let folder = Folder::with(&[SHELL, ("A.sh", "old"), ("A-1.in", ""), ("A-1.ans", "")]);
+    assert!(import(&folder, "--flat sh", &[("A. New", "1/problem/A")]).contains("made A-2.sh"));
+}
+
+#[test]
+fn an_input_file_is_not_counted_among_those_that_a_solution_writes() {
+    let folder = with_case("", &"x".repeat(3 << 20), "");
+    let flags = "a.sh --input-file in.txt --output-limit 1M";
+    assert_eq!(folder.verdicts(flags), ["1 AC"]);
+    folder.write("a.sh", "cat in.txt in.txt > more");
+    assert_eq!(folder.verdicts(flags), ["1 OLE"]);
 }

@@ -22,8 +22,9 @@ struct Project(Folder);
 impl Project {
     fn new(compiler: &str) -> Self {
         // With a linker flag of its own, the command keeps the usual linker.
-        let build =
-            format!("./noting-{compiler} -O2 -Ilib -Wl,--build-id=none -o {{binary}} {{sources}}");
+        let build = format!(
+            "./noting-{compiler} -O2 -Ilib -s -Wl,--build-id=none -o {{binary}} {{sources}}"
+        );
         let folder = Folder::with(&[("judge.toml", &format!("languages.cpp.build = '{build}'"))]);
         let script = format!("#!/bin/sh\necho \"$@\" >&9\nexec {compiler} \"$@\"");
         let log = format!("#!/bin/sh\nexec 9>>{}", folder.path("calls").display());
@@ -41,27 +42,37 @@ impl Project {
     }
 
     fn used_header(&self) -> bool {
-        self.0.read("calls").contains("-include")
+        self.0
+            .read("calls")
+            .lines()
+            .any(|call| call.contains("-include") && call.contains("a.cpp"))
     }
 }
 
 fn same_bytes(compiler: &str) {
     let project = Project::new(compiler);
-    let start = "#pragma GCC optimize(\"O3,unroll-loops\")\n#define _GLIBCXX_ASSERTIONS\n#define NDEBUG\n\
-                 #include <cassert>\n#include <vector>\n#include <numeric>\n#define int long long\n";
+    let start = "#pragma GCC optimize(\"Ofast,unroll-loops\")\n#define _GLIBCXX_ASSERTIONS\n#define NDEBUG\n\
+                 #include <cassert>\n#include <vector>\n#include <numeric>\n#include \"mine.h\"\n#define int long long\n\
+                 #if defined(__AVX2__) || defined(__FAST_MATH__) || __FINITE_MATH_ONLY__\nint marker = 1;\n#endif\n";
+    let target = if cfg!(target_arch = "x86_64") {
+        "#pragma GCC target(\"avx2\")\n"
+    } else {
+        ""
+    };
+    project.0.write("mine.h", "const char* header = __FILE__;");
     let mut executable = Vec::new();
     for number in 0..3 {
         let main = format!(
-            "signed main(signed n, char**) {{ std::vector<int> a(n, {number}); assert(0); return std::accumulate(a.begin(), a.end(), a[n - 1]); }}"
+            "signed main(signed n, char**) {{ std::vector<int> a(n, {number}); assert(0); __builtin_printf(__FILE__ \"%d\", __LINE__); return std::accumulate(a.begin(), a.end(), a[n - 1]); }}"
         );
-        project.0.write("a.cpp", format!("{start}{main}"));
+        project.0.write("a.cpp", format!("{target}{start}{main}"));
         let built = project.judge("build a.cpp").success();
         assert_eq!(project.used_header(), number == 2);
         let command = shlex::split(str::from_utf8(&built.get_output().stdout).unwrap());
         executable = fs::read(&command.unwrap()[0]).unwrap();
     }
     let mut plain = project.0.program(compiler);
-    plain.args(["-O2", "-Wl,--build-id=none", "-o", "plain", "a.cpp"]);
+    plain.args(["-O2", "-s", "-Wl,--build-id=none", "-o", "plain", "a.cpp"]);
     assert!(plain.output().unwrap().status.success());
     assert!(executable == fs::read(project.0.path("plain")).unwrap());
 }

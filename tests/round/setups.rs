@@ -117,13 +117,18 @@ fn a_site_defines_its_macros() {
         .assert()
         .code(1)
         .stdout(contains("try --site atcoder"));
+    folder.write(
+        "judge.toml",
+        "[languages.c99]\nextensions = ['c']\nbuild = 'gcc -o {binary} {source}'\nrun = '{binary}'",
+    );
+    assert_eq!(folder.verdicts("a.c --site codeforces"), ["1 AC"]);
     folder.write("problem.toml", "site = 'school'");
     folder
         .judge("test a.c")
         .assert()
         .code(2)
         .stderr(contains("no site `school`"));
-    folder.write("judge.toml", "sites.school.macros = ['ONLINE_JUDGE']");
+    folder.write("judge.toml", "sites.School.macros = ['ONLINE_JUDGE']");
     assert_eq!(folder.verdicts("a.c"), ["1 AC"]);
 
     let folder = with("a.c", &source.replace("ndef ONLINE_JUDGE", " 1"), "1");

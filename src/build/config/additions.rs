@@ -29,7 +29,7 @@ impl Additions {
     pub(in crate::build) fn of_site(site: &Site, language: &Language) -> Self {
         let mut additions = Self::default();
         let macros = site.macros().iter();
-        match language.name.as_str() {
+        match language.family() {
             "c" | "cpp" => additions
                 .flags
                 .extend(macros.map(|name| format!("-D{name}"))),
@@ -62,7 +62,7 @@ impl Additions {
     pub fn applied_to(&self, language: &Language) -> Language {
         let mut language = language.clone();
         let mut run_flags = self.run_flags.clone();
-        if ["c", "cpp"].contains(&&*language.name) && !language.build.is_empty() {
+        if ["c", "cpp"].contains(&language.family()) && !language.build.is_empty() {
             // A library has to follow the sources that use it.
             language.build.extend_from_slice(&self.flags);
             let include = self

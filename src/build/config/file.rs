@@ -11,7 +11,8 @@ use super::additions::Additions;
 use super::site::Site;
 use super::{Config, Profile};
 use crate::build::language::Language;
-use crate::formats;
+use crate::formats::{self, checker::CheckerName};
+use crate::model::Checker;
 use crate::os::{files, system};
 
 #[derive(Deserialize)]
@@ -23,7 +24,7 @@ struct File {
     #[serde(default)]
     profiles: BTreeMap<Spanned<String>, ProfileTable>,
     #[serde(default)]
-    sites: BTreeMap<String, Site>,
+    sites: BTreeMap<Spanned<String>, Site>,
 }
 
 #[derive(Deserialize)]
@@ -123,6 +124,14 @@ pub fn apply(config: &mut Config, path: &Path, text: &str) -> Result<()> {
             .with_context(|| place(name))?;
     }
     for (name, changes) in file.sites {
+        let is_built_in =
+            |checker: &CheckerName| matches!(checker.checker(&folder), Ok(Checker::Builtin(_)));
+        ensure!(
+            changes.checker.as_ref().is_none_or(is_built_in),
+            "{}: a site's checker has to be a built-in one",
+            place(&name)
+        );
+        let name = name.get_ref().to_lowercase();
         let known = config.sites.remove(&name).unwrap_or_default();
         config.sites.insert(name, known.changed_by(changes));
     }
@@ -155,7 +164,8 @@ fn change_language(languages: &mut Vec<Language>, name: &str, table: &LanguageTa
     }
     ensure!(
         !language.run.is_empty() && !language.extensions.is_empty(),
-        "the new language `{name}` needs `extensions` and `run`"
+        "the new language `{name}` needs `extensions` and `run`; the known ones are {}",
+        Vec::from_iter(languages.iter().map(|known| &*known.name)).join(", ")
     );
     language.name = name.to_owned();
     languages.insert(0, language);

@@ -90,7 +90,6 @@ impl Config {
 
     pub fn site(&self, name: &str) -> Result<&Site> {
         named("site", &name.to_lowercase(), &self.sites)
-            .or_else(|_| named("site", name, &self.sites))
     }
 
     /// The name of the site that a problem's page is on.
@@ -103,9 +102,13 @@ impl Config {
     pub fn additions(&self, language: &str, setup: &Setup) -> Result<Additions> {
         let mut all = self.additions.get(language).cloned().unwrap_or_default();
         let mut profile = self.profile(setup.profile.as_deref())?;
-        all.extend(profile.additions.remove(language).unwrap_or_default());
+        let known = self.languages.iter().find(|known| known.name == language);
+        let family = known.map_or(language, Language::family);
+        for name in [family, language] {
+            all.extend(profile.additions.remove(name).unwrap_or_default());
+        }
         if setup.for_debugger {
-            all.extend(Additions::for_debugger(language));
+            all.extend(Additions::for_debugger(family));
         }
         Ok(all)
     }

@@ -7,11 +7,12 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 
 use super::compiler::{self, Output};
 use super::dependencies::FinishedBuild;
 use super::executable::{BuildError, Environment};
+use super::file_kinds::has_extension;
 use super::language::Language;
 use super::record::{Inputs, Reads, Record};
 use super::{cache, cpu, store, toolchain};
@@ -19,13 +20,18 @@ use crate::os::{files, system};
 use crate::run::Runner;
 
 pub const HEADER: &str = "prefix.h";
+/// Follows the header, and takes back the macros that its pragmas have left behind.
+pub const CORRECTION: &str = "correction.h";
 /// Both gcc and clang take this file for `-include prefix.h`.
 const PRECOMPILED: &str = "prefix.h.gch";
 /// With these flags, something else comes before the source, or may.
 const UNSUITED: [&str; 5] = ["-include", "-imacros", "-x", "-I-", "@"];
 
+const OTHER_INPUTS: [&str; 9] = ["c", "cc", "cpp", "cxx", "s", "S", "o", "a", "so"];
+
 pub struct Header {
     text: String,
+    pragma_lines: Vec<usize>,
     language: Language,
     compiler: OsString,
     /// Where the compiler runs.
@@ -43,12 +49,16 @@ impl Header {
             && files::name(Path::new(words.first()?)).contains("++")
             && language.dependency_flags == ["-MD", "-MF", "-"]
             && !words.iter().any(is_unsuited)
+            // A further source would get the header too.
+            && !words[1..].iter().any(|word| has_extension(Path::new(word), &OTHER_INPUTS))
             && words.windows(2).any(|pair| pair == ["-o", "{binary}"])
             && placeholders.len() == 2
             && placeholders.iter().any(|word| word.starts_with("{source"));
         is_plain.then_some(())?;
+        let start = prefix::of(source)?;
         Some(Self {
-            text: prefix::of(source)?,
+            text: start.text,
+            pragma_lines: start.pragma_lines,
             language: language.clone(),
             compiler: system::tools::find(&words[0])?.into(),
             folder: source.parent()?.to_owned(),
@@ -61,6 +71,26 @@ impl Header {
         let (built, record) = cache::find(self.key(), &self.folder)?;
         let is_usable = built.join(PRECOMPILED).is_file();
         Some(is_usable.then(|| (system::for_c_programs(&built).join(HEADER), record)))
+    }
+
+    /// The source without the pragmas that are precompiled, if it has any. `name` is what the compiler
+    /// is to call it.
+    pub(super) fn rest_of(&self, source: &Path, name: &str) -> Result<Option<Vec<u8>>> {
+        if self.pragma_lines.is_empty() {
+            return Ok(None);
+        }
+        let bytes = files::read_start(source, u64::MAX)?;
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+        let name = name.replace('\\', "\\\\").replace('"', "\\\"");
+        let mut rest = format!("#line 1 \"{name}\"\n").into_bytes();
+        for (number, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
+            rest.extend(if self.pragma_lines.contains(&number) {
+                b"\n"
+            } else {
+                line
+            });
+        }
+        Ok(Some(rest))
     }
 
     /// A list of single headers changes while a solution is written, so it has to come twice.
@@ -120,7 +150,21 @@ impl Header {
         reads.forget_below(&header.with_file_name(""));
         // A warning would be shown by a plain build, and by no build that uses the header.
         let is_clean = output.result().is_ok() && output.warnings().is_empty();
-        if !(is_repeatable && is_clean) {
+        let macros = |headers: &[&Path]| {
+            let mut flags = vec!["-E", "-dM", "-fpch-preprocess"];
+            for header in headers {
+                flags.extend(["-include", header.to_str()?]);
+            }
+            let output = run(&empty, Path::new("-"), &flags).ok()?;
+            output.result().ok().map(|()| definitions(&output))
+        };
+        let plain = write("plain.h", &self.text)?;
+        let are_macros_right = || {
+            let (wanted, found) = (macros(&[&plain])?, macros(&[&header])?);
+            let correction = write(CORRECTION, &correction(&found, &wanted)).ok()?;
+            Some(macros(&[&header, &correction])? == wanted)
+        };
+        if !(is_repeatable && is_clean && are_macros_right() == Some(true)) {
             let _ = fs::remove_file(precompiled);
         }
         match output.result() {
@@ -167,4 +211,25 @@ fn meaning(code: &Output, macros: &Output) -> (Vec<String>, BTreeSet<String>) {
         .partition(|line| line.starts_with('#'));
     let macros = macros.stdout.lines().map(String::from);
     (code, macros.chain(directives).collect())
+}
+
+fn definitions(macros: &Output) -> BTreeSet<String> {
+    let lines = macros
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("#define "));
+    lines.map(String::from).collect()
+}
+
+/// Before version 14, g++ preprocesses a whole source before it acts on `#pragma GCC target`. So a
+/// source never sees `__AVX2__` and the like, though they are in a precompiled header.
+fn correction(found: &BTreeSet<String>, wanted: &BTreeSet<String>) -> String {
+    let names = found
+        .difference(wanted)
+        .filter_map(|line| line.split([' ', '(']).next());
+    let removals = names.map(|name| format!("#undef {name}\n"));
+    let additions = wanted
+        .difference(found)
+        .map(|line| format!("#define {line}\n"));
+    removals.chain(additions).collect()
 }

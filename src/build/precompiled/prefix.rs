@@ -1,7 +1,8 @@
 //! The directives that a C++ source starts with, up to its last standard header there.
 //!
 //! The compiler is given them first, precompiled, and then reads them again in the source. So they
-//! must be such that a second reading changes nothing.
+//! must be such that a second reading changes nothing. Pragmas are not: g++ inlines differently after
+//! reading two of them twice. So the compiler gets the source without those.
 
 use std::path::Path;
 
@@ -9,20 +10,30 @@ use crate::build::mentions::text_of;
 
 /// How many of the user's headers may lead to the first standard one.
 const DEEPEST: usize = 4;
-/// These set something, and so mean the same when repeated.
-const PRAGMAS: [&str; 4] = [
-    "GCC optimize",
-    "GCC target",
-    "GCC diagnostic ignored",
-    "comment",
-];
+/// These set something that a precompiled header keeps.
+const PRAGMAS: [&str; 2] = ["GCC optimize", "GCC target"];
+/// These mean the same when repeated.
+const REPEATABLE: [&str; 2] = ["GCC diagnostic ignored", "comment"];
 
 /// `None` if the source does not start with a standard header.
-pub fn of(source: &Path) -> Option<String> {
+pub fn of(source: &Path) -> Option<Start> {
     let mut prefix = Prefix::default();
     prefix.read(source, 0);
     prefix.lines.truncate(prefix.complete);
-    (prefix.complete > 0).then(|| prefix.lines.join("\n") + "\n")
+    let pragmas = prefix
+        .pragmas
+        .iter()
+        .filter(|(index, _)| *index < prefix.complete);
+    (prefix.complete > 0).then(|| Start {
+        text: prefix.lines.join("\n") + "\n",
+        pragma_lines: pragmas.map(|(_, line)| *line).collect(),
+    })
+}
+
+pub struct Start {
+    pub text: String,
+    /// The source's lines, from 0, that must not be read again.
+    pub pragma_lines: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -31,6 +42,8 @@ struct Prefix {
     /// How many of them reach to the last include that is under no condition.
     complete: usize,
     open_conditions: usize,
+    /// The place of each in `lines` and in the source.
+    pragmas: Vec<(usize, usize)>,
 }
 
 impl Prefix {
@@ -38,13 +51,14 @@ impl Prefix {
         let text = text_of(file);
         let mut directives = leading_directives(&text).into_iter().peekable();
         if depth > 0 {
-            let guard = directives.next_if(|line| guard_name(line).is_some());
-            let definition = guard.as_deref().and_then(guard_name);
-            if definition.is_some_and(|name| directives.next() != Some(format!("define {name}"))) {
+            let guard = directives.next_if(|(_, line)| guard_name(line).is_some());
+            let name = guard.as_ref().and_then(|(_, line)| guard_name(line));
+            let mut next = || directives.next().map(|(_, line)| line);
+            if name.is_some_and(|name| next() != Some(format!("define {name}"))) {
                 return;
             }
         }
-        for line in directives {
+        for (number, line) in directives {
             let length = line.find(|mark: char| !mark.is_ascii_alphabetic());
             let (word, rest) = line.split_at(length.unwrap_or(line.len()));
             let rest = rest.trim();
@@ -61,12 +75,18 @@ impl Prefix {
                     return;
                 }
                 "pragma" if rest == "once" => continue,
-                "pragma" if PRAGMAS.iter().any(|start| rest.starts_with(start)) => {}
+                "pragma" if REPEATABLE.iter().any(|start| rest.starts_with(start)) => {}
+                "pragma" if depth == 0 && PRAGMAS.iter().any(|start| rest.starts_with(start)) => {
+                    self.pragmas.push((self.lines.len(), number));
+                }
                 // It could name a file beside the source, which the precompiled copy is not.
                 _ if rest.contains("__has_") => return,
+                "if" | "ifdef" | "ifndef" | "elif" if rest.contains("PROBLEM") => return,
                 "if" | "ifdef" | "ifndef" => self.open_conditions += 1,
                 "else" | "elif" if self.open_conditions > 0 => {}
                 "endif" if self.open_conditions > 0 => self.open_conditions -= 1,
+                // oj-verify's mark differs in each source, and means nothing to a header.
+                "define" if rest.starts_with("PROBLEM \"") => continue,
                 "define" | "undef" => {}
                 _ => return,
             }
@@ -103,8 +123,8 @@ fn is_standard(name: &str) -> bool {
     }
 }
 
-/// Each without its `#` and its comment. They end at the first code, or at anything unusual.
-fn leading_directives(text: &str) -> Vec<String> {
+/// Each with its line's number, and without its `#` and its comment. They end at the first code, or at anything unusual.
+fn leading_directives(text: &str) -> Vec<(usize, String)> {
     let mut directives = Vec::new();
     let mut rest = text.trim_start_matches('\u{feff}');
     loop {
@@ -113,16 +133,25 @@ fn leading_directives(text: &str) -> Vec<String> {
             rest = comment.split_once("*/").map_or("", |(_, after)| after);
             continue;
         }
+        let number = text[..text.len() - rest.len()].matches('\n').count();
+        let is_after_comment = text[..text.len() - rest.len()]
+            .trim_end_matches([' ', '\t'])
+            .ends_with("*/");
         let (line, after) = rest.split_once('\n').unwrap_or((rest, ""));
         rest = after;
         let line = line.trim_end();
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
         let is_in_quotes = !comment.is_empty() && code.matches('"').count() % 2 == 1;
-        if line.ends_with('\\') || line.contains('\r') || code.contains("/*") || is_in_quotes {
+        if line.ends_with('\\')
+            || (is_after_comment && !code.is_empty())
+            || line.contains('\r')
+            || code.contains("/*")
+            || is_in_quotes
+        {
             return directives;
         }
         match code.strip_prefix('#') {
-            Some(directive) => directives.push(directive.trim().to_owned()),
+            Some(directive) => directives.push((number, directive.trim().to_owned())),
             None if code.is_empty() && !line.is_empty() => {}
             None => return directives,
         }
@@ -137,7 +166,9 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::fs::write(folder.path().join("a.cpp"), source).unwrap();
         std::fs::write(folder.path().join("lib.hpp"), header).unwrap();
-        of(&folder.path().join("a.cpp")).unwrap_or_default()
+        of(&folder.path().join("a.cpp"))
+            .map(|start| start.text)
+            .unwrap_or_default()
     }
 
     #[test]

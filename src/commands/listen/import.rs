@@ -11,6 +11,7 @@ use crate::commands::context::Context;
 use crate::commands::scaffold::case::Place;
 use crate::commands::scaffold::name;
 use crate::commands::scaffold::problem::Maker;
+use crate::commands::select;
 use crate::formats::{SETTINGS_FILE, identity};
 use crate::model::{Contents, FileName, Size, Time};
 use crate::os::files::{self, shown};
@@ -86,7 +87,10 @@ fn create(
             let stem = naming::label(&message.name).unwrap_or(from_title);
             let name = match earlier_import(destination, &stem, message, warnings)? {
                 Some(folder) => files::name(&folder),
-                None => flat.unused_name(&stem)?,
+                None => flat.unused_name(&stem, |source| {
+                    let problem = select::problem(context, &source.to_string_lossy());
+                    problem.is_ok_and(|problem| !problem.tasks.is_empty())
+                })?,
             };
             let source = flat.source(&name);
             let is_new = !source.exists();

@@ -11,8 +11,8 @@ use crate::commands::context::Context;
 use crate::commands::{Status, select};
 use crate::model::{Contents, MIB, Size};
 use crate::os::files::{self, shown};
-use crate::os::system::EMPTY_FILE;
 use crate::os::system::quote_word;
+use crate::os::system::{EMPTY_FILE, END_OF_INPUT};
 use crate::report;
 
 const LARGEST_FILE: u64 = 256 * MIB;
@@ -98,7 +98,7 @@ fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
     } else {
         let is_pasted = io::stdin().is_terminal();
         if is_pasted {
-            anstream::eprintln!("Paste {what}, then press Ctrl-D on an empty line:");
+            anstream::eprintln!("Paste {what}, then press {END_OF_INPUT} on an empty line:");
         }
         let read = io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes);
         read.context("cannot read standard input")?;
@@ -112,6 +112,9 @@ fn read(path: &Path, what: &str) -> Result<Vec<u8>> {
         report::warn(&format!(
             "{what} looks like UTF-16, where programs expect UTF-8"
         ));
+    }
+    if bytes.starts_with("\u{feff}".as_bytes()) && what == "the input" {
+        report::warn("the input starts with a byte-order mark, which most programs cannot read");
     }
     Ok(bytes)
 }

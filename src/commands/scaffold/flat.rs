@@ -20,19 +20,26 @@ impl FlatFolder<'_> {
     }
 
     pub fn source(&self, name: &str) -> PathBuf {
-        self.root.join(format!("{name}.{}", self.extension))
+        // As on Windows and macOS, an `a.cpp` that is there stands for `A.cpp`.
+        let exact = self.root.join(format!("{name}.{}", self.extension));
+        let is_alike = |path: &PathBuf| {
+            !exact.exists() && files::name(path).eq_ignore_ascii_case(&files::name(&exact))
+        };
+        let alike = files::entries(self.root)
+            .unwrap_or_default()
+            .into_iter()
+            .find(is_alike);
+        alike.unwrap_or(exact)
     }
 
-    /// The first of `stem`, `stem-2`, … that has no settings or samples, in any letter case. A source
-    /// of that name may be there, as some start to write before the page has loaded.
-    pub fn unused_name(&self, stem: &str) -> Result<String> {
+    /// The first of `stem`, `stem-2`, … that has no settings or cases, in any letter case. A source of
+    /// that name may be there, as some start to write before the page has loaded.
+    pub fn unused_name(&self, stem: &str, has_cases: impl Fn(&Path) -> bool) -> Result<String> {
         let mut taken = files::entries(&self.cases())?;
-        taken
-            .retain(|folder| folder.join(SETTINGS_FILE).exists() || folder.join("sample").exists());
+        taken.retain(|folder| files::walk(folder).next().is_some());
         let is_taken = |name: &str| {
-            taken
-                .iter()
-                .any(|folder| files::name(folder).eq_ignore_ascii_case(name))
+            let is_alike = |folder: &PathBuf| files::name(folder).eq_ignore_ascii_case(name);
+            taken.iter().any(is_alike) || has_cases(&self.source(name))
         };
         let mut name = stem.to_owned();
         for number in 2.. {

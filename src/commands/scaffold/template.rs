@@ -75,7 +75,8 @@ impl Template {
 
     /// For a source file in `folder`.
     pub fn for_file(folder: &Path, extension: &str) -> Result<Self> {
-        for root in folder.ancestors() {
+        let settings = crate::os::paths::config_folder().map(|folder| folder.join("judge"));
+        for root in folder.ancestors().chain(settings.as_deref()) {
             // A workspace's Rust template needs its library.
             let is_usable = extension != "rs" || !root.join("Cargo.toml").exists();
             let has_own = root.join(FOLDER).join(main_name(extension)).is_file()
@@ -87,11 +88,7 @@ impl Template {
                 return Ok(template);
             }
         }
-        let personal = personal().map(|folder| Self::with_main(&folder, extension));
-        Ok(personal
-            .transpose()?
-            .flatten()
-            .unwrap_or_else(|| Self::built_in(extension)))
+        Ok(Self::built_in(extension))
     }
 
     /// From `template.EXT`, `template/main.EXT`, or the user's personal `main.EXT`.
@@ -203,7 +200,13 @@ fn folders(root: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 fn lone_file(root: &Path, extension: &str) -> PathBuf {
-    root.join(format!("{FOLDER}.{extension}"))
+    let name = format!("{FOLDER}.{extension}");
+    let is_alike = |path: &PathBuf| files::name(path).eq_ignore_ascii_case(&name);
+    let entries = files::entries(root).unwrap_or_default();
+    entries
+        .into_iter()
+        .find(is_alike)
+        .unwrap_or(root.join(&name))
 }
 
 fn main_name(extension: &str) -> String {

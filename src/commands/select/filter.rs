@@ -57,6 +57,10 @@ pub fn apply(suites: &mut [Suite], filters: &[String]) -> Result<()> {
     if filters.is_empty() {
         return Ok(());
     }
+    let first = suites
+        .first()
+        .and_then(|suite| Some(suite.name_of(&suite.tasks.first()?.case)));
+    let example = first.map(|name| format!("; one that is there is `{name}`"));
     let mut unmatched = Vec::from_iter(filters);
     for suite in suites {
         unmatched.retain(|filter| **filter != suite.problem);
@@ -72,7 +76,7 @@ pub fn apply(suites: &mut [Suite], filters: &[String]) -> Result<()> {
         suite.left_out.retain(|case| is_selected(case));
     }
     match unmatched.first() {
-        Some(filter) => bail!("no case matches `{filter}`"),
+        Some(filter) => bail!("no case matches `{filter}`{}", example.unwrap_or_default()),
         None => Ok(()),
     }
 }

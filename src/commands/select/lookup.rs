@@ -96,8 +96,21 @@ pub fn not_found(context: &Context, typed: &str) -> anyhow::Error {
     if path.is_file() && context.workspace.is_none() {
         return anyhow::anyhow!("{typed} is in no known language; judge.toml can add one");
     }
-    if is_language(context, &path).unwrap_or(false) {
-        return anyhow::anyhow!("there is no file {typed}");
+    let here = solutions_here(context).unwrap_or_default();
+    let names = Vec::from_iter(here.iter().take(10).map(|path| shown(path))).join(", ");
+    match (
+        is_language(context, &path).unwrap_or(false),
+        names.is_empty(),
+    ) {
+        (true, true) => return anyhow::anyhow!("there is no file {typed}"),
+        (true, false) => return anyhow::anyhow!("there is no file {typed}; there are {names}"),
+        (false, false) if context.workspace.is_none() => {
+            return anyhow::anyhow!(
+                "`{typed}` is no solution here; there are {names}, and a case is named as in {}/sample/1",
+                shown(&here[0])
+            );
+        }
+        _ => {}
     }
     let name = filter::by_name(context.workspace.as_ref(), typed);
     match context.workspace() {
@@ -113,9 +126,7 @@ pub fn sources_in(context: &Context, folder: &Path) -> Result<Vec<PathBuf>> {
 
 /// Those in the current folder that are named as no generator, brute force or template.
 pub fn solutions_here(context: &Context) -> Result<Vec<PathBuf>> {
-    let mut paths = sources_in(context, &context.cwd)?;
-    paths.retain(|path| !sources::is_helper(path));
-    Ok(paths)
+    sources_in(context, &context.cwd).map(sources::solutions)
 }
 
 fn by_short_name(workspace: &Workspace, first: &str, rest: &str) -> Result<Vec<Choice>> {

@@ -35,10 +35,22 @@ pub fn of(request: &Request, context: &Context) -> Result<Problems> {
     if choices.is_empty() {
         choices = everything(context)?;
     }
+    let is_main = |file: &Option<PathBuf>| file.as_deref().is_some_and(formats::is_main);
     let mut distinct: Vec<Choice> = Vec::new();
     for choice in choices {
-        if request.filters.is_empty() || !distinct.iter().any(|seen| seen.target == choice.target) {
-            distinct.push(choice);
+        // A whole workspace has each problem once, and may have thousands.
+        let earlier = if request.filters.is_empty() {
+            &[]
+        } else {
+            &distinct[..]
+        };
+        match earlier.iter().find(|seen| seen.target == choice.target) {
+            None => distinct.push(choice),
+            Some(seen) => ensure!(
+                !is_main(&choice.file) || !is_main(&seen.file) || seen.file == choice.file,
+                "two solutions of the problem {} are named; judge them one at a time",
+                choice.filter()
+            ),
         }
     }
     let is_mixed = request.solution.is_some() || request.cases.is_some();

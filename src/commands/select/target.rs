@@ -102,7 +102,7 @@ fn prefer(problem: &mut Problem, file: &Path) {
     if !is_solution {
         let (file, name) = (shown(file), &problem.name);
         problem.warnings.push(format!(
-            "{file} stands for the problem {name}, with its own solution; to judge that file, add -s {file}"
+            "{file} stands for the problem {name}, with its own solution; to judge that file, say `judge test {name} -s {file}`"
         ));
     }
 }

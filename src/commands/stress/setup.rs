@@ -20,9 +20,12 @@ use crate::report;
 
 /// The problem `name`, with its cases in the folder that `request` names.
 pub fn problem(context: &Context, name: Option<&str>, request: &Request) -> Result<Problem> {
-    let named = name
-        .map(|name| select::settings(context, name))
-        .transpose()?;
+    let read = |name| match select::settings(context, name)? {
+        // Its checker may be stored with its cases.
+        problem if problem.is_source_file => select::problem(context, name),
+        problem => Ok(problem),
+    };
+    let named = name.map(read).transpose()?;
     let folder = match (&request.cases, named) {
         (None, Some(named)) => return Ok(named),
         (Some(folder), Some(named)) => {
@@ -98,6 +101,11 @@ pub fn tester<'a>(
         rules.checker = Some(Checker::Builtin(Comparison::None));
     }
     let judge = context.judge(request.jobs);
+    if let (Some(reference), None, None) =
+        (&programs.reference, &helpers.reference, &problem.reference)
+    {
+        helpers::try_on_samples(judge, reference, problem, &overrides)?;
+    }
     Ok(Tester::new(judge, programs, Arc::new(rules)))
 }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::sources::{Sources, is_among, subject};
 use super::store::Store;
 use super::{OWN_CASES, USUAL_FOLDERS, pairs};
-use crate::formats::cases;
+use crate::formats::{self, SETTINGS_FILE, cases};
 use crate::os::files::{self, shown};
 
 /// Subfolders that divide one problem's cases. Any other may be another problem's.
@@ -67,9 +67,22 @@ fn own_subfolder(home: &Sources, folder: &Path) -> Result<Option<Store>> {
 }
 
 fn read(folder: &Path) -> Result<Option<Store>> {
-    let (cases, warnings) = cases::find(folder)?.with_warnings(cases::looks_like_a_case);
-    match Store::of(folder, cases, warnings) {
-        None => pairs::unnamed(folder),
-        found => Ok(found),
+    if formats::has_format(folder) {
+        let name = shown(folder);
+        let warning = format!(
+            "{name} has its own checker and limits, and is left out; to use it, say -d {name}"
+        );
+        return Ok(Some(Store::without_cases(folder, warning)));
     }
+    let (cases, warnings) = cases::find(folder)?.with_warnings(cases::looks_like_a_case);
+    let mut found = match Store::of(folder, cases, warnings) {
+        None => pairs::unnamed(folder)?,
+        found => found,
+    };
+    let settings = folder.join(SETTINGS_FILE);
+    if let Some(store) = found.as_mut().filter(|_| settings.is_file()) {
+        let advice = "move the file beside the source, or to cases/NAME/ for the source NAME";
+        store.warnings.push(formats::not_applied(&settings, advice));
+    }
+    Ok(found)
 }

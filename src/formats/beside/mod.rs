@@ -42,10 +42,16 @@ impl SourceFile<'_> {
         self.path.parent().unwrap_or(self.path)
     }
 
-    fn own_cases(&self) -> PathBuf {
+    fn own_cases(&self, home: &Sources) -> PathBuf {
         match &self.binary {
             Some((root, binary)) => root.join(OWN_CASES).join(binary),
-            None => (self.folder().join(OWN_CASES)).join(sources::stem(self.path)),
+            None => {
+                let (all, stem) = (self.folder().join(OWN_CASES), sources::stem(self.path));
+                let is_own = |folder: &PathBuf| home.is_own_name(&files::name(folder));
+                let exact = Some(all.join(&stem)).filter(|folder| folder.is_dir());
+                let alike = || files::entries(&all).ok()?.into_iter().find(is_own);
+                exact.or_else(alike).unwrap_or(all.join(stem))
+            }
         }
     }
 }
@@ -59,9 +65,13 @@ fn homes(source: &SourceFile) -> Result<Vec<Sources>> {
     Ok(homes)
 }
 
-/// Reads the settings alone, with an error in another tool's files left to [`read`].
+/// As [`read`], for a command that judges nothing: an error among the cases is only a warning.
 pub fn read_settings(source: &SourceFile) -> Result<Problem> {
-    read(source).or_else(|_| problem(source, &homes(source)?, Store::default()))
+    read(source).or_else(|error| {
+        let mut stored = Store::default();
+        stored.warnings.push(format!("{error:#}"));
+        problem(source, &homes(source)?, stored)
+    })
 }
 
 pub fn read(source: &SourceFile) -> Result<Problem> {
@@ -77,7 +87,10 @@ pub fn read(source: &SourceFile) -> Result<Problem> {
         match home.other_problem() {
             None => stores.extend(unnamed_stores(home)?),
             Some(other) => {
-                let found = unnamed_stores(home).unwrap_or_default().into_iter().next();
+                let found = unnamed_stores(home)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .find(|store| !store.cases.is_empty());
                 unclaimed = unclaimed.or(found.map(|store| (store.origin, other)));
             }
         }
@@ -91,15 +104,16 @@ pub fn read(source: &SourceFile) -> Result<Problem> {
     }
     store::add_cases(&mut problem, cases);
     let name = quote_word(&problem.name);
-    problem.why_no_cases = Some(match unclaimed {
-        Some((origin, other)) => format!(
-            "the cases in {} may be those of {}; if they are for {name}, say -d {}",
-            shown(&origin),
-            shown(&other),
-            quote_word(shown(&origin))
-        ),
-        None => format!("there are no cases beside {name}; paste one with `judge add {name}`"),
-    });
+    problem.warnings.extend(unclaimed.map(|(origin, other)| {
+        let (origin, other) = (shown(&origin), shown(&other));
+        format!(
+            "the cases in {origin} are left out, as they may be those of {other}; if they are for {name}, say -d {}",
+            quote_word(&origin)
+        )
+    }));
+    problem.why_no_cases = Some(format!(
+        "there are no cases beside {name}; paste one with `judge add {name}`, or use another source's with `judge test OTHER -s {name}`"
+    ));
     problem.other_case_places = places;
     Ok(problem)
 }
@@ -147,7 +161,7 @@ fn unnamed_stores(home: &Sources) -> Result<Vec<Store>> {
 
 /// The problem without its cases. What `problem.toml` says goes before what other tools stored.
 fn problem(source: &SourceFile, homes: &[Sources], stored: Store) -> Result<Problem> {
-    let (cases, mut warnings) = (source.own_cases(), stored.warnings);
+    let (cases, mut warnings) = (source.own_cases(&homes[0]), stored.warnings);
     let mut folder = cases.clone();
     for home in homes {
         let settings = home.folder.join(SETTINGS_FILE);
@@ -160,6 +174,13 @@ fn problem(source: &SourceFile, homes: &[Sources], stored: Store) -> Result<Prob
             let reason = format!("those of {} belong in {own}", files::name(source.path));
             warnings.push(not_applied(&settings, &reason));
         }
+    }
+    let for_all = cases.with_file_name(SETTINGS_FILE);
+    if for_all.is_file() {
+        warnings.push(not_applied(
+            &for_all,
+            "each source has its own, in its folder there",
+        ));
     }
     let name = crate::os::paths::slashed(shown(source.path));
     let mut problem = problem_toml::read_over(stored.stated.rules(), &name, &folder, &cases)?;

@@ -35,7 +35,9 @@ pub fn own_part<'a>(home: &Sources, name: &'a str) -> Option<&'a str> {
     let part = rest.trim_start_matches(SEPARATORS);
     let runs_on = part == rest && start.ends_with(|mark: char| mark.is_ascii_digit());
     let is_own = home.is_own_name(start) && !runs_on && !home.is_claimed_by_another(name);
-    (is_own && is_numbered(part)).then_some(part)
+    // `a-big` is a's, but `two-sum` need not be `two`'s.
+    let is_set_off = part != rest && !part.is_empty() && starts_with_label(name);
+    (is_own && (is_numbered(part) || is_set_off)).then_some(part)
 }
 
 /// Whether a name starts with a problem's letter, as `b-1`, `B2` and `c1_sample1` do.
@@ -68,6 +70,9 @@ fn read(
         let input = files.remove(&Role::Input);
         let (role, answer) = files.pop_first().unzip();
         match (rename(&name, role), input, answer) {
+            (Some(_), None, Some(answer)) if role == Some(Role::Answer) => {
+                warnings.push(format!("{} is an answer with no input", shown(&answer)));
+            }
             (Some(name), Some(input), answer @ Some(_)) => cases.push(Case {
                 name,
                 input,
@@ -84,6 +89,8 @@ fn read(
 }
 
 fn classify(file: &str) -> Option<(String, Role)> {
+    // As Notepad saves `A-1.in`.
+    let file = file.strip_suffix(".txt").unwrap_or(file);
     let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
     match extension.to_lowercase().as_str() {
         "in" => Some((stem.to_owned(), Role::Input)),

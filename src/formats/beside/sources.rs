@@ -1,5 +1,6 @@
 //! The source files in a folder, and which problems they are for.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -13,7 +14,8 @@ pub const VALIDATORS: &str = "validator validate valid";
 const OTHER_HELPERS: &str =
     "check checker interactor interact stress template templates tmpl debug";
 /// Words that name a solution, or a version of one, and no problem.
-const GENERAL: &str = "main solution sol solve code program prog fast wa tle ac old new copy force";
+const GENERAL: &str = "main solution sol solve code program prog fast wa tle ac old new copy force \
+                       submission submit bundle bundled combined";
 
 /// A source and the others in its folder.
 pub struct Sources {
@@ -81,7 +83,8 @@ impl Sources {
             importers.extend(others.extract_if(.., |other| imported.contains(&stem(other))));
         }
         let mut own = subject(&self.stem);
-        others.into_iter().find(|other| {
+        let mut others = others.into_iter().filter(|other| !is_bundle(other));
+        others.find(|other| {
             let subject = subject(&stem(other));
             if own.is_empty() {
                 own.clone_from(&subject);
@@ -101,6 +104,12 @@ pub fn in_folder(folder: &Path, extensions: &[String]) -> Result<Vec<PathBuf>> {
         .into_iter()
         .filter(is_source)
         .collect())
+}
+
+/// Whether `judge bundle` wrote the file.
+fn is_bundle(path: &Path) -> bool {
+    let start = files::read_start(path, 64).unwrap_or_default();
+    memchr::memmem::find(&start, b"Made by `judge bundle`").is_some()
 }
 
 pub fn stem(path: &Path) -> String {
@@ -128,9 +137,25 @@ fn is_helper_word(word: &str) -> bool {
     kinds.iter().any(|kinds| is_among(word, kinds))
 }
 
-/// Whether a file is named as a generator, a brute force, a checker or a template.
-pub fn is_helper(path: &Path) -> bool {
-    words(&stem(path)).iter().any(|word| is_helper_word(word))
+/// Leaves out generators, brute forces, checkers and templates. `good-pairs.py` is none of these,
+/// unless `pairs.py` is there too.
+pub fn solutions(paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    let has_helper_word = |path: &Path| words(&stem(path)).iter().any(|word| is_helper_word(word));
+    let plain = paths.iter().filter(|path| !has_helper_word(path));
+    let mut subjects = HashSet::<Vec<String>>::from_iter(plain.map(|path| subject(&stem(path))));
+    subjects.insert(Vec::new());
+    let is_solution = |path: &PathBuf| {
+        let has_own_cases = || {
+            path.with_file_name(super::OWN_CASES)
+                .join(stem(path))
+                .is_dir()
+        };
+        !has_helper_word(path) || !subjects.contains(&subject(&stem(path))) || has_own_cases()
+    };
+    paths
+        .into_iter()
+        .filter(|path| is_solution(path) && !is_bundle(path))
+        .collect()
 }
 
 /// The words of a name that tell the problem: `a` of `A_brute`, and none of `main`.

@@ -76,6 +76,10 @@ impl Store {
             "{} is of an interactive problem, so its samples are no cases",
             shown(origin)
         );
+        Self::without_cases(origin, warning)
+    }
+
+    pub fn without_cases(origin: &Path, warning: String) -> Self {
         Self {
             origin: origin.to_owned(),
             warnings: vec![warning],

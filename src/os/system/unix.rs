@@ -57,6 +57,9 @@ pub fn is_virtual(path: &Path) -> bool {
     path.starts_with("/proc") || path.starts_with("/sys")
 }
 
+/// The keys that end typed input.
+pub const END_OF_INPUT: &str = "Ctrl-D";
+
 /// A file that is always empty.
 pub const EMPTY_FILE: &str = "/dev/null";
 

@@ -95,6 +95,8 @@ pub fn is_virtual(path: &Path) -> bool {
     (path.file_name()).is_some_and(|name| is_device_name(&name.to_string_lossy()))
 }
 
+pub const END_OF_INPUT: &str = "Ctrl-Z and Enter";
+
 pub const EMPTY_FILE: &str = r"\\.\NUL";
 
 pub const SELF_REFERENCES: [&str; 0] = [];

@@ -36,8 +36,6 @@ struct CaseEntry {
     /// The end of it, for a case that failed.
     #[serde(skip_serializing_if = "String::is_empty")]
     stderr: String,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    hints: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -73,7 +71,6 @@ impl Reporter for Json {
             wall_ms: millis(outcome.usage.wall),
             memory_kib: outcome.usage.memory_kib,
             message: message.join("\n"),
-            hints: outcome.evidence.hints.clone(),
             score: outcome
                 .score
                 .map(|(Score::Points(number) | Score::Multiplier(number))| number),
