@@ -1,4 +1,5 @@
-//! Records the git repository that this build comes from, for `judge init` to depend on.
+//! Records the git repository that this build comes from, for `judge init` to depend on, and
+//! sets the stack on Windows.
 
 use std::path::Path;
 use std::{env, fs};
@@ -7,6 +8,12 @@ fn main() {
     let folder = env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
     // By its full path, or a copy elsewhere that shares the target folder would pass for this one.
     println!("cargo::rerun-if-changed={folder}/build.rs");
+    if env::var_os("CARGO_CFG_WINDOWS").is_some() {
+        // The main thread gets the stack that it has elsewhere, for parsing deeply nested sources.
+        let is_msvc = env::var("CARGO_CFG_TARGET_ENV").is_ok_and(|name| name == "msvc");
+        let flag = if is_msvc { "/STACK:" } else { "-Wl,--stack," };
+        println!("cargo::rustc-link-arg-bins={flag}{}", 8 << 20);
+    }
     if let Some((url, commit)) = git_origin(Path::new(&folder)) {
         println!("cargo::rustc-env=JUDGE_GIT_URL={url}");
         println!("cargo::rustc-env=JUDGE_GIT_COMMIT={commit}");

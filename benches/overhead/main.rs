@@ -3,6 +3,8 @@
 //! `cargo bench -p judge` runs all the sections, and `cargo bench -p judge -- large` those whose
 //! name holds that word. `oj` takes part if it is on PATH.
 
+// It pins programs to a core.
+#[cfg(target_os = "linux")]
 mod interactive;
 mod large;
 mod measure;
@@ -22,6 +24,7 @@ fn main() {
         ("save-cpp", saves::cpp),
         ("save-java", saves::java),
         ("stress", stress::rounds),
+        #[cfg(target_os = "linux")]
         ("interactive", interactive::round_trips),
         ("scale", scale::workspaces),
         ("large-tokens", large::tokens),

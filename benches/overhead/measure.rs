@@ -79,6 +79,7 @@ impl Bench {
 }
 
 /// Runs a command that has to succeed, and returns the peak memory in KiB of its largest process.
+#[cfg(target_os = "linux")]
 #[allow(clippy::zombie_processes, reason = "wait4 reaps it")]
 pub fn run(command: &mut Command) -> u64 {
     let child = command
@@ -95,6 +96,14 @@ pub fn run(command: &mut Command) -> u64 {
     };
     assert_eq!(status, 0, "{command:?} failed");
     usage.ru_maxrss as u64
+}
+
+/// Memory is measured only on Linux.
+#[cfg(not(target_os = "linux"))]
+pub fn run(command: &mut Command) -> u64 {
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status();
+    assert!(status.unwrap().success(), "{command:?} failed");
+    0
 }
 
 /// Runs the contenders in turn, `rounds` times after a warm-up, and prints each one's median wall
@@ -122,7 +131,9 @@ pub fn compare<'a>(
         times.sort();
         let millis = times[times.len() / 2].as_secs_f64() * 1000.0;
         let ratio = millis / *baseline.get_or_insert(millis);
-        let memory = peak_kib.map(|kib| format!("{:>7.1} MiB", kib as f64 / 1024.0));
+        let memory = peak_kib
+            .filter(|&kib| kib > 0)
+            .map(|kib| format!("{:>7.1} MiB", kib as f64 / 1024.0));
         println!(
             "  {name:<36}{millis:>10.2} ms{ratio:>8.2}x{}",
             memory.unwrap_or_default()

@@ -41,7 +41,7 @@ impl Search {
             } else if line.starts_with(' ') {
                 let tool =
                     system::split_words(line).and_then(|words| words.first().map(PathBuf::from));
-                search.tools.extend(tool.filter(|tool| tool.is_absolute()));
+                search.tools.extend(tool.filter(|tool| tool.has_root()));
             }
         }
         (!search.folders.is_empty()).then_some(search)

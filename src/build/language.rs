@@ -116,7 +116,12 @@ pub(super) fn built_in() -> Vec<Language> {
         ),
     ];
     for language in &mut languages {
-        tools::adapt(&language.name, &mut language.build, &mut language.run);
+        tools::adapt(
+            &language.name,
+            &mut language.build,
+            &mut language.run,
+            &mut language.dependency_flags,
+        );
     }
     languages
 }

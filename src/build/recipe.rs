@@ -168,9 +168,15 @@ impl<'a> Recipe<'a> {
         let words = language.build.iter().chain(&language.dependency_flags);
         let words = Vec::from_iter(words.map(complete));
         // With relative names, the cache entry is also valid for a copy of the sources elsewhere.
-        let relative = |file: &PathBuf| match file.as_os_str().as_encoded_bytes().first() {
-            Some(b'-' | b'@') => Path::new(".").join(file),
-            _ => file.clone(),
+        let relative = |file: &PathBuf| {
+            let file = match language.name.as_str() {
+                "c" | "cpp" => system::tools::source_for_c_compiler(self.folder, file),
+                _ => file.clone(),
+            };
+            match file.as_os_str().as_encoded_bytes().first() {
+                Some(b'-' | b'@') => Path::new(".").join(file),
+                _ => file,
+            }
         };
         let (folder, main, sources) = match &self.renamed {
             Some(name) => {
@@ -264,7 +270,7 @@ impl<'a> Recipe<'a> {
     /// configuration.
     fn ask(&self, flags: &[&str]) -> Option<Output> {
         let scratch = tempfile::tempdir_in(os::temporary_folder().ok()?).ok()?;
-        let source = scratch.path().join("empty");
+        let source = system::for_c_programs(scratch.path()).join("empty");
         let source = source.with_extension(self.main.extension().unwrap_or_default());
         fs::write(&source, "").ok()?;
         let sources = std::slice::from_ref(&source);

@@ -274,11 +274,14 @@ fn is_any_way_changed(files: &BTreeSet<PathBuf>, base: &Path, started: SystemTim
         .iter()
         .filter_map(|step| Some((step, step.symlink_metadata().ok()?)));
     entries.any(|(step, entry)| {
-        let Some(Stamp { changed, .. }) = Stamp::of(step, &entry) else {
+        let Some(Stamp {
+            changed, modified, ..
+        }) = Stamp::of(step, &entry)
+        else {
             return false;
         };
         // A new entry in a folder sets both of its times, and a move only the one.
-        let is_moved = entry.is_dir() && entry.modified().is_ok_and(|modified| modified != changed);
+        let is_moved = entry.is_dir() && modified != changed;
         changed > started && (entry.is_symlink() || is_moved)
     })
 }

@@ -19,7 +19,7 @@ pub const LARGEST_OUTPUT: u64 = MIB;
 pub fn body(status: i32, stdout: &[u8], stderr: &[u8]) -> String {
     // Only Windows keeps more than the low byte of a status such as -1.
     let mut body = format!("exit status: {}\n", status as u8);
-    for (name, stream) in [("stdout", stdout), ("stderr", &line_ends::printed(stderr))] {
+    for (name, stream) in [("stdout", stdout), ("stderr", stderr)] {
         body += &format!("{name}:\n");
         for line in stream.split_inclusive(|&byte| byte == b'\n') {
             let content = line.strip_suffix(b"\n").unwrap_or(line);

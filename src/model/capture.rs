@@ -23,6 +23,20 @@ impl Capture {
         self.dropped += excess as u64;
     }
 
+    /// The same stream with other line ends. `convert` must not make it longer.
+    pub fn converted(&self, convert: fn(&[u8]) -> Cow<'_, [u8]>) -> Self {
+        if self.is_whole() {
+            let mut whole = Self::default();
+            whole.push(&convert(&self.bytes()));
+            return whole;
+        }
+        Self {
+            head: convert(&self.head).into(),
+            tail: convert(&self.tail).into(),
+            dropped: self.dropped,
+        }
+    }
+
     pub fn is_whole(&self) -> bool {
         self.dropped == 0
     }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::meter::Meter;
 use super::runner::Child;
 use crate::model::{Capture, Ending, Finished, Limits, Usage};
+use crate::os::line_ends;
 use crate::os::process::{Exit, Reading, Ready, SAMPLE_INTERVAL};
 
 pub struct Supervised {
@@ -113,7 +114,7 @@ impl Supervised {
         Ok(Finished {
             ending,
             usage,
-            stderr: self.stderr.clone(),
+            stderr: self.stderr.converted(line_ends::printed),
         })
     }
 }

@@ -6,5 +6,5 @@ mod examples;
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::run_with_tools(&[examples::ALL, edits::ALL].concat())
+    support::run_on_unix(&[examples::ALL, edits::ALL].concat())
 }

@@ -1,4 +1,8 @@
 //! The `judge` command, driven as a user would: a module for each topic.
+//!
+//! Most of its programs are shell scripts. `tests/systems/` has the tests that also run on Windows.
+
+#![cfg(unix)]
 
 #[path = "../support/mod.rs"]
 mod support;

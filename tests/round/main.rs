@@ -12,5 +12,5 @@ mod setups;
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::run_with_tools(&[commands::ALL, precompiled::ALL, setups::ALL].concat())
+    support::run_on_unix(&[commands::ALL, precompiled::ALL, setups::ALL].concat())
 }

@@ -135,13 +135,25 @@ pub type Needing = (&'static str, &'static str, fn());
 
 /// Runs tests. One whose tool is missing is reported as ignored, except in CI.
 pub fn run_with_tools(tests: &[Needing]) -> std::process::ExitCode {
+    let is_required = std::env::var_os("CI").is_some() && !is_wine();
+    run_or_ignore(tests, |tool| which::which(tool).is_err() && !is_required)
+}
+
+/// The same for tests whose programs are shell scripts, which Windows cannot run.
+pub fn run_on_unix(tests: &[Needing]) -> std::process::ExitCode {
+    match cfg!(unix) {
+        true => run_with_tools(tests),
+        false => run_or_ignore(tests, |_| true),
+    }
+}
+
+fn run_or_ignore(tests: &[Needing], is_missing: impl Fn(&str) -> bool) -> std::process::ExitCode {
     let trial = |&(name, tool, test): &Needing| {
-        let is_missing = which::which(tool).is_err() && std::env::var_os("CI").is_none();
         let trial = libtest_mimic::Trial::test(name, move || {
             test();
             Ok(())
         });
-        trial.with_ignored_flag(is_missing)
+        trial.with_ignored_flag(is_missing(tool))
     };
     let arguments = libtest_mimic::Arguments::from_args();
     libtest_mimic::run(&arguments, tests.iter().map(trial).collect()).exit_code()

@@ -79,6 +79,7 @@ const ON_LINUX: &[Behaviour] = &[
 const ON_WINDOWS: &[Behaviour] = &[
     // The judge did not build this executable, so it keeps the stack that it was linked with.
     ("overflows_its_stack", "", "RE", "stack overflow"),
+    ("raises_a_stack_overflow", "", "RE", "stack overflow"),
     #[cfg(target_arch = "x86_64")]
     ("divides_by_zero", "", "RE", "division by zero"),
 ];

@@ -17,8 +17,12 @@ use crate::{Setup, ends_with_no_verdict, trial, wait_until};
 /// Starting a program takes far longer here.
 pub const RUNS: usize = 4;
 pub const SCRATCH: &str = "tmp/judge-runs";
-/// Wine tells nothing of the memory of a process that has ended.
-const BEYOND_WINE: [&str; 1] = ["touches_too_much"];
+const BEYOND_WINE: [&str; 2] = [
+    // Wine tells nothing of the memory of a process that has ended.
+    "touches_too_much",
+    // Wine 8 ends such a process with status 0.
+    "overflows_its_stack",
+];
 
 /// There is only one way to start the judge.
 #[derive(Clone, Copy)]

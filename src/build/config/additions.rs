@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use super::site::Site;
 use crate::build::executable::Environment;
 use crate::build::language::Language;
+use crate::os::system::for_c_programs;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Additions {
@@ -68,7 +69,7 @@ impl Additions {
             let include = self
                 .include
                 .iter()
-                .map(|folder| format!("-I{}", folder.display()));
+                .map(|folder| format!("-I{}", for_c_programs(folder).display()));
             language.build.extend(include);
         } else if language.is_interpreted() {
             run_flags.splice(..0, self.flags.iter().cloned());

@@ -17,6 +17,7 @@ use anyhow::{Context as _, Result, ensure};
 use super::Status;
 use super::context::Context;
 use crate::os::files::shown;
+use crate::os::system::tools;
 use crate::report;
 use origin::Origin;
 use problem::Maker;
@@ -26,7 +27,8 @@ pub fn init(folder: &Path, judge_source: Option<&str>) -> Result<Status> {
     let named = judge_source.map(Origin::named);
     let origin =
         (named.transpose().context("--judge-source")?).unwrap_or_else(Origin::of_this_build);
-    for path in workspace::create(folder, &origin)? {
+    let has_rust = tools::find("cargo").is_some();
+    for path in workspace::create(folder, &origin, has_rust)? {
         report::say(&format!("kept {}, which was there", shown(&path)));
     }
     if let Err(cause) = origin.check() {
@@ -38,6 +40,11 @@ pub fn init(folder: &Path, judge_source: Option<&str>) -> Result<Status> {
         ));
     }
     report::say(&format!("made a workspace in {}", shown(folder)));
+    if !has_rust {
+        report::say(
+            "`cargo test` and Rust solutions need Rust, which is not on PATH; see https://rustup.rs",
+        );
+    }
     report::say("add problems to it with `judge new NAME` or `judge listen`");
     Ok(Status::Passed)
 }

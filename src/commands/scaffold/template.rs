@@ -10,6 +10,7 @@ use crate::os::files::{self, shown};
 
 pub const FOLDER: &str = "template";
 pub const MAIN: &str = include_str!("../../../templates/main.rs");
+pub const CPP: &str = include_str!("../../../templates/languages/main.cpp");
 pub const READER: &str = include_str!("../../../templates/input.rs");
 pub const SETTINGS: &str = include_str!("../../../templates/problem.toml");
 
@@ -23,7 +24,7 @@ pub fn personal() -> Option<PathBuf> {
 
 const BUILT_IN: [(&str, &str); 5] = [
     ("c", include_str!("../../../templates/languages/main.c")),
-    ("cpp", include_str!("../../../templates/languages/main.cpp")),
+    ("cpp", CPP),
     (
         "java",
         include_str!("../../../templates/languages/main.java"),

@@ -41,7 +41,7 @@ const EXTRAS: [(&str, &str); 3] = [
 ///
 /// If `origin` is gone, the manifest names it in a comment only: a dependency that cargo cannot
 /// find would keep every solution from building.
-pub fn create(root: &Path, origin: &Origin) -> Result<Vec<PathBuf>> {
+pub fn create(root: &Path, origin: &Origin, has_rust: bool) -> Result<Vec<PathBuf>> {
     let exists = |name: &str| root.join(name).symlink_metadata().is_ok();
     let mut needed = ["Cargo.toml"].into_iter().chain(SOURCES.map(|file| file.0));
     let taken = needed.find(|name| exists(name));
@@ -62,7 +62,10 @@ pub fn create(root: &Path, origin: &Origin) -> Result<Vec<PathBuf>> {
     planned.extend(SOURCES.into_iter().chain(EXTRAS));
     // A template here would hide the user's own.
     if template::personal().is_none() && !exists(template::FOLDER) {
-        planned.push(("template/main.rs", template::MAIN));
+        planned.push(match has_rust {
+            true => ("template/main.rs", template::MAIN),
+            false => ("template/main.cpp", template::CPP),
+        });
         planned.push(("template/problem.toml", template::SETTINGS));
     }
     let (kept, new): (Vec<_>, Vec<_>) = planned.into_iter().partition(|(name, _)| exists(name));

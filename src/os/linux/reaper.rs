@@ -1,12 +1,12 @@
 //! The reaper process: starts a program, then kills and reaps all that descends from it.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::{fs, io, mem, ptr};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
-use rustix::process::{self, Pid, Resource, Signal};
+use rustix::process::{self, Pid, PidfdFlags, Resource, Signal};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::cores::Cores;
@@ -96,22 +96,21 @@ fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Resu
         errno: 0,
     };
     let mut stack = [mem::MaybeUninit::<u128>::uninit(); 1024];
-    let mut exit: c_int = -1;
     // SAFETY: CLONE_VFORK suspends this single-threaded process until the child has called exec or
     // exited, so `setup` and `stack` outlive the child's use of them and nothing else touches them.
     let pid = unsafe {
         libc::clone(
             become_program,
             stack.as_mut_ptr_range().end.cast(),
-            libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PIDFD | libc::SIGCHLD,
+            libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD,
             (&raw mut setup).cast(),
-            &raw mut exit,
         )
     };
     let pid = Pid::from_raw(pid.max(0)).ok_or_else(io::Error::last_os_error)?;
     report.errno = setup.errno as u64;
-    // SAFETY: a successful clone with CLONE_PIDFD stored a new descriptor that nothing else owns.
-    Ok((pid, unsafe { OwnedFd::from_raw_fd(exit) }))
+    // Not by CLONE_PIDFD, which emulators of other processors lack.
+    let exit = process::pidfd_open(pid, PidfdFlags::empty());
+    Ok((pid, exit.inspect_err(|_| kill_and_reap_all(pid, report))?))
 }
 
 extern "C" fn become_program(setup: *mut c_void) -> c_int {

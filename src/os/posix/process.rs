@@ -165,7 +165,7 @@ fn forget(run: u32) {
 /// Leaves the program unreaped, so that its id stays its own.
 fn wait_for_exit(leader: Pid, mut signal: PipeWriter) -> Instant {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
-    // macOS may report a program that has only stopped.
+    // Older versions of macOS also report a program that has only stopped.
     while let Ok(Some(status)) = retry_on_intr(|| process::waitid(WaitId::Pid(leader), options))
         && status.stopped()
     {

@@ -22,6 +22,9 @@ pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 
+/// The stack on Windows and macOS, where it is set when a program is linked.
+const LINKED_STACK: u32 = 256 << 20;
+
 /// The certificates of the authorities that this system trusts.
 #[cfg(feature = "cli")]
 pub fn certificates() -> Vec<rustls::pki_types::CertificateDer<'static>> {
@@ -53,7 +56,7 @@ pub struct Stamp {
     pub length: u64,
     pub is_file: bool,
     pub is_executable: bool,
-    modified: SystemTime,
+    pub modified: SystemTime,
     inode: u64,
 }
 
@@ -65,13 +68,13 @@ impl Stamp {
 
     /// For a caller that has the metadata of `path` already.
     pub fn of(path: &Path, file: &Metadata) -> Option<Self> {
-        let (changed, inode) = change_time_and_inode(path, file)?;
+        let ([changed, modified], inode) = times_and_inode(path, file)?;
         Some(Self {
             changed,
             length: file.len(),
             is_file: file.is_file(),
             is_executable: may_run(path, file),
-            modified: file.modified().ok()?,
+            modified,
             inode,
         })
     }

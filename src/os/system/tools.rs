@@ -5,13 +5,22 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::{env, fs};
 
-/// The stack on Windows and macOS, where it is set when a program is linked.
-pub const LINKED_STACK: u32 = 256 << 20;
+use super::LINKED_STACK;
 
 /// Changes the commands of a built-in language, which are written for Linux, for this system.
-pub fn adapt(language: &str, build: &mut Vec<String>, run: &mut Vec<String>) {
-    if cfg!(windows) {
-        adapt_to_windows(language, build, run);
+pub fn adapt(
+    language: &str,
+    build: &mut Vec<String>,
+    run: &mut Vec<String>,
+    dependency_flags: &mut Vec<String>,
+) {
+    if cfg!(windows) && ["c", "cpp"].contains(&language) {
+        static MINGW: OnceLock<Option<u32>> = OnceLock::new();
+        let version = MINGW.get_or_init(|| mingw_version(&find("gcc")?));
+        adapt_to_mingw(build, dependency_flags, version.unwrap_or(u32::MAX));
+    } else if cfg!(windows) && language == "python3" {
+        // Its streams would be in the system's code page.
+        run.insert(1, "-Xutf8".into());
     } else if cfg!(target_os = "macos") {
         static NEWEST_GCC: OnceLock<Option<u32>> = OnceLock::new();
         let newest = NEWEST_GCC.get_or_init(|| newest_gcc(&env::var_os("PATH")?));
@@ -19,14 +28,39 @@ pub fn adapt(language: &str, build: &mut Vec<String>, run: &mut Vec<String>) {
     }
 }
 
-fn adapt_to_windows(language: &str, build: &mut Vec<String>, run: &mut Vec<String>) {
-    match language {
-        // Without `-static`, any other program's libstdc++-6.dll on PATH may be loaded.
-        "c" | "cpp" => build.extend(["-static".into(), format!("-Wl,--stack={LINKED_STACK}")]),
-        // Its streams would be in the system's code page.
-        "python3" => run.insert(1, "-Xutf8".into()),
-        _ => {}
+/// Versions as old as 4.9, 6.3 and 8.1 still come with editors for beginners.
+fn adapt_to_mingw(build: &mut Vec<String>, dependency_flags: &mut Vec<String>, version: u32) {
+    for word in build.iter_mut() {
+        let known = match (word.as_str(), version) {
+            ("-std=gnu17", ..8) => "-std=gnu11",
+            ("-std=gnu++23", ..5) => "-std=gnu++1y",
+            // Under C++17, MinGW 8 cannot compile its own bits/stdc++.h.
+            ("-std=gnu++23", ..9) => "-std=gnu++14",
+            ("-std=gnu++23", 9) => "-std=gnu++17",
+            ("-std=gnu++23", 10) => "-std=gnu++20",
+            _ => continue,
+        };
+        *word = known.into();
     }
+    if version < 9 {
+        // It may take the `-` of `-MF -` for the name of a file to write.
+        dependency_flags.clear();
+    }
+    // Threads need no flag here, and some versions lack the library that it asks for.
+    build.retain(|word| word != "-pthread");
+    // Without `-static`, any other program's libstdc++-6.dll on PATH may be loaded.
+    build.extend(["-static".into(), format!("-Wl,--stack={LINKED_STACK}")]);
+}
+
+/// The major version, from the folder `lib/gcc/TARGET/VERSION`. That is quicker than asking.
+fn mingw_version(compiler: &Path) -> Option<u32> {
+    let root = compiler.parent()?.parent()?;
+    let targets = fs::read_dir(root.join("lib/gcc")).ok()?.flatten();
+    let versions = targets
+        .flat_map(|target| fs::read_dir(target.path()))
+        .flatten();
+    let major = |entry: fs::DirEntry| entry.file_name().to_str()?.split('.').next()?.parse().ok();
+    versions.flatten().filter_map(major).max()
 }
 
 fn adapt_to_macos(language: &str, build: &mut Vec<String>, gcc: Option<u32>) {
@@ -87,6 +121,21 @@ pub fn fast_linker(language: &str, build: &[String]) -> Option<String> {
     Some(format!("-fuse-ld={linker}"))
 }
 
+/// A name for `folder/file` that is relative too, and that a C compiler can open.
+pub fn source_for_c_compiler(folder: &Path, file: &Path) -> PathBuf {
+    if file.as_os_str().is_ascii() {
+        return file.to_owned();
+    }
+    let spelt = super::for_c_programs(&folder.join(file));
+    let above = spelt.iter().count().saturating_sub(file.iter().count());
+    let name = PathBuf::from_iter(spelt.iter().skip(above));
+    // A short name is in capitals, and `.C` would mean C++.
+    match (name.extension(), file.extension()) {
+        (Some(short), Some(own)) if short.eq_ignore_ascii_case(own) => name.with_extension(own),
+        _ => file.to_owned(),
+    }
+}
+
 /// The files that a command's name stands for in one folder.
 pub fn spellings(tool: &Path) -> impl Iterator<Item = PathBuf> {
     let endings: &[&str] = match cfg!(windows) {
@@ -104,6 +153,24 @@ pub fn spellings(tool: &Path) -> impl Iterator<Item = PathBuf> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn mingw_gets_flags_that_its_version_knows() {
+        let folder = tempfile::tempdir().unwrap();
+        for (version, standard, can_list) in [
+            ("6.3.0", "-std=gnu++14", false),
+            ("10.3.0", "-std=gnu++20", true),
+            ("15.1.0", "-std=gnu++23", true),
+        ] {
+            fs::create_dir_all(folder.path().join("lib/gcc/mingw32").join(version)).unwrap();
+            let found = mingw_version(&folder.path().join("bin/gcc.exe")).unwrap();
+            let mut build = vec!["-std=gnu++23".to_owned(), "-pthread".to_owned()];
+            let mut dependency_flags = vec!["-MD".to_owned()];
+            adapt_to_mingw(&mut build, &mut dependency_flags, found);
+            assert_eq!(build, [standard, "-static", "-Wl,--stack=268435456"]);
+            assert_eq!(!dependency_flags.is_empty(), can_list);
+        }
+    }
 
     #[test]
     fn macos_takes_the_newest_gcc_or_else_clang() {

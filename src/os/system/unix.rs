@@ -12,10 +12,11 @@ use tempfile::NamedTempFile;
 
 use super::Shell;
 
-pub(super) fn change_time_and_inode(_: &Path, file: &Metadata) -> Option<(SystemTime, u64)> {
+/// The times of the last change and of the last write.
+pub(super) fn times_and_inode(_: &Path, file: &Metadata) -> Option<([SystemTime; 2], u64)> {
     let seconds = file.ctime().try_into().unwrap_or(0);
     let changed = UNIX_EPOCH + Duration::new(seconds, file.ctime_nsec() as u32);
-    Some((changed, file.ino()))
+    Some(([changed, file.modified().ok()?], file.ino()))
 }
 
 pub(in crate::os) fn may_run(_: &Path, file: &Metadata) -> bool {

@@ -19,17 +19,16 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Shell, cmd, stack_header, tools};
+use super::{LINKED_STACK, Shell, cmd, stack_header};
 use crate::os::paths::{RealPath, is_device_name};
 
 /// FAT has no change time, and some files cannot be opened. Then the last write has to do.
-pub(super) fn change_time_and_inode(path: &Path, file: &Metadata) -> Option<(SystemTime, u64)> {
-    let modified = file.modified().ok()?;
-    let (changed, index) = change_time_and_index(path, file.is_symlink()).unwrap_or_default();
-    Some((changed.unwrap_or(modified), index))
+pub(super) fn times_and_inode(path: &Path, file: &Metadata) -> Option<([SystemTime; 2], u64)> {
+    let (times, index) = times_and_index(path, file.is_symlink()).unwrap_or_default();
+    Some((times.unwrap_or([file.modified().ok()?; 2]), index))
 }
 
-fn change_time_and_index(path: &Path, of_link: bool) -> Option<(Option<SystemTime>, u64)> {
+fn times_and_index(path: &Path, of_link: bool) -> Option<(Option<[SystemTime; 2]>, u64)> {
     const TICKS_FROM_1601_TO_1970: i64 = 116_444_736_000_000_000;
     let link_flag = if of_link {
         FILE_FLAG_OPEN_REPARSE_POINT
@@ -51,10 +50,14 @@ fn change_time_and_index(path: &Path, of_link: bool) -> Option<(Option<SystemTim
         GetFileInformationByHandleEx(handle, FileBasicInfo, (&raw mut times).cast(), size);
         GetFileInformationByHandle(handle, &mut identity);
     }
-    let ticks = u64::try_from(times.ChangeTime - TICKS_FROM_1601_TO_1970).ok();
-    let changed = ticks.map(|ticks| UNIX_EPOCH + Duration::from_nanos(ticks.saturating_mul(100)));
+    let time = |ticks: i64| {
+        let ticks = u64::try_from(ticks - TICKS_FROM_1601_TO_1970).ok()?;
+        Some(UNIX_EPOCH + Duration::from_nanos(ticks.saturating_mul(100)))
+    };
+    // Both are of one moment, so that they can be compared.
+    let times = time(times.ChangeTime).zip(time(times.LastWriteTime));
     let index = u64::from(identity.nFileIndexHigh) << 32 | u64::from(identity.nFileIndexLow);
-    Some((changed, index))
+    Some((times.map(Into::into), index))
 }
 
 pub(in crate::os) fn may_run(path: &Path, _: &Metadata) -> bool {
@@ -166,7 +169,7 @@ pub fn for_c_programs(path: &Path) -> PathBuf {
 
 pub fn enlarge_stack(executable: &Path) -> io::Result<()> {
     let mut file = File::options().read(true).write(true).open(executable)?;
-    stack_header::enlarge(&mut file, tools::LINKED_STACK)
+    stack_header::enlarge(&mut file, LINKED_STACK)
 }
 
 pub fn open_folder(folder: &Path) -> io::Result<File> {

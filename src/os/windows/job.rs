@@ -1,7 +1,7 @@
 //! Job objects: a program with all its descendants.
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
-use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 use std::{io, mem, ptr, thread};
 
@@ -14,9 +14,9 @@ use windows_sys::Win32::System::JobObjects::{
     JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
     TerminateJobObject,
 };
-use windows_sys::Win32::System::Threading::GetCurrentProcess;
+use windows_sys::Win32::System::Threading::{GetCurrentProcess, PROCESS_SYNCHRONIZE};
 
-use super::{check, owned};
+use super::{check, has_exited, open_process, owned};
 
 /// A process that is stuck in a driver cannot be killed.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -39,7 +39,6 @@ struct IdList {
 impl Job {
     /// Windows itself ends the job after `most_cpu`, but looks only every few seconds.
     pub fn for_program(most_cpu: Duration) -> io::Result<Arc<Self>> {
-        enclose_the_judge();
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
         limits.BasicLimitInformation.LimitFlags =
             JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION | JOB_OBJECT_LIMIT_JOB_TIME;
@@ -77,7 +76,9 @@ impl Job {
 
     /// Of all the processes that it has ever held.
     pub fn cpu(&self) -> Duration {
-        let totals = self.totals();
+        // SAFETY: that is the structure of this class.
+        let totals: JOBOBJECT_BASIC_ACCOUNTING_INFORMATION =
+            unsafe { self.query(JobObjectBasicAccountingInformation) };
         Duration::from_nanos((totals.TotalUserTime + totals.TotalKernelTime) as u64 * 100)
     }
 
@@ -100,15 +101,13 @@ impl Job {
 
     pub fn kill_and_wait(&self) {
         let started = Instant::now();
-        while self.totals().ActiveProcesses > 0 && started.elapsed() < PATIENCE {
-            self.kill();
+        // The job's own count may include a process for as long as a handle to it is open.
+        let is_alive = |id| open_process(id, PROCESS_SYNCHRONIZE).is_ok_and(|it| !has_exited(&it));
+        self.kill();
+        while self.process_ids().into_iter().any(is_alive) && started.elapsed() < PATIENCE {
             thread::sleep(Duration::from_millis(1));
+            self.kill();
         }
-    }
-
-    fn totals(&self) -> JOBOBJECT_BASIC_ACCOUNTING_INFORMATION {
-        // SAFETY: that is the structure of this class.
-        unsafe { self.query(JobObjectBasicAccountingInformation) }
     }
 
     /// What the call does not fill in is zero.
@@ -140,15 +139,12 @@ impl AsRawHandle for Job {
 
 /// Puts the judge into a job that lasts as long as it does. That holds a new program until it is in
 /// its own job, so that not even a suspended one is left by a judge that is killed just then.
-fn enclose_the_judge() {
-    static ENCLOSE: Once = Once::new();
-    ENCLOSE.call_once(|| {
-        if let Ok(job) = Job::new(JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default()) {
-            // SAFETY: it has no preconditions.
-            let _ = job.add(unsafe { GetCurrentProcess() });
-            mem::forget(job);
-        }
-    });
+pub fn enclose_the_judge() {
+    if let Ok(job) = Job::new(JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default()) {
+        // SAFETY: it has no preconditions.
+        let _ = job.add(unsafe { GetCurrentProcess() });
+        mem::forget(job);
+    }
 }
 
 pub fn kill_every_job() {

@@ -18,11 +18,12 @@ pub(super) mod terminal;
 mod wine;
 
 use std::io;
-use std::os::windows::io::{FromRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 
 pub use process::{start, start_pair};
 pub use session::Session;
-use windows_sys::Win32::Foundation::{FILETIME, HANDLE, INVALID_HANDLE_VALUE};
+use windows_sys::Win32::Foundation::{FALSE, HANDLE, INVALID_HANDLE_VALUE, WAIT_OBJECT_0};
+use windows_sys::Win32::System::Threading::{OpenProcess, WaitForSingleObject};
 
 /// Windows has no limit on handles or processes that a judge could reach.
 pub fn possible_jobs(wanted: usize) -> usize {
@@ -50,7 +51,12 @@ unsafe fn owned(handle: HANDLE) -> io::Result<OwnedHandle> {
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
-/// In units of 100 ns.
-fn ticks(time: FILETIME) -> u64 {
-    u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)
+fn open_process(id: u32, access: u32) -> io::Result<OwnedHandle> {
+    // SAFETY: the handle is new.
+    unsafe { owned(OpenProcess(access, FALSE, id)) }
+}
+
+fn has_exited(process: &impl AsRawHandle) -> bool {
+    // SAFETY: the handle is open.
+    unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_OBJECT_0 }
 }

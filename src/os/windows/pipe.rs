@@ -94,9 +94,12 @@ impl End {
         // SAFETY: with nothing pending, nothing else uses it.
         unsafe { self.overlapped.get().write(overlapped) };
         match check(call(self.pipe.as_raw_handle(), self.overlapped.get())) {
-            Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => Err(error),
-            _ => Ok(self.is_pending.set(true)),
+            Err(error) if error.raw_os_error() != Some(ERROR_IO_PENDING as i32) => {
+                return Err(error);
+            }
+            _ => self.is_pending.set(true),
         }
+        Ok(())
     }
 
     /// The number of bytes that were moved; `None` while that goes on, unless it is waited for.

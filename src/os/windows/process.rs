@@ -4,25 +4,22 @@ use std::os::windows::io::AsRawHandle;
 use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use windows_sys::Win32::Foundation::{
-    FALSE, FILETIME, HANDLE, NTSTATUS, STATUS_CONTROL_C_EXIT, WAIT_FAILED, WAIT_OBJECT_0,
-};
+use windows_sys::Win32::Foundation::{FALSE, HANDLE, NTSTATUS, STATUS_CONTROL_C_EXIT, WAIT_FAILED};
 use windows_sys::Win32::System::Console::GetConsoleCP;
 use windows_sys::Win32::System::Threading::{
-    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, GetProcessTimes, INFINITE,
-    WaitForMultipleObjects, WaitForSingleObject,
+    CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, INFINITE, WaitForMultipleObjects,
 };
 
 use super::interrupt::{halt_if_interrupted, uninterrupted};
 use super::job::Job;
 use super::pipe::{InputPipe, OutputPipe};
 use super::sampler::{LONGEST_WAIT_FOR_CORE, Sampler};
-use super::{check, status, ticks};
+use super::{has_exited, status};
 use crate::os::process::{
     Child, Exit, Interest, Launch, Reading, Ready, Totals, open_input, partner_as,
 };
@@ -32,7 +29,8 @@ const SMALLEST_PIPE_SIZE: usize = 4 << 10;
 /// Ctrl-Break reaches the program too, which may die of it before the judge has heard of it.
 const TIME_TO_HEAR_OF_BREAK: Duration = Duration::from_millis(500);
 
-// The standard library does not give out the first thread of a new process, to resume that.
+// The standard library does not give out the first thread of a new process, to resume that. This
+// call is undocumented, but has been there since Windows XP.
 #[link(name = "ntdll")]
 unsafe extern "system" {
     fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
@@ -114,11 +112,6 @@ impl Process {
         })
     }
 
-    fn has_exited(&self) -> bool {
-        // SAFETY: the handle is open.
-        unsafe { WaitForSingleObject(self.child.as_raw_handle(), 0) == WAIT_OBJECT_0 }
-    }
-
     fn pending_write(&self) -> io::Result<Option<HANDLE>> {
         self.stdin
             .as_ref()
@@ -127,7 +120,7 @@ impl Process {
 
     fn ready(&self, interest: Interest) -> io::Result<Ready> {
         Ok(Ready {
-            ended: self.has_exited(),
+            ended: has_exited(&self.child),
             output: interest.output && self.stdout.unread_bytes()? > 0,
             errors: self.stderr.unread_bytes()? > 0,
             room_for_input: self.pending_write()?.is_none() && interest.room_for_input,
@@ -143,15 +136,6 @@ impl Process {
         let write = self.pending_write()?;
         events.extend(write);
         Ok(write.is_some() || !interest.room_for_input)
-    }
-
-    /// By the system's clock.
-    fn ended_at(&self) -> io::Result<Duration> {
-        let [mut start, mut end, mut kernel, mut user] = [FILETIME::default(); 4];
-        let process = self.child.as_raw_handle();
-        // SAFETY: the handle is open, and the call writes only to the four times.
-        check(unsafe { GetProcessTimes(process, &mut start, &mut end, &mut kernel, &mut user) })?;
-        Ok(Duration::from_micros(ticks(end) / 10))
     }
 }
 
@@ -217,7 +201,7 @@ impl Child for Process {
         matches!(self.pending_write(), Ok(None))
             && is_left_alone
             && !self.sampler.is_busy()
-            && !self.has_exited()
+            && !has_exited(&self.child)
     }
 
     fn output_may_be_full(&self) -> bool {
@@ -233,7 +217,9 @@ impl Child for Process {
     }
 
     fn collect(&mut self) -> io::Result<Exit> {
-        let wall = self.started.elapsed();
+        // The system's own time of the exit has steps of 16 ms, in which both of a pair may end.
+        static FIRST_END: LazyLock<Instant> = LazyLock::new(Instant::now);
+        let (wall, ended_at) = (self.started.elapsed(), FIRST_END.elapsed());
         let code = self.child.wait()?.code().unwrap_or_default();
         self.job.kill_and_wait();
         if code == STATUS_CONTROL_C_EXIT {
@@ -244,7 +230,7 @@ impl Child for Process {
         Ok(Exit {
             ending: status::ending(code as u32),
             totals: Totals { wall, ..totals },
-            ended_at: self.ended_at()?,
+            ended_at,
             start_error: status::load_error(&self.program, code as u32),
         })
     }

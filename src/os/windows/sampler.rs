@@ -5,14 +5,12 @@ use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use windows_sys::Win32::Foundation::{FALSE, HANDLE};
+use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::ProcessStatus::{K32GetProcessMemoryInfo, PROCESS_MEMORY_COUNTERS};
-use windows_sys::Win32::System::Threading::{
-    OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ,
-};
+use windows_sys::Win32::System::Threading::{PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ};
 
 use super::job::Job;
-use super::{owned, wine};
+use super::{open_process, wine};
 use crate::os::process::{Launch, Reading, Totals};
 use crate::os::tally::{CpuTally, WrittenFiles};
 
@@ -87,8 +85,7 @@ impl Sampler {
         for &id in ids {
             let access = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ;
             if !self.processes.contains_key(&id)
-                // SAFETY: the handle is new.
-                && let Ok(process) = unsafe { owned(OpenProcess(access, FALSE, id)) }
+                && let Ok(process) = open_process(id, access)
             {
                 self.processes.insert(id, process);
             }

@@ -29,6 +29,7 @@ impl Session {
         let (root, in_use) = folders::make_root().context("cannot make a scratch folder")?;
         scratch::set_root(root.clone());
         *ROOT.lock().unwrap_or_else(PoisonError::into_inner) = Some((root, in_use));
+        job::enclose_the_judge();
         interrupt::handle_events(clean_up);
         Ok(Self(()))
     }

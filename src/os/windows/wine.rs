@@ -14,7 +14,7 @@ use windows_sys::Win32::System::Threading::{
 };
 use windows_sys::core::{s, w};
 
-use super::{owned, ticks};
+use super::owned;
 use crate::os::tally::CpuTally;
 
 // SAFETY: both names end in NUL, and ntdll is always loaded.
@@ -61,4 +61,9 @@ fn start_and_cpu(thread: u32) -> Option<(u64, Duration)> {
         ticks(start),
         Duration::from_nanos((ticks(kernel) + ticks(user)) * 100),
     ))
+}
+
+/// In units of 100 ns.
+fn ticks(time: FILETIME) -> u64 {
+    u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)
 }

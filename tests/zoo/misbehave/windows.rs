@@ -1,6 +1,5 @@
 //! Exceptions and consoles. There is no fork, so a child is told its behaviour in a variable.
 
-use std::arch::asm;
 use std::os::windows::process::CommandExt;
 use std::process::{Command, exit};
 use std::{env, fs, mem, ptr};
@@ -10,8 +9,10 @@ unsafe extern "system" {
     safe fn AttachConsole(process: u32) -> i32;
     safe fn GenerateConsoleCtrlEvent(event: u32, group: u32) -> i32;
     safe fn SetConsoleCtrlHandler(handler: usize, add: i32) -> i32;
+    safe fn RaiseException(code: u32, flags: u32, count: u32, arguments: usize);
 }
 
+const STATUS_STACK_OVERFLOW: u32 = 0xC000_00FD;
 const DETACHED_PROCESS: u32 = 8;
 const CTRL_C_EVENT: u32 = 0;
 
@@ -55,10 +56,11 @@ pub fn lock(folder: &str) {
 pub fn misbehave(name: &str) {
     match name.split_once(' ').unwrap_or((name, "")) {
         ("starts", behaviour) => drop(itself(behaviour).creation_flags(DETACHED_PROCESS).spawn()),
+        ("raises_a_stack_overflow", _) => RaiseException(STATUS_STACK_OVERFLOW, 0, 0, 0),
         // SAFETY: it is meant to fault.
         #[cfg(target_arch = "x86_64")]
         ("divides_by_zero", _) => unsafe {
-            asm!("div {0}", in(reg) 0_u64, out("rax") _, out("rdx") _)
+            std::arch::asm!("div {0}", in(reg) 0_u64, out("rax") _, out("rdx") _)
         },
         // Not a solution: it does what the user's key would do in the console of that process.
         ("presses_ctrl_c", process) => {
