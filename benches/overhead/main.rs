@@ -12,6 +12,7 @@ mod saves;
 mod scale;
 mod stress;
 mod tiny;
+mod verify;
 
 use measure::Bench;
 
@@ -27,6 +28,7 @@ fn main() {
         #[cfg(target_os = "linux")]
         ("interactive", interactive::round_trips),
         ("scale", scale::workspaces),
+        ("verify", verify::package),
         ("large-tokens", large::tokens),
         ("large-floats", large::floats),
     ];

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use super::cargo::{self, loose_file};
 use super::config::{Additions, Languages};
 use super::executable::{BuildError, Executable};
+use super::identity::Identity;
 use super::record::Inputs;
 use super::services::Services;
 use super::shortcuts::Shortcuts;
@@ -156,6 +157,14 @@ impl Builder {
         inputs
     }
 
+    /// Builds a program, and tells all that decides what it does. `None` if that is not known.
+    pub fn identity(&self, program: &Program) -> Option<Identity> {
+        let build = self.entry(program);
+        let build = build.get_or_init(|| self.make(program));
+        let built = build.result.as_ref().ok()?;
+        Identity::of(&self.services, program, &build.source, built, &build.inputs)
+    }
+
     /// Builds a program, and tells whether cargo did that.
     pub fn is_built_by_cargo(&self, program: &Program) -> bool {
         let build = self.entry(program);
@@ -175,7 +184,8 @@ impl Builder {
         let mut source = program.source.clone();
         let mut inputs = Inputs::default();
         let result = self.prepare_and_compile(program, &mut source, &mut inputs);
-        if !self.keeps_inputs {
+        let runs_copies = result.as_ref().is_ok_and(|built| built.runs_copies);
+        if !self.keeps_inputs && !runs_copies {
             inputs = Inputs::default();
         }
         Build {

@@ -215,7 +215,7 @@ impl Copies {
     }
 }
 
-fn refers_to_itself(file: &Path) -> bool {
+pub fn refers_to_itself(file: &Path) -> bool {
     let text = text_of(file);
     let is_other_language = (text.lines().next()).is_some_and(|line| {
         line.starts_with("#!") && !line.contains("sh") && !line.contains("python")

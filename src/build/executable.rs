@@ -47,6 +47,8 @@ pub struct Executable {
     pub(super) env: Environment,
     /// Whether `argv` names this run's own copies of the user's files.
     pub(super) runs_copies: bool,
+    /// Its folder in the cache, whose name is new for every build.
+    pub(super) built: Option<PathBuf>,
     /// Folders whose files it expects in its working directory.
     pub files: Vec<PathBuf>,
     /// Bytes of stack for the process, where a site sets that.
@@ -70,6 +72,7 @@ impl Executable {
             argv,
             env: Vec::new(),
             runs_copies: false,
+            built: None,
             files: Vec::new(),
             stack: None,
             runtime_stack: None,

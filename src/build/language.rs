@@ -114,6 +114,9 @@ pub(super) fn built_in() -> Vec<Language> {
             "node --stack-size={stack_kib} {source}",
             "",
         ),
+        // Two interpreters of one language, for input validators.
+        language("checktestdata", "ctd", "", "checktestdata {source}", ""),
+        language("pyctd", "", "", "pyctd {source}", ""),
     ];
     for language in &mut languages {
         tools::adapt(

@@ -10,7 +10,7 @@ use super::config::Languages;
 use super::executable::BuildError;
 use super::language::Language;
 use crate::formats::is_main;
-use crate::model::{Constants, Packaging, Preparation, Program, Source};
+use crate::model::{Constants, Content, Layout, Packaging, Preparation, Program, Source};
 use crate::os::{self, files};
 
 pub struct Prepared {
@@ -28,6 +28,14 @@ pub fn prepare(languages: &Languages, program: &Program) -> Result<Option<Prepar
     } = &program.source
     else {
         return Ok(None);
+    };
+    let moved_to = |path| Prepared {
+        source: Source::Path {
+            path,
+            language: language.clone(),
+            entry: entry.clone(),
+        },
+        files: Vec::new(),
     };
     let language = || language_of(languages, path, language.as_deref());
     Ok(match &program.preparation {
@@ -50,8 +58,12 @@ pub fn prepare(languages: &Languages, program: &Program) -> Result<Option<Prepar
                 true => path.clone(),
                 false => copy(headers.iter().chain([path]), constants)?,
             };
-            let (source, files) = (Source::at(path), Vec::new());
-            Some(Prepared { source, files })
+            Some(moved_to(path))
+        }
+        Preparation::Among { layout, place } => {
+            files::ensure_ordinary(path)?;
+            language()?;
+            Some(moved_to(lay_out(layout)?.join(place)))
         }
     })
 }
@@ -94,12 +106,30 @@ fn copy(parts: impl Iterator<Item = impl AsRef<Path>>, constants: &Constants) ->
             false => files::copy(part, &folder.join(files::name(part)))?,
         }
     }
+    fill_in(&folder, constants)?;
+    Ok(folder)
+}
+
+/// One new folder with the files of `layout`, of which a later one replaces an earlier.
+fn lay_out(layout: &Layout) -> Result<PathBuf> {
+    let folder = os::temporary_folder()?;
+    for (name, content) in &layout.files {
+        match content {
+            Content::File(source) => files::copy(source, &folder.join(name))?,
+            Content::Text(text) => files::replace(&folder.join(name), text.as_bytes())?,
+        }
+    }
+    fill_in(&folder, &layout.constants)?;
+    Ok(folder)
+}
+
+fn fill_in(folder: &Path, constants: &Constants) -> Result<()> {
     if !constants.is_empty() {
-        for file in files::below(&folder)? {
+        for file in files::below(folder)? {
             if let Ok(text) = fs::read_to_string(&file) {
                 fs::write(file, constants.fill_in(text))?;
             }
         }
     }
-    Ok(folder)
+    Ok(())
 }

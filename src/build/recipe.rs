@@ -140,13 +140,14 @@ impl<'a> Recipe<'a> {
         }
         let argv = self.command(
             &run,
-            &built.unwrap_or(places.folder),
+            built.as_ref().unwrap_or(&places.folder),
             &places.main,
             &places.sources,
         )?;
         Ok(Executable {
             env,
             runs_copies,
+            built,
             runtime_stack: self.plan.runtime_stack,
             has_sanitizers: self.plan.has_sanitizers(),
             warnings,

@@ -22,7 +22,7 @@ pub const LARGEST: u64 = 1024 * MIB;
 const TRIMMED: u64 = LARGEST / 4 * 3;
 /// The least that a file or a folder takes on a disk.
 const BLOCK: u64 = 4096;
-const NAME_LENGTH: usize = 32;
+pub const NAME_LENGTH: usize = 32;
 
 pub fn folder() -> Option<PathBuf> {
     os::paths::cache_folder().map(|cache| cache.join("judge"))

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::testlib::{self, Mark};
 use crate::build::Builder;
@@ -12,6 +12,8 @@ use crate::model::{Case, Ending, External, Finished, Limits, Protocol, Ruling, S
 use crate::os::{files, system};
 use crate::run::{self, Launch, Runner};
 
+/// The file in the feedback folder with which a validator asks for another pass.
+pub const NEXT_PASS: &str = "nextpass.in";
 const MAX_MESSAGE_LENGTH: u64 = 16 << 10;
 
 /// The files of one call.
@@ -19,13 +21,15 @@ pub struct Call<'a> {
     pub case: &'a Case,
     /// The solution's output; a testlib interactor writes this file.
     pub output: &'a Path,
-    /// An empty folder.
+    /// A folder that is empty, except for what earlier passes left in it.
     pub feedback: &'a Path,
+    /// The working directory, where it has to hold certain files.
+    pub folder: Option<&'a Path>,
     pub solution_limits: Limits,
 }
 
 impl External {
-    pub fn launch(&self, builder: &Builder, call: &Call) -> Result<Launch<'static>> {
+    pub fn launch<'a>(&self, builder: &Builder, call: &Call<'a>) -> Result<Launch<'a>> {
         let default_time = (2 * call.solution_limits.time).max(Duration::from_secs(5));
         let limits = Limits::for_tool(self.time.unwrap_or(default_time));
         let input = &*call.case.input;
@@ -45,7 +49,10 @@ impl External {
             .iter()
             .map(|file| system::for_c_programs(file).into())
             .chain(self.args.iter().map(OsString::from));
-        let mut launch = builder.executable(&self.program)?.launch(limits, args);
+        let mut launch = Launch {
+            folder: call.folder.filter(|_| self.among_submission),
+            ..builder.executable(&self.program)?.launch(limits, args)
+        };
         if self.protocol == Protocol::Status {
             let variables = [
                 ("INPUT", &*call.case.input),
@@ -123,6 +130,16 @@ impl External {
                 format!("{failure}\n{message}").trim_end().to_owned()
             ));
         };
+        if feedback.join(NEXT_PASS).exists() {
+            ensure!(
+                self.passes > 1,
+                "the validator wrote {NEXT_PASS}, and the problem is not multi-pass"
+            );
+            ensure!(
+                accepted,
+                "the validator wrote {NEXT_PASS}, and yet rejected the output"
+            );
+        }
         Ok(Ruling {
             accepted,
             message,
@@ -167,9 +184,6 @@ fn read_feedback(feedback: &Path, name: &str) -> Option<String> {
 }
 
 fn read_score(feedback: &Path) -> Result<Option<Score>> {
-    if feedback.join("nextpass.in").exists() {
-        bail!("the validator asked for another pass, and multi-pass problems are not supported");
-    }
     let number = |name: &str| {
         let parse = |text: String| {
             let number = text.parse().ok().filter(|number: &f64| number.is_finite());

@@ -5,6 +5,7 @@ mod add;
 mod bundle;
 mod cache;
 mod completions;
+mod generate;
 mod init;
 mod list;
 mod listen;
@@ -66,8 +67,16 @@ enum Command {
     Accept(accept::Accept),
     /// List the problems of this workspace, with their limits and numbers of cases
     List(list::List),
-    /// Check that an ICPC package's submissions get their expected verdicts
+    /// Check a problem's data, its validators and the verdicts of its submissions
+    ///
+    /// Data that is missing is generated, without writing into the problem. A run is repeated only if
+    /// something that decides it has changed, or if it ended close to a limit.
     Verify(verify::Verify),
+    /// Make a problem's missing or outdated inputs and answers
+    ///
+    /// Each case is validated before it is written. A file that this command did not write, or that
+    /// was edited since, is never changed.
+    Generate(generate::Generate),
     /// Make a workspace, in which `judge test` and `cargo test` both run the cases
     Init(init::Init),
     /// Make a problem from the template
@@ -148,6 +157,7 @@ fn dispatch(command: Command, context: &Context) -> Result<i32> {
         Command::Accept(command) => command.run(context),
         Command::List(command) => command.run(context),
         Command::Verify(command) => command.run(context),
+        Command::Generate(command) => command.run(context),
         Command::Init(command) => command.run(),
         Command::New(command) => command.run(context),
         Command::Add(command) => command.run(context),

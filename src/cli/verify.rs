@@ -1,18 +1,33 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use clap::Args;
 
 use super::options::Jobs;
 use crate::commands::{Context, Status, verify};
-use crate::model::Time;
+use crate::model::{Pattern, Time};
 use crate::report::{Format, verification};
 
 #[derive(Args)]
-#[command(after_help = "Example:\n  judge verify contest/hello")]
+#[command(after_help = "\
+Examples:
+  judge verify contest/hello                 one package: ICPC, Polygon or Library Checker
+  judge verify contest --strict              every problem in a folder, with warnings as failures
+  judge verify --only 'wrong_answer/*'       some submissions of the problem in this folder")]
 pub struct Verify {
-    /// The package's folder, or a .zip or .kpp of it
-    package: PathBuf,
+    /// A package's folder, .zip or .kpp, a contest's folder, or a problem of the workspace
+    /// [default: the current folder]
+    #[arg(value_name = "TARGET|PATH")]
+    targets: Vec<PathBuf>,
+    /// Judge only the submissions whose name, folder or file this matches; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Fail on warnings too, except those about this machine's speed
+    #[arg(long)]
+    strict: bool,
+    /// Run everything again, even if nothing that decides its result has changed
+    #[arg(long)]
+    no_cache: bool,
     /// CPU time [default: the package's, or derived from its accepted submissions]
     #[arg(short, long, value_name = "TIME")]
     time_limit: Option<Time>,
@@ -25,13 +40,24 @@ pub struct Verify {
 
 impl Verify {
     pub(super) fn run(self, context: &Context) -> Result<Status> {
-        let options = verify::Options {
-            target: self.package,
-            time_limit: self.time_limit.map(|time| time.0),
-            jobs: self.jobs.get(),
-            format: self.format,
+        let only = self
+            .only
+            .iter()
+            .map(|glob| Pattern::new(glob).context("--only"));
+        let run = |only| {
+            let options = verify::Options {
+                targets: self.targets,
+                time_limit: self.time_limit.map(|time| time.0),
+                only,
+                is_strict: self.strict,
+                reuses: !self.no_cache,
+                jobs: self.jobs.get(),
+                format: self.format,
+            };
+            verify::run(context, &options)
         };
-        verify::run(context, &options)
+        only.collect::<Result<_>>()
+            .and_then(run)
             .inspect_err(|error| verification::not_started(self.format, error))
     }
 }

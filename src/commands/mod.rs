@@ -10,9 +10,13 @@ pub mod bundle;
 pub mod cache;
 mod context;
 #[cfg(feature = "cli")]
+pub mod generate;
+#[cfg(feature = "cli")]
 pub mod list;
 #[cfg(feature = "cli")]
 pub mod listen;
+#[cfg(feature = "cli")]
+mod problems;
 #[cfg(feature = "cli")]
 pub mod run;
 #[cfg(feature = "cli")]
@@ -24,6 +28,8 @@ pub mod stress;
 pub mod submit;
 #[cfg(feature = "cli")]
 pub mod test;
+#[cfg(feature = "cli")]
+mod validator;
 #[cfg(feature = "cli")]
 pub mod verify;
 #[cfg(feature = "cli")]

@@ -51,7 +51,11 @@ pub fn build(context: &Context, request: &Request, target: &str) -> Result<Statu
 /// Returns the program's exit status.
 pub fn run(context: &Context, request: &Request, options: &Options) -> Result<i32> {
     let problem = match options.case {
-        Some(_) => select::problem(context, &options.target)?,
+        Some(_) => {
+            let mut problem = select::problem(context, &options.target)?;
+            request.complete(context, &mut problem)?;
+            problem
+        }
         None => select::settings(context, &options.target)?,
     };
     let task = options.case.as_ref().map(|name| find_case(&problem, name));

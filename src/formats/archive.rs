@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 
 use super::parsers::unzip;
-use crate::os::files::shown;
+use crate::os::files::{self, shown};
 use crate::os::system::Stamp;
 
 struct Unpacked {
@@ -36,6 +36,7 @@ pub fn folder_or_archive(path: &Path) -> Result<PathBuf> {
         unpacked.remove(&path);
     }
     let folder = unzip(&path)?;
+    files::show_as(&folder, &path);
     let entry = Unpacked {
         version,
         folder: folder.clone(),

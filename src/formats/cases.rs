@@ -99,6 +99,29 @@ pub fn find(root: &Path) -> Result<Found> {
     Ok(found)
 }
 
+/// Where the answer of a case belongs, in the layout of its input. `usual` is another case's answer.
+pub fn place_of_answer(root: &Path, input: &Path, usual: Option<&Path>) -> PathBuf {
+    let (folder, name) = (input.parent().unwrap_or(root), files::name(input));
+    if paired_role(root, folder).is_some() {
+        let (own, partner) = if folder.ends_with("in") {
+            ("in", "out")
+        } else {
+            ("input", "output")
+        };
+        let name = match (name.strip_prefix("input"), name.strip_suffix(".in")) {
+            (Some(number), _) if own == "input" => format!("output{number}"),
+            (_, Some(stem)) => format!("{stem}.out"),
+            _ => name,
+        };
+        return folder.with_file_name(partner).join(name);
+    }
+    input.with_extension(match usual.and_then(Path::extension) {
+        _ if input.extension().is_none() => "a",
+        Some(extension) if extension == "out" => "out",
+        _ => "ans",
+    })
+}
+
 /// A whole Polygon or Library Checker problem also holds files that only look like cases.
 fn starting_points(root: &Path) -> Result<Vec<PathBuf>> {
     for (marker, folders) in [

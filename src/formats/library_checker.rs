@@ -1,21 +1,58 @@
-//! A Library Checker problem: the time limit in its `info.toml`, and its checker.
+//! A Library Checker problem, from its `info.toml`.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use ::toml::Value;
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::{Format, plain, program_at, toml};
+use super::generated::{RECORD_FILE, inside};
+use super::{Format, deferred, plain, planned, toml};
 use crate::model::{
-    Checker, Constants, External, Limits, Preparation, Problem, Program, Protocol, Rules, Time,
+    Checker, Class, Content, Expectation, External, Generator, GeneratorOutput, Grading, Layout,
+    Limits, Plan, Preparation, Problem, Program, Protocol, Recipe, Rules, Solver, Source,
+    Submission, Submissions, Time,
 };
+use crate::os::RealPath;
 use crate::os::files::{self, shown};
 
 pub const FORMAT: Format = Format { find, read };
 
+const CORRECT: &str = "sol/correct.cpp";
+const SOURCES: [&str; 5] = ["h", "hpp", "cpp", "inc", "py"];
+const MAX_CASES_PER_TEST: u32 = 10_000;
+
 #[derive(Deserialize)]
 struct Info {
     timelimit: Time,
+    checker: Option<String>,
+    verifier: Option<String>,
+    #[serde(default)]
+    params: BTreeMap<String, Value>,
+    #[serde(default)]
+    tests: Vec<Test>,
+    #[serde(default)]
+    solutions: Vec<Solution>,
+}
+
+#[derive(Deserialize)]
+struct Test {
+    name: String,
+    number: u32,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Solution {
+    name: String,
+    expect: Option<String>,
+    allow_wa: bool,
+    allow_tle: bool,
+    allow_re: bool,
+    /// It is a function, which `grader/grader.cpp` calls.
+    function: bool,
 }
 
 fn find(folder: &Path) -> Option<PathBuf> {
@@ -24,29 +61,243 @@ fn find(folder: &Path) -> Option<PathBuf> {
 
 fn read(settings: &Path, folder: &Path) -> Result<Problem> {
     let info: Info = toml::read(settings)?;
-    let checker = External::new(Protocol::Testlib, checker(&settings.with_file_name(""))?);
+    let sources = Sources::of(folder, &info)?;
+    let checker = info.checker.as_deref().unwrap_or("checker.cpp");
+    ensure!(
+        folder.join(checker).is_file(),
+        "there is no file {}",
+        shown(&folder.join(checker))
+    );
+    let checker = External::new(Protocol::Testlib, sources.program(checker)?);
     let rules = Rules {
         limits: Limits::default().with(Some(info.timelimit), None, None),
         checker: Some(Checker::External(vec![checker])),
         ..Rules::default()
     };
-    Ok(plain::with_rules(folder, rules))
+    let mut problem = plain::with_rules(folder, rules);
+    let correct = sources.program(CORRECT)?;
+    planned::list_cases(
+        &mut problem,
+        plan(&sources, &info, &correct)?,
+        &[folder, &folder.join("in")],
+    )?;
+    if !problem.tasks.is_empty() {
+        problem.grading = Some(Grading::every_case(problem.tasks.len()));
+    }
+    let verifier = info.verifier.as_deref().unwrap_or("verifier.cpp");
+    match folder.join(verifier).is_file() {
+        true => problem.input_validators = Ok(vec![sources.program(verifier)?]),
+        false => problem
+            .setter_warnings
+            .push("there is no input validator".to_owned()),
+    }
+    problem.valid_statuses = &[0];
+    if folder.join(CORRECT).is_file() {
+        problem.submissions =
+            deferred(submissions(&sources, &info, &correct).with_context(|| shown(settings)));
+        problem.reference = Some(Ok(correct));
+    }
+    Ok(problem)
 }
 
-/// `checker.cpp`, with the problem's own headers and those of the repository's `common/`.
-fn checker(problem: &Path) -> Result<Program> {
-    let source = problem.join("checker.cpp");
-    ensure!(source.is_file(), "there is no file {}", shown(&source));
-    let common = problem.ancestors().map(|folder| folder.join("common"));
-    let mut with_testlib = common.chain([problem.to_owned()]);
-    let common = with_testlib.find(|folder| folder.join("testlib.h").is_file());
-    let common = common.context("its checker needs the repository's common/testlib.h")?;
+fn plan(sources: &Sources, info: &Info, correct: &Program) -> Result<Plan> {
+    let folder = sources.folder;
+    let mut plan = Plan {
+        record: folder.join(RECORD_FILE),
+        ..Plan::default()
+    };
+    let hashes = folder.join("hash.json");
+    let mut checksums = BTreeMap::<String, String>::new();
+    if hashes.is_file() {
+        checksums =
+            serde_json::from_str(&files::read_text(&hashes)?).with_context(|| shown(&hashes))?;
+    }
+    for test in &info.tests {
+        ensure!(
+            test.number <= MAX_CASES_PER_TEST,
+            "{} has more than {MAX_CASES_PER_TEST} cases",
+            test.name
+        );
+        let source = inside(&folder.join("gen"), &test.name)?;
+        let stem = source.file_stem().unwrap_or_default().to_string_lossy();
+        for index in 0..test.number {
+            let name = format!("{stem}_{index:02}");
+            let [input, answer] =
+                ["in", "out"].map(|kind| folder.join(kind).join(format!("{name}.{kind}")));
+            for path in [&input, &answer] {
+                plan.checksums.extend(
+                    checksums
+                        .get(&files::name(path))
+                        .map(|sum| (path.clone(), sum.clone())),
+                );
+            }
+            let mut recipe = Recipe::new(
+                name,
+                input.clone(),
+                answer,
+                Solver::AnyOf(vec![correct.clone()]),
+            );
+            if test.name.ends_with(".in") {
+                let written = source.with_file_name(files::name(&input));
+                recipe.files.push((input, Content::File(written)));
+            } else {
+                recipe.generator = Some(Generator {
+                    program: sources.program(&format!("gen/{}", test.name))?,
+                    attempts: vec![vec![index.to_string()]],
+                    output: GeneratorOutput::Printed,
+                });
+            }
+            plan.recipes.push(recipe);
+        }
+    }
+    Ok(plan)
+}
 
-    let mut headers = [files::entries(&common)?, files::entries(problem)?].concat();
-    headers.retain(|file| {
-        file.extension()
-            .is_some_and(|end| end == "h" || end == "hpp")
-    });
-    let constants = Constants::default();
-    Ok(program_at(&source)?.prepared(Preparation::Tool { headers, constants }))
+fn submissions(sources: &Sources, info: &Info, correct: &Program) -> Result<Submissions> {
+    let accepted = Expectation::verdicts(&[Class::Ac], &[]);
+    let mut found = Submissions::default();
+    found.all.push(Submission::new(
+        CORRECT.to_owned(),
+        correct.clone(),
+        accepted,
+    ));
+    for solution in &info.solutions {
+        let name = format!("sol/{}", solution.name);
+        let required = match solution.expect.as_deref() {
+            None | Some("" | "AC") => None,
+            Some("WA") => Some(Class::Wa),
+            Some("TLE") => Some(Class::Tle),
+            Some("RE") => Some(Class::Rte),
+            Some(other) => bail!("{name}: `expect` is WA, TLE or RE, not `{other}`"),
+        };
+        let allowed = [
+            (Class::Ac, true),
+            (Class::Wa, solution.allow_wa),
+            (Class::Tle, solution.allow_tle),
+            (Class::Rte, solution.allow_re),
+        ];
+        let permitted = allowed
+            .into_iter()
+            .filter(|&(class, is_allowed)| is_allowed || Some(class) == required);
+        let permitted = Vec::from_iter(permitted.map(|(class, _)| class));
+        let program = match solution.function {
+            true => sources.with_grader(&name)?,
+            false => sources.program(&name)?,
+        };
+        if name != CORRECT {
+            found.all.push(Submission::new(
+                name,
+                program,
+                Expectation::verdicts(&permitted, required.as_slice()),
+            ));
+        }
+    }
+    for file in files::entries(&sources.folder.join("sol"))? {
+        let name = format!("sol/{}", files::name(&file));
+        let is_program = name.ends_with(".cpp") || name.ends_with(".py");
+        if is_program && !found.all.iter().any(|listed| listed.name == name) {
+            found
+                .skipped
+                .push((name, "info.toml does not list it".to_owned()));
+        }
+    }
+    Ok(found)
+}
+
+/// The problem's sources as they are built: with `params.h`, and with the headers of the
+/// repository's `common/` in every folder, which stands in for an include path.
+struct Sources<'a> {
+    folder: &'a Path,
+    layout: Arc<Layout>,
+}
+
+impl<'a> Sources<'a> {
+    fn of(folder: &'a Path, info: &Info) -> Result<Self> {
+        let real_folder = folder.real_path()?;
+        let common = real_folder.ancestors().map(|folder| folder.join("common"));
+        let mut with_testlib = common.chain([folder.to_owned()]);
+        let common = with_testlib.find(|folder| folder.join("testlib.h").is_file());
+        let common = common.context("its checker needs the repository's common/testlib.h")?;
+        let has_end = |file: &Path, ends: &[&str]| {
+            file.extension()
+                .is_some_and(|end| ends.iter().any(|known| end == *known))
+        };
+
+        let mut files = BTreeMap::new();
+        for file in files::below(folder)?
+            .into_iter()
+            .filter(|file| has_end(file, &SOURCES))
+        {
+            files.insert(file.strip_prefix(folder)?.to_owned(), Content::File(file));
+        }
+        if !info.params.is_empty() || !folder.join("params.h").exists() {
+            files.insert(
+                "params.h".into(),
+                Content::Text(params_header(&info.params)?),
+            );
+        }
+        let folders = BTreeSet::from_iter(files.keys().map(|file| file.with_file_name("")));
+        for header in files::entries(&common)?
+            .iter()
+            .filter(|file| has_end(file, &SOURCES[..2]))
+        {
+            for inner in &folders {
+                files
+                    .entry(inner.join(files::name(header)))
+                    .or_insert(Content::File(header.clone()));
+            }
+        }
+        let layout = Arc::new(Layout {
+            files: files.into_iter().collect(),
+            ..Layout::default()
+        });
+        Ok(Self { folder, layout })
+    }
+
+    fn program(&self, name: &str) -> Result<Program> {
+        self.placed(name, self.layout.clone(), inside(Path::new(""), name)?)
+    }
+
+    /// The solution is built in `grader/`, together with what is there.
+    fn with_grader(&self, name: &str) -> Result<Program> {
+        let source = inside(self.folder, name)?;
+        let mut files = self.layout.files.clone();
+        let headers = self.layout.files.iter().filter(|(file, _)| {
+            file.starts_with("sol") && file.extension().is_none_or(|end| end != "cpp")
+        });
+        let moved = headers.filter_map(|(file, content)| {
+            Some((
+                Path::new("grader").join(file.strip_prefix("sol").ok()?),
+                content.clone(),
+            ))
+        });
+        files.splice(..0, moved);
+        files.push((
+            Path::new("grader").join(files::name(&source)),
+            Content::File(source),
+        ));
+        self.placed(
+            name,
+            Arc::new(Layout {
+                files,
+                ..Layout::default()
+            }),
+            "grader".into(),
+        )
+    }
+
+    fn placed(&self, name: &str, layout: Arc<Layout>, place: PathBuf) -> Result<Program> {
+        let program = Program::new(Source::at(inside(self.folder, name)?), name);
+        Ok(program.prepared(Preparation::Among { layout, place }))
+    }
+}
+
+fn params_header(params: &BTreeMap<String, Value>) -> Result<String> {
+    let line = |(name, value): (&String, &Value)| match value {
+        Value::Integer(number) => Ok(format!("#define {name} (long long){number}\n")),
+        Value::Float(number) => Ok(format!("#define {name} {number:?}\n")),
+        Value::String(text) => Ok(format!("#define {name} \"{text}\"\n")),
+        _ => bail!("the parameter {name} is neither a number nor a string"),
+    };
+    params.iter().map(line).collect()
 }

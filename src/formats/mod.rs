@@ -6,27 +6,31 @@ pub mod archive;
 pub mod beside;
 pub mod cases;
 pub mod checker;
+pub mod contest;
+pub mod generated;
 mod icpc;
 mod library_checker;
 #[cfg_attr(not(feature = "cli"), path = "parsers/absent.rs")]
 mod parsers;
 mod plain;
+mod planned;
 mod polygon;
 mod problem_toml;
 pub mod toml;
 pub mod workspace;
 pub mod yaml;
+mod yaml_tree;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use crate::model::{Limits, Problem, Program, Source, TimeLimit};
+use crate::model::{Deferred, Limits, Problem, Program, Source, TimeLimit};
 use crate::os::RealPath;
 use crate::os::files::{self, shown};
-pub use icpc::read as read_package;
 #[cfg(test)]
 pub use icpc::token_rules;
+pub use parsers::{sha256, sha256_of_file};
 pub use problem_toml::{SETTINGS_FILE, identity};
 
 /// A kind of problem that states its own checker and limits.
@@ -62,6 +66,23 @@ pub fn read_settings(folder: &Path, named: Option<Problem>) -> Result<Problem> {
         (None, named) => plain::problem(folder, named),
     };
     problem.warnings.extend(warnings);
+    Ok(problem)
+}
+
+/// Reads a problem that states its own rules. Unlike in [`read`], it is an error if it cannot be read.
+pub fn read_package(folder: &Path) -> Result<Problem> {
+    let real_folder = folder
+        .real_path()
+        .with_context(|| format!("cannot read {}", shown(folder)))?;
+    let find = |format: &'static Format| Some((format, (format.find)(&real_folder)?));
+    let is_icpc = icpc::is_package(folder);
+    let Some((format, settings)) = FORMATS[1..].iter().find_map(find).filter(|_| !is_icpc) else {
+        return icpc::read(folder);
+    };
+    let mut problem = (format.read)(&settings, folder).with_context(|| shown(&settings))?;
+    if problem.tasks.is_empty() {
+        plain::find_cases(&mut problem, cases::looks_like_a_case)?;
+    }
     Ok(problem)
 }
 
@@ -120,7 +141,7 @@ fn with_programs_of(mut own: Problem, mut other: Problem) -> Problem {
         contest: own.contest,
         solution: own.solution,
         generator: own.generator,
-        reference: own.reference,
+        reference: own.reference.or(other.reference),
         warnings: [own.warnings, other.warnings].concat(),
         ..other
     }
@@ -184,6 +205,21 @@ pub fn misnamed(folder: &Path, name: &str) -> Option<String> {
 pub fn is_main(file: &Path) -> bool {
     let stem = file.file_stem().unwrap_or_default();
     stem.eq_ignore_ascii_case("main") || stem == "__main__"
+}
+
+fn deferred<T>(result: Result<T>) -> Deferred<T> {
+    result.map_err(|error| format!("{error:#}"))
+}
+
+/// The path from `folder`, joined by `/` on every system.
+fn label(folder: &Path, path: &Path) -> String {
+    crate::os::paths::slashed(path.strip_prefix(folder).unwrap_or(path))
+}
+
+/// A generator's command, split as a shell would, except that `#` starts no comment.
+fn words_of(command: &str) -> Vec<String> {
+    let words = shlex::split(&command.replace('#', "\0")).unwrap_or_default();
+    words.iter().map(|word| word.replace('\0', "#")).collect()
 }
 
 /// The name of a problem that is named after its folder.

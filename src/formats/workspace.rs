@@ -76,6 +76,9 @@ impl Workspace {
 
     pub fn problem(&self, name: &str) -> Result<Problem> {
         let mut problem = self.settings(name)?;
+        if problem.folder.join("submissions").is_dir() && problem.folder != problem.cases_folder {
+            problem.submissions = icpc::submissions_in(&problem.folder);
+        }
         // A package lists its cases itself.
         if problem.tasks.is_empty() && problem.cases_folder.is_dir() {
             let is_expected = |name: &str| name == SETTINGS_FILE || name.ends_with(".md");

@@ -1,11 +1,13 @@
 //! Reading a package's YAML files, and the loose ways in which they write lists.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, DeserializeOwned, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 
 use super::parsers::parse_yaml;
 use crate::os::files::{self, shown};
@@ -21,8 +23,12 @@ pub fn read<T: DeserializeOwned + Default>(
     if !path.exists() {
         return Ok(T::default());
     }
-    let text = rewrite(files::read_text(path)?);
-    Ok(parse_yaml(path, &text)?.unwrap_or_default())
+    parse(path, &rewrite(files::read_text(path)?))
+}
+
+/// `path` is for errors.
+pub fn parse<T: DeserializeOwned + Default>(path: &Path, text: &str) -> Result<T> {
+    Ok(parse_yaml(path, text)?.unwrap_or_default())
 }
 
 /// Warns of each key that is neither read nor among the space-separated `harmless` ones.
@@ -56,23 +62,73 @@ impl Scalar {
     }
 }
 
-/// A list, or one string of words.
-#[derive(Clone, Deserialize)]
-#[serde(untagged, expecting = "expected a string or a list of strings")]
-pub enum Words {
-    List(Vec<Scalar>),
-    One(Scalar),
+/// A list, or one string of words. A number in a list keeps its spelling.
+#[derive(Clone)]
+pub struct Words(pub Vec<String>);
+
+/// Words for all validators, or words under each key of a map.
+#[derive(Clone)]
+pub enum Arguments {
+    All(Vec<String>),
+    Map(BTreeMap<String, Words>),
 }
 
-impl Words {
-    pub fn to_vec(&self) -> Vec<String> {
-        match self {
-            Self::List(items) => items.iter().map(Scalar::text).collect(),
-            Self::One(words) => words.text().split_whitespace().map(String::from).collect(),
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Arguments::deserialize(deserializer)? {
+            Arguments::All(words) => Ok(Self(words)),
+            Arguments::Map(_) => Err(de::Error::custom("expected a string or a list of strings")),
         }
     }
 }
 
+impl<'de> Deserialize<'de> for Arguments {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ArgumentsVisitor)
+    }
+}
+
+/// An untagged enum would turn the items of a list into numbers, and so lose their spelling.
+struct ArgumentsVisitor;
+
+impl<'de> Visitor<'de> for ArgumentsVisitor {
+    type Value = Arguments;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string or a list of strings")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Arguments, E> {
+        Ok(Arguments::All(
+            text.split_whitespace().map(String::from).collect(),
+        ))
+    }
+
+    fn visit_bool<E: de::Error>(self, truth: bool) -> Result<Arguments, E> {
+        self.visit_str(&truth.to_string())
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<Arguments, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<Arguments, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<Arguments, E> {
+        self.visit_str(&format!("{number:?}"))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, items: A) -> Result<Arguments, A::Error> {
+        Vec::deserialize(SeqAccessDeserializer::new(items)).map(Arguments::All)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, entries: A) -> Result<Arguments, A::Error> {
+        BTreeMap::deserialize(MapAccessDeserializer::new(entries)).map(Arguments::Map)
+    }
+}
+
 pub fn words(words: &Option<Words>) -> Vec<String> {
-    words.as_ref().map(Words::to_vec).unwrap_or_default()
+    words.clone().map(|words| words.0).unwrap_or_default()
 }

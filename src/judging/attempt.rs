@@ -1,5 +1,9 @@
 //! One run of a built solution on one case: what each kind of case is judged with.
 
+use std::path::Path;
+
+use anyhow::Result;
+
 use crate::build::Builder;
 use crate::model::Task;
 use crate::os::Scratch;
@@ -9,8 +13,25 @@ pub struct Attempt<'a> {
     pub builder: &'a Builder,
     pub runner: &'a dyn Runner,
     pub task: &'a Task,
-    /// A folder for a checker's messages.
-    pub feedback: &'a mut Scratch,
+    pub feedback: Feedback<'a>,
+    /// A folder with the solution's files, if a checker starts among them.
+    pub submitted: Option<&'a Path>,
+}
+
+/// A folder for a checker's messages.
+pub enum Feedback<'a> {
+    Fresh(&'a mut Scratch),
+    /// Its files last from one pass to the next.
+    Kept(&'a Path),
+}
+
+impl Feedback<'_> {
+    pub fn folder(&mut self) -> Result<&Path> {
+        match self {
+            Self::Fresh(scratch) => scratch.empty(),
+            Self::Kept(folder) => Ok(folder),
+        }
+    }
 }
 
 impl Attempt<'_> {
@@ -18,7 +39,10 @@ impl Attempt<'_> {
     pub fn with_task<'b>(&'b mut self, task: &'b Task) -> Attempt<'b> {
         Attempt {
             task,
-            feedback: self.feedback,
+            feedback: match &mut self.feedback {
+                Feedback::Fresh(scratch) => Feedback::Fresh(scratch),
+                Feedback::Kept(folder) => Feedback::Kept(folder),
+            },
             ..*self
         }
     }

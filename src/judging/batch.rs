@@ -65,7 +65,8 @@ pub fn check_file(attempt: &mut Attempt, output: &Path) -> Result<Outcome> {
             &Call {
                 case: &task.case,
                 output,
-                feedback: attempt.feedback.empty()?,
+                feedback: attempt.feedback.folder()?,
+                folder: attempt.submitted,
                 solution_limits: task.rules.limits,
             },
         ));
@@ -111,7 +112,7 @@ fn compare(comparison: Comparison, task: &Task, output: &mut dyn Read) -> Result
     })
 }
 
-fn save(run: &mut SolutionRun, path: &Path) -> io::Result<()> {
+pub fn save(run: &mut impl Read, path: &Path) -> io::Result<()> {
     let mut file = BufWriter::with_capacity(64 << 10, File::create(path)?);
     io::copy(run, &mut file)?;
     file.flush()

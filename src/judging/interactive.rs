@@ -13,14 +13,18 @@ use crate::model::{
     Checker, Comparison, Ending, External, Finished, Limit, Limits, Outcome, Protocol, Ruling,
     Shown, Time, TokenRules, Verdict,
 };
-use crate::os::{Scratch, files};
+use crate::os::files;
 use crate::run::{self, Dialogue, Launch};
 
+/// The file that a testlib interactor writes.
+pub const LOG: &str = "output";
+
+/// `folder` is empty, and takes the interactor's files.
 pub fn judge(
     attempt: &mut Attempt,
     launch: &Launch,
     interactor: &External,
-    log: &mut Scratch,
+    folder: &Path,
 ) -> Result<Outcome> {
     let task = attempt.task;
     let is_icpc = interactor.protocol == Protocol::Icpc;
@@ -30,8 +34,7 @@ pub fn judge(
                 .is_none_or(|named| is_plain(named) || checks_nothing(named)),
         "an icpc: interactor gives the verdict itself; leave out the checker"
     );
-    let folder = log.empty()?;
-    let (log, mut case) = (folder.join("output"), task.case.clone());
+    let (log, mut case) = (folder.join(LOG), task.case.clone());
     // A testlib interactor that is mistaken for an ICPC one writes its log over the answer.
     if let Some(answer) = case.answer.as_mut().filter(|_| is_icpc) {
         let copy = folder.join(files::name(answer));
@@ -41,7 +44,8 @@ pub fn judge(
     let call = Call {
         case: &case,
         output: &log,
-        feedback: attempt.feedback.empty()?,
+        feedback: attempt.feedback.folder()?,
+        folder: attempt.submitted,
         solution_limits: launch.limits,
     };
     let mut partner = interactor.launch(attempt.builder, &call)?;
@@ -59,6 +63,11 @@ pub fn judge(
         interactor,
         launch.limits,
     );
+    // Without overtime it would have been stopped before the interactor could reject it.
+    if dialogue.solution.usage.cpu > launch.limits.time && !launch.limits.overtime.is_zero() {
+        outcome =
+            Outcome::of_ending(Ending::Exceeded(Limit::Cpu), launch.limits).unwrap_or(outcome);
+    }
     if outcome.passed() && !is_icpc {
         let met_end = dialogue.interactor_met_end;
         outcome = check_log(attempt, outcome, &log, met_end).unwrap_or_else(Outcome::judge_error);

@@ -1,20 +1,27 @@
 //! The one path from a solution and a case to a verdict. Every command goes through it.
 
+mod answers;
 mod attempt;
 mod batch;
+mod cache;
+pub mod generation;
 pub mod grade;
 mod hints;
 mod interactive;
+mod multi_pass;
 mod parallel;
+mod reuse;
 mod runs;
 mod sanitizer;
 mod snapshot;
 mod solution_run;
 mod suites;
 mod timing;
+pub mod tool;
 mod unanswered;
 mod worker;
 
+pub use cache::Cache;
 pub use parallel::default_jobs;
 pub use runs::{CaseSet, Runs, identity};
 pub use timing::{LONGEST_RUN, measure};

@@ -4,9 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use super::answers::Answers;
+use super::cache::{Cache, Kept};
+use super::reuse;
 use super::worker::{Judge, Worker};
+use crate::check::snapshot::SnapshotFile;
 use crate::model::{
     Evidence, Expectation, Limits, Outcome, Problem, Recording, Rules, Submission, Task, Verdict,
 };
@@ -17,6 +22,10 @@ pub struct CaseSet<'a> {
     pub problem: &'a Problem,
     /// For each case, the first that has the same files and is judged the same way.
     first_alike: Vec<usize>,
+    pub cache: Option<&'a Cache<'a>>,
+    /// How many runs were made, and how many were taken from an earlier call.
+    pub made: AtomicUsize,
+    pub reused: AtomicUsize,
 }
 
 impl<'a> CaseSet<'a> {
@@ -26,11 +35,22 @@ impl<'a> CaseSet<'a> {
         Self {
             problem,
             first_alike: problem.tasks.iter().enumerate().map(&mut first).collect(),
+            cache: None,
+            made: AtomicUsize::new(0),
+            reused: AtomicUsize::new(0),
         }
     }
 
-    /// The case under `time_limit`. A group's own limit is scaled by the same factor.
-    fn task(&self, index: usize, time_limit: Duration) -> Task {
+    pub fn with_cache(self, cache: &'a Cache<'a>) -> Self {
+        Self {
+            cache: Some(cache),
+            ..self
+        }
+    }
+
+    /// The case under `time_limit`, stopped at `stop` times that. A group's own limit is scaled by
+    /// the same factor.
+    fn task(&self, index: usize, time_limit: Duration, stop: f64) -> Task {
         let task = &self.problem.tasks[index];
         let mut rules = Rules::clone(&task.rules);
         let share = rules
@@ -38,6 +58,7 @@ impl<'a> CaseSet<'a> {
             .time
             .div_duration_f64(self.problem.limits().time);
         rules.limits.time = time_limit.mul_f64(share);
+        rules.limits.overtime = rules.limits.time.mul_f64(stop - 1.0);
         Task {
             case: task.case.clone(),
             rules: Arc::new(rules),
@@ -51,7 +72,13 @@ pub fn identity(Task { case, rules }: &Task) -> String {
     let files = (real(&case.input), case.answer.as_deref().map(real));
     let checking = (&rules.checker, &rules.interactor);
     let named_files = (&rules.input_file, &rules.output_file);
-    let running = (rules.limits, &rules.args, &rules.files, named_files);
+    let running = (
+        rules.limits,
+        &rules.args,
+        &rules.files,
+        named_files,
+        rules.own_binary_only,
+    );
     format!("{:?}", (files, checking, running))
 }
 
@@ -60,6 +87,10 @@ pub struct Runs<'a> {
     cases: &'a CaseSet<'a>,
     pub submission: &'a Submission,
     time_limit: Duration,
+    /// A run is stopped at this many times the limit.
+    stop: f64,
+    /// The limit is above the real one, and only measures how much too slow the submission is.
+    pub measures_margin: bool,
     /// Indexed by the first of the identical cases.
     outcomes: HashMap<usize, Outcome>,
 }
@@ -76,6 +107,8 @@ impl<'a> Runs<'a> {
             cases,
             submission,
             time_limit,
+            stop: 1.0,
+            measures_margin: false,
             outcomes: HashMap::new(),
         }
     }
@@ -89,16 +122,64 @@ impl<'a> Runs<'a> {
     pub fn under(&self, time_limit: Duration) -> Self {
         let mut outcomes = self.outcomes.clone();
         outcomes.retain(|&index, outcome| {
-            let limits: Limits = self.cases.task(index, time_limit).rules.limits;
+            let limits: Limits = self.cases.task(index, time_limit, 1.0).rules.limits;
             let usage = outcome.usage;
             let is_within = usage.cpu <= limits.time && usage.wall <= limits.wall();
             is_within && outcome.verdict != Verdict::TimeLimit
         });
         Self {
             time_limit,
+            stop: 1.0,
             outcomes,
             ..*self
         }
+    }
+
+    /// Lets a run go on past the limit, to show how far from it the run is.
+    pub fn with_overtime(self) -> Self {
+        // The wall time limit leaves no room for more.
+        const LATEST_STOP: f64 = 2.0;
+        let margin = match self
+            .submission
+            .expectations()
+            .any(|each| each.is_upper_bound)
+        {
+            true => self.problem().time_limit.upper_margin,
+            false => 1.0,
+        };
+        Self {
+            stop: margin.clamp(reuse::LEAST_STOP, LATEST_STOP),
+            ..self
+        }
+    }
+
+    /// The CPU time limit of a case.
+    pub fn limit_of(&self, index: usize) -> Duration {
+        self.cases
+            .task(index, self.time_limit, 1.0)
+            .rules
+            .limits
+            .time
+    }
+
+    /// Whether a run was stopped for its time, or ran out of wall time.
+    pub fn was_stopped(&self, index: usize, outcome: &Outcome) -> bool {
+        let (cpu, limit) = (outcome.usage.cpu, self.limit_of(index));
+        outcome.verdict == Verdict::TimeLimit && (cpu <= limit || cpu >= limit.mul_f64(self.stop))
+    }
+
+    /// Whether the submission is judged on a case.
+    pub fn is_for(&self, index: usize) -> bool {
+        self.submission.is_own || !self.problem().tasks[index].rules.own_binary_only
+    }
+
+    /// The first of the cases that are links to the same files as this one.
+    pub fn first_alike(&self, index: usize) -> usize {
+        self.cases.first_alike[index]
+    }
+
+    pub fn cache(&self) -> Option<&'a Cache<'a>> {
+        self.cases.cache
     }
 
     pub fn case_name(&self, index: usize) -> &'a str {
@@ -114,7 +195,7 @@ impl<'a> Runs<'a> {
         stop_at_failure: bool,
     ) -> Outcome {
         if self.known(index).is_none() {
-            let is_enough = |outcome: &Outcome| stop_at_failure && !outcome.passed();
+            let is_enough = |_, outcome: &Outcome| stop_at_failure && !outcome.passed();
             self.run([index].into_iter().chain(ahead), is_enough);
         }
         let outcome = self.known(index);
@@ -129,7 +210,7 @@ impl<'a> Runs<'a> {
     /// The cases that an expectation is about.
     pub fn cases_of(&self, expectation: &Expectation) -> Vec<usize> {
         let all = 0..self.problem().tasks.len();
-        all.filter(|&index| expectation.covers(self.case_name(index)))
+        all.filter(|&index| self.is_for(index) && expectation.covers(self.case_name(index)))
             .collect()
     }
 
@@ -137,31 +218,88 @@ impl<'a> Runs<'a> {
     pub fn run(
         &mut self,
         indices: impl Iterator<Item = usize>,
-        is_enough: impl Fn(&Outcome) -> bool + Sync,
+        mut is_enough: impl FnMut(usize, &Outcome) -> bool + Send,
     ) {
         let mut seen = HashSet::new();
         let first_alike = &self.cases.first_alike;
         let is_new =
             |&index: &usize| self.known(index).is_none() && seen.insert(first_alike[index]);
-        let new: Vec<usize> = indices.filter(is_new).collect();
-        let judge = |worker: &mut Worker, index| {
-            let task = self.cases.task(index, self.time_limit);
-            let outcome = worker.judge(&self.submission.program, &task, Recording::Never);
-            (index, outcome)
-        };
+        let mut new = Vec::from_iter(indices.filter(is_new))
+            .into_iter()
+            .peekable();
         let mut judged = Vec::new();
-        self.judge.in_order(new, judge, |(index, mut outcome)| {
-            if outcome.passed() {
-                outcome.evidence = Evidence::default();
-            }
-            let flow = match is_enough(&outcome) {
+        let mut take = |(index, kept): (usize, Kept<Outcome>)| {
+            let counter = if kept.is_old {
+                &self.cases.reused
+            } else {
+                &self.cases.made
+            };
+            counter.fetch_add(1, Ordering::Relaxed);
+            let flow = match is_enough(index, &kept.result) {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
             };
-            judged.push((first_alike[index], outcome));
+            judged.push((first_alike[index], kept.result));
             flow
-        });
+        };
+        // Kept outcomes come first and in turn, so that no case after the last one needed is started.
+        let mut flow = ControlFlow::Continue(());
+        while flow.is_continue()
+            && let Some(kept) = new.peek().and_then(|&index| self.outcome_of(index, None))
+        {
+            flow = new.next().map_or(flow, |index| take((index, kept)));
+        }
+        if flow.is_continue() {
+            let judge =
+                |worker: &mut Worker, index| Some((index, self.outcome_of(index, Some(worker))?));
+            self.judge
+                .in_order(new, judge, |found| found.map_or(flow, &mut take));
+        }
         self.outcomes.extend(judged);
+    }
+
+    /// The kept outcome of a case, or else that of a run by `worker`.
+    fn outcome_of(&self, index: usize, worker: Option<&mut Worker>) -> Option<Kept<Outcome>> {
+        let (program, task) = (
+            &self.submission.program,
+            self.cases.task(index, self.time_limit, self.stop),
+        );
+        let snapshot = SnapshotFile::beside(&task.case.input);
+        let mut question = reuse::of_run(program, &task);
+        question
+            .files
+            .extend(task.is_snapshot().then(|| snapshot.path()));
+        let is_program = Answers::of(program).is_none();
+        let keyed = (self.cache().filter(|_| is_program))
+            .and_then(|cache| Some((cache, cache.key(&question)?)));
+        // While a limit is being derived, the stated one may still come to apply.
+        let stated = self.problem().time_limit.stated;
+        let is_reusable = |Kept { result, is_old }: &Kept<Outcome>| {
+            let is_near_stated =
+                stated.is_some_and(|stated| reuse::is_close(result.usage.cpu, stated));
+            let is_far_past = self.measures_margin && result.verdict == Verdict::TimeLimit;
+            !is_old
+                || is_far_past
+                || !(is_near_stated || reuse::is_borderline(result, task.rules.limits))
+        };
+        if let Some(kept) = keyed
+            .as_ref()
+            .and_then(|(cache, key)| cache.get(key))
+            .filter(is_reusable)
+        {
+            return Some(kept);
+        }
+        let mut outcome = worker?.judge(program, &task, Recording::Never);
+        if outcome.passed() {
+            outcome.evidence = Evidence::default();
+        }
+        if let Some((cache, key)) = keyed.filter(|_| outcome.verdict != Verdict::JudgeError) {
+            cache.put(&question, &key, &outcome);
+        }
+        Some(Kept {
+            result: outcome,
+            is_old: false,
+        })
     }
 
     /// The longest CPU time among those of `indices` that were run.
@@ -178,7 +316,7 @@ impl<'a> Runs<'a> {
             known.any(is_too_slow)
         };
         if !has_timed_out(self) {
-            self.run(cases.iter().copied(), is_too_slow);
+            self.run(cases.iter().copied(), |_, outcome| is_too_slow(outcome));
         }
         self.slowest(cases.iter().copied())
             .filter(|_| !has_timed_out(self))
@@ -189,7 +327,7 @@ impl<'a> Runs<'a> {
         let expectations = self.submission.expectations();
         let lower_bounds = expectations.filter(|expectation| expectation.is_lower_bound);
         let cases: Vec<usize> = lower_bounds.flat_map(|each| self.cases_of(each)).collect();
-        if cases.is_empty() || self.judge.builder.build(&self.submission.program).is_err() {
+        if cases.is_empty() || self.judge.build_solution(&self.submission.program).is_err() {
             return None;
         }
         self.time(&cases)

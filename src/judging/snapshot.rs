@@ -73,7 +73,13 @@ pub fn judge(
             }
             match old {
                 Some(_) => Outcome::new(Verdict::WrongAnswer, "the run differs from its snapshot"),
-                None => Outcome::new(Verdict::New, "there is no answer file and no snapshot yet"),
+                None => {
+                    let mut new =
+                        Outcome::new(Verdict::New, "there is no answer file and no snapshot yet");
+                    let hint = "to get its answer from a reference solution, run `judge generate`";
+                    new.evidence.hints.push(hint.into());
+                    new
+                }
             }
             .showing(Shown::Snapshot {
                 old,

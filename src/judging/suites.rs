@@ -32,7 +32,8 @@ impl Judge<'_> {
             .filter(|tool| seen.insert(*tool))
             .map(|tool| (tool, false));
         let solutions = solutions.iter().map(|&solution| (solution, true));
-        let build = |_: &mut Worker, (program, is_solution)| match self.builder.build(program) {
+        let build = |_: &mut Worker, (program, is_solution)| match self.build_solution(program) {
+            Ok(()) => Ok(()),
             Err(BuildError::Compile(_)) if is_solution => Ok(()),
             _ => self.builder.executable(program).map(drop),
         };

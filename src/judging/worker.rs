@@ -2,15 +2,19 @@
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::attempt::Attempt;
-use super::{batch, hints, interactive, parallel, sanitizer, snapshot, unanswered};
+use super::answers::Answers;
+use super::attempt::{Attempt, Feedback};
+use super::solution_run::SolutionRun;
+use super::{batch, hints, interactive, multi_pass, parallel, sanitizer, snapshot, unanswered};
 use crate::build::{BuildError, Builder, Executable};
-use crate::model::{Capture, Finished, Outcome, Program, Recording, Task};
+use crate::model::{Capture, Checker, Comparison, Outcome, Program, Recording, Task, Verdict};
+use crate::os::line_ends::Printed;
 use crate::os::{Scratch, files};
-use crate::run::{self, Launch, Runner};
+use crate::run::{Launch, Runner};
 
 /// What judging needs from the command's context.
 #[derive(Clone, Copy)]
@@ -28,7 +32,31 @@ impl<'a> Judge<'a> {
             working_directory: Scratch::default(),
             output: Scratch::default(),
             feedback: Scratch::default(),
+            submitted: Scratch::default(),
+            passes: Scratch::default(),
         }
+    }
+
+    /// Builds a solution, unless it consists of answers.
+    pub fn build_solution(self, solution: &Program) -> Result<(), BuildError> {
+        match Answers::of(solution) {
+            Some(_) => Ok(()),
+            None => self.builder.build(solution).map(drop),
+        }
+    }
+
+    /// The results of `work` for all the items, in their order.
+    pub fn map<Item: Send, Output: Send>(
+        self,
+        items: impl IntoIterator<Item = Item>,
+        work: impl Fn(&mut Worker<'a>, Item) -> Output + Sync,
+    ) -> Vec<Output> {
+        let mut results = Vec::new();
+        self.in_order(Vec::from_iter(items), work, |result| {
+            results.push(result);
+            ControlFlow::<()>::Continue(())
+        });
+        results
     }
 
     /// Gives each item to `work` with a worker of its thread, and each result to `take` in the order
@@ -45,18 +73,26 @@ impl<'a> Judge<'a> {
 
 /// One thread's scratch folders.
 pub struct Worker<'a> {
-    judge: Judge<'a>,
+    pub judge: Judge<'a>,
     working_directory: Scratch,
     output: Scratch,
     feedback: Scratch,
+    submitted: Scratch,
+    passes: Scratch,
 }
 
 impl Worker<'_> {
     /// Whatever goes wrong that is not the solution's fault is the verdict JE.
     pub fn judge(&mut self, solution: &Program, task: &Task, recording: Recording) -> Outcome {
+        if let Some(answers) = Answers::of(solution) {
+            return match answers.for_case(&task.case.name) {
+                Some(output) => self.check(task, &output),
+                None => Outcome::new(Verdict::WrongAnswer, "it has no answer for this case"),
+            };
+        }
         let judged = match self.judge.builder.build(solution) {
             Ok(built) => self
-                .judge_built(&built, task, recording)
+                .judge_passes(solution, &built, task, recording)
                 .map(|mut outcome| {
                     if built.has_sanitizers {
                         sanitizer::apply(&mut outcome);
@@ -72,51 +108,62 @@ impl Worker<'_> {
 
     /// Starts a program on a case's input, through the files that its rules name.
     #[cfg(feature = "cli")]
-    pub fn start(
-        &mut self,
-        launch: Launch,
-        task: &Task,
-    ) -> Result<super::solution_run::SolutionRun> {
+    pub fn start(&mut self, launch: Launch, task: &Task) -> Result<SolutionRun> {
         let has_named_files = task.rules.has_named_files();
         let folder = has_named_files.then(|| self.working_directory.empty());
         let launch = Launch {
             folder: folder.transpose()?,
             ..launch
         };
-        super::solution_run::SolutionRun::start(self.judge.runner, task, &launch)
+        SolutionRun::start(self.judge.runner, task, &launch)
     }
 
-    fn judge_built(
+    fn judge_passes(
         &mut self,
+        program: &Program,
         solution: &Executable,
         task: &Task,
         recording: Recording,
     ) -> Result<Outcome> {
+        if task.rules.passes() == 1 {
+            return self.judge_built(program, solution, task, recording, None);
+        }
+        let folder = self.passes.empty()?.to_owned();
+        multi_pass::judge(task, &folder, |task, feedback| {
+            self.judge_built(program, solution, task, recording, Some(feedback))
+        })
+    }
+
+    fn judge_built(
+        &mut self,
+        program: &Program,
+        solution: &Executable,
+        task: &Task,
+        recording: Recording,
+        kept_feedback: Option<&Path>,
+    ) -> Result<Outcome> {
         let rules = &task.rules;
-        files::ensure_ordinary(&task.case.input)?;
-        let folders = [&solution.files[..], &rules.files].concat();
-        let has_named_files = rules.has_named_files();
-        ensure!(
-            !has_named_files || rules.interactor.is_none(),
-            "an interactive problem cannot have a named input or output file"
-        );
-        let folder = match has_named_files && folders.is_empty() {
-            true => Some(self.working_directory.empty()?),
-            false => filled_with(&mut self.working_directory, &folders)?,
-        };
-        let launch = Launch {
-            folder,
-            ..solution.launch(rules.limits, &rules.args)
+        let launch = launch_for(task, solution, &mut self.working_directory)?;
+        let submitted = match (
+            rules.tools().any(|tool| tool.among_submission),
+            &solution.files[..],
+        ) {
+            (false, _) => Vec::new(),
+            (true, []) => Vec::from_iter(program.source.path().map(PathBuf::from)),
+            (true, folders) => folders.to_vec(),
         };
         let attempt = &mut Attempt {
             builder: self.judge.builder,
             runner: self.judge.runner,
             task,
-            feedback: &mut self.feedback,
+            feedback: kept_feedback.map_or(Feedback::Fresh(&mut self.feedback), Feedback::Kept),
+            submitted: filled_with(&mut self.submitted, &submitted)?,
         };
         let output = &mut self.output;
         match (&rules.interactor, &task.case.answer) {
-            (Some(interactor), _) => interactive::judge(attempt, &launch, interactor, output),
+            (Some(interactor), _) => {
+                interactive::judge(attempt, &launch, interactor, output.empty()?)
+            }
             (None, Some(_)) => batch::judge(attempt, &launch, output),
             (None, None) if rules.checks_every_case => {
                 unanswered::judge(attempt, &launch, recording, output)
@@ -144,32 +191,92 @@ impl Worker<'_> {
             builder: self.judge.builder,
             runner: self.judge.runner,
             task,
-            feedback: &mut self.feedback,
+            feedback: Feedback::Fresh(&mut self.feedback),
+            submitted: None,
         };
         batch::check_file(&mut attempt, output).unwrap_or_else(Outcome::judge_error)
     }
 
-    /// Runs a validator or the like, among the files of `folders`.
-    pub fn run_tool(
-        &mut self,
-        launch: Launch,
-        folders: &[PathBuf],
-        input: &Path,
-    ) -> Result<(Finished, Capture)> {
-        files::ensure_ordinary(input)?;
-        let folder = filled_with(&mut self.working_directory, folders)?;
-        run::run_to_end(self.judge.runner, &Launch { folder, ..launch }, Some(input))
+    /// Writes a solution's output for a case to `answer`. In an interactive problem that is the
+    /// output of a testlib interactor. Only the way in which the run ends is judged.
+    pub fn solve(&mut self, solution: &Program, task: &Task, answer: &Path) -> Result<Outcome> {
+        let built = self.judge.builder.executable(solution)?;
+        let launch = launch_for(task, &built, &mut self.working_directory)?;
+        let mut task = task.clone();
+        Arc::make_mut(&mut task.rules).checker = Some(Checker::Builtin(Comparison::None));
+        let attempt = &mut Attempt {
+            builder: self.judge.builder,
+            runner: self.judge.runner,
+            task: &task,
+            feedback: Feedback::Fresh(&mut self.feedback),
+            submitted: None,
+        };
+        let outcome = if let Some(interactor) = &task.rules.interactor {
+            let folder = self.output.empty()?;
+            let log = folder.join(interactive::LOG);
+            let outcome = interactive::judge(attempt, &launch, interactor, folder)?;
+            match log.is_file() {
+                true => batch::save(&mut Printed::new(files::open(&log)?), answer)?,
+                false => std::fs::write(answer, "")?,
+            }
+            outcome
+        } else {
+            let mut run = SolutionRun::start(attempt.runner, &task, &launch)?;
+            let lacks_output = run.lacks_output();
+            batch::save(&mut run, answer)?;
+            let finished = run.finish()?;
+            let lack =
+                lacks_output.then(|| Outcome::new(Verdict::WrongAnswer, "wrote no output file"));
+            let failure = Outcome::of_ending(finished.ending, launch.limits).or(lack);
+            failure.unwrap_or_default().of_run(finished)
+        };
+        Ok(self.with_real_paths(outcome))
+    }
+
+    /// An empty folder for a tool to work in, until this worker's next run.
+    pub fn tool_folder(&mut self, parts: &[PathBuf]) -> Result<PathBuf> {
+        Ok(match filled_with(&mut self.working_directory, parts)? {
+            Some(folder) => folder.to_owned(),
+            None => self.working_directory.empty()?.to_owned(),
+        })
     }
 }
 
-/// A working directory that holds the files of `folders`, if there are any.
-fn filled_with<'a>(scratch: &'a mut Scratch, folders: &[PathBuf]) -> Result<Option<&'a Path>> {
-    if folders.is_empty() {
+/// How a solution is started on a case, with `scratch` as its working directory if it needs one.
+fn launch_for<'a>(
+    task: &Task,
+    solution: &Executable,
+    scratch: &'a mut Scratch,
+) -> Result<Launch<'a>> {
+    let rules = &task.rules;
+    files::ensure_ordinary(&task.case.input)?;
+    let folders = [&solution.files[..], &rules.files].concat();
+    let has_named_files = rules.has_named_files();
+    ensure!(
+        !has_named_files || rules.interactor.is_none(),
+        "an interactive problem cannot have a named input or output file"
+    );
+    let folder = match has_named_files && folders.is_empty() {
+        true => Some(scratch.empty()?),
+        false => filled_with(scratch, &folders)?,
+    };
+    Ok(Launch {
+        folder,
+        ..solution.launch(rules.limits, &rules.args)
+    })
+}
+
+/// A working directory that holds these files, and the files of these folders, if there are any.
+fn filled_with<'a>(scratch: &'a mut Scratch, parts: &[PathBuf]) -> Result<Option<&'a Path>> {
+    if parts.is_empty() {
         return Ok(None);
     }
     let directory = scratch.empty()?;
-    for folder in folders {
-        files::copy_tree(folder, directory)?;
+    for part in parts {
+        match part.is_dir() {
+            true => files::copy_tree(part, directory)?,
+            false => files::copy(part, &directory.join(files::name(part)))?,
+        }
     }
     Ok(Some(directory))
 }

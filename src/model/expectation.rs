@@ -26,21 +26,43 @@ pub struct Submission {
     pub expectation: Expectation,
     /// From `submissions.yaml`.
     pub further_expectations: Vec<Expectation>,
+    /// It is the problem's own solution, which some cases are reserved for.
+    pub is_own: bool,
 }
 
 impl Submission {
-    /// One that has to pass every case.
-    pub fn accepted(program: Program) -> Self {
+    pub fn new(name: String, program: Program, expectation: Expectation) -> Self {
         Self {
-            name: format!("accepted/{program}"),
+            name,
             program,
-            expectation: Expectation {
-                permitted: Some(vec![Class::Ac]),
-                is_lower_bound: true,
-                ..Expectation::default()
-            },
+            expectation,
             further_expectations: Vec::new(),
+            is_own: false,
         }
+    }
+
+    /// The problem's own solution, which has to pass every case.
+    pub fn own(program: Program) -> Self {
+        let expectation = Expectation::verdicts(&[Class::Ac], &[]);
+        Self {
+            is_own: true,
+            ..Self::new(format!("accepted/{program}"), program, expectation)
+        }
+    }
+
+    pub fn is_accepted(&self) -> bool {
+        self.expected() == [Class::Ac]
+    }
+
+    /// Whether it has to be accepted with less than the best score.
+    pub fn is_partial(&self) -> bool {
+        self.is_in("partially_accepted") && self.expected().is_empty()
+    }
+
+    /// Whether anything at all is expected of it.
+    pub fn is_checked(&self) -> bool {
+        let demands = |each: &Expectation| each.concerns_each_case() || each.score.is_some();
+        self.is_partial() || self.expectations().any(demands)
     }
 
     pub fn expectations(&self) -> impl Iterator<Item = &Expectation> + Clone {
@@ -75,6 +97,22 @@ pub struct Expectation {
 }
 
 impl Expectation {
+    /// An empty list demands nothing.
+    pub fn verdicts(permitted: &[Class], required: &[Class]) -> Self {
+        let unless_empty = |classes: &[Class]| (!classes.is_empty()).then(|| classes.to_vec());
+        Self {
+            permitted: unless_empty(permitted),
+            required: unless_empty(required),
+            is_lower_bound: permitted == [Class::Ac],
+            is_upper_bound: required == [Class::Tle],
+            ..Self::default()
+        }
+    }
+
+    pub fn concerns_each_case(&self) -> bool {
+        self.permitted.is_some() || self.required.is_some() || self.message.is_some()
+    }
+
     pub fn covers(&self, case: &str) -> bool {
         let pattern = self.cases.as_ref();
         pattern.is_none_or(|pattern| pattern.covers(case))

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use super::program::Program;
+
 #[derive(Clone)]
 pub struct Grading {
     pub root: GradedGroup,
@@ -27,6 +29,13 @@ impl Grading {
         }
     }
 
+    /// Like [`Self::pass_fail`], but what is expected of a submission has to hold on every case.
+    pub fn every_case(cases: usize) -> Self {
+        let mut grading = Self::pass_fail(cases);
+        grading.root.grading = GroupGrading::Points(Points::default());
+        grading
+    }
+
     /// The best score there is, where the problem says.
     pub fn best_score(&self) -> Option<f64> {
         let best = match &self.root.grading {
@@ -40,6 +49,7 @@ impl Grading {
                 }) if name == "secret" => Some(scoring.max_score),
                 _ => None,
             })?,
+            GroupGrading::Points(_) => f64::INFINITY,
         };
         best.is_finite().then_some(best)
     }
@@ -79,9 +89,21 @@ impl Item {
 pub enum GroupGrading {
     Legacy(LegacyGrader),
     Current(Scoring),
+    Points(Points),
 }
 
-/// The settings of the default grader of ICPC's legacy format.
+/// A group's scoring in Polygon. The scores of the groups inside it are added to its own.
+#[derive(Clone, Default)]
+pub struct Points {
+    /// What each of its own cases is worth, in their order.
+    pub of_cases: Vec<f64>,
+    /// It scores nothing unless every case passes.
+    pub is_all_or_nothing: bool,
+    /// The groups that have to pass for it to score.
+    pub dependencies: Vec<String>,
+}
+
+/// How a group is graded in ICPC's legacy format.
 #[derive(Clone)]
 pub struct LegacyGrader {
     pub stop_at_reject: bool,
@@ -89,8 +111,9 @@ pub struct LegacyGrader {
     pub reject_score: f64,
     pub range: RangeInclusive<f64>,
     pub aggregation: Aggregation,
-    /// The flags that concern verdicts.
+    /// The default grader's flags that concern verdicts, or all of a custom grader's.
     pub flags: Vec<String>,
+    pub custom: Option<Box<Program>>,
 }
 
 impl Default for LegacyGrader {
@@ -102,6 +125,7 @@ impl Default for LegacyGrader {
             range: f64::NEG_INFINITY..=f64::INFINITY,
             aggregation: Aggregation::Sum,
             flags: Vec::new(),
+            custom: None,
         }
     }
 }

@@ -18,6 +18,8 @@ pub struct Limits {
     pub output: u64,
     /// Whether the files that it writes count towards the output limit too.
     pub counts_files: bool,
+    /// Whether standard error does.
+    pub counts_errors: bool,
     /// Bytes of stack, where a site gives less than the memory limit.
     pub stack: Option<u64>,
     /// How long it may run on past its time, to show whether it ends. The verdict is TLE anyway.
@@ -31,6 +33,7 @@ impl Default for Limits {
             memory: 1024 * MIB,
             output: 256 * MIB,
             counts_files: true,
+            counts_errors: false,
             stack: None,
             overtime: Duration::ZERO,
         }

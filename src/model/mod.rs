@@ -7,6 +7,7 @@ mod expectation;
 mod grading;
 mod limits;
 mod outcome;
+mod plan;
 mod problem;
 mod program;
 mod rules;
@@ -19,15 +20,18 @@ pub use capture::Capture;
 pub use case::{Case, Contents, is_under, natural_order};
 pub use ending::{Crash, Ending, Finished, Limit, Usage};
 pub use expectation::{Class, Expectation, Pattern, Submission, Submissions};
-pub use grading::{Aggregation, GradedGroup, Grading, GroupGrading, Item, LegacyGrader, Scoring};
+pub use grading::{
+    Aggregation, GradedGroup, Grading, GroupGrading, Item, LegacyGrader, Points, Scoring,
+};
 pub use limits::{Limits, MIB, Size, Time};
 pub use outcome::{Difference, Evidence, Excerpt, Outcome, Ruling, Score, Shown, Verdict};
-pub use problem::{Deferred, Group, OwnSolution, Problem, TimeLimit};
-pub use program::{Constants, Packaging, Preparation, Program, Setup, Source};
+pub use plan::{Generator, GeneratorOutput, Plan, Recipe, Solver};
+pub use problem::{Claim, Deferred, Group, OwnSolution, Problem, TimeLimit, ValidatorTest};
+pub use program::{Constants, Content, Layout, Packaging, Preparation, Program, Setup, Source};
 pub use rules::{
     Checker, Comparison, External, FileName, Overrides, Protocol, Rules, Task, TokenRules,
     ValidatorArgs,
 };
 pub use suite::{Recording, Suite};
 pub use transcript::{Speaker, Transcript};
-pub use verification::{Judged, Verification};
+pub use verification::{CaseResult, Gap, Judged, TimedRun, Verification};

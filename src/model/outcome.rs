@@ -2,26 +2,35 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::capture::Capture;
 use super::ending::{Ending, Finished, Limit, Usage};
 use super::limits::{Limits, Size, Time};
 use super::transcript::Transcript;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Verdict {
     #[default]
+    #[serde(rename = "AC")]
     Accepted,
+    #[serde(rename = "WA")]
     WrongAnswer,
+    #[serde(rename = "OLE")]
     OutputLimit,
+    #[serde(rename = "TLE")]
     TimeLimit,
+    #[serde(rename = "MLE")]
     MemoryLimit,
+    #[serde(rename = "RE")]
     RuntimeError,
+    #[serde(rename = "CE")]
     CompileError,
     /// A snapshot case that has no snapshot yet.
+    #[serde(rename = "NEW")]
     New,
     /// The checker, the interactor or the case itself is at fault.
+    #[serde(rename = "JE")]
     JudgeError,
 }
 
@@ -47,13 +56,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-impl Serialize for Verdict {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.code())
-    }
-}
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
     pub message: String,
@@ -65,7 +68,7 @@ pub struct Outcome {
 }
 
 /// What a person needs to see of a case.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub enum Shown {
     #[default]
     Nothing,
@@ -83,7 +86,7 @@ pub enum Shown {
     CompilerMessage(String),
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
     pub shown: Shown,
     pub stderr: Capture,
@@ -171,7 +174,7 @@ impl Outcome {
 }
 
 /// What a checker says of an output's worth.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Score {
     Points(f64),
     Multiplier(f64),
@@ -194,14 +197,14 @@ pub struct Ruling {
 }
 
 /// The answer and the output around the first place where they differ.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Difference {
     pub expected: Excerpt,
     pub found: Excerpt,
 }
 
 /// Part of a stream around one place in it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Excerpt {
     pub bytes: Vec<u8>,
     /// The place, as an offset into `bytes`.

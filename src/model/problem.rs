@@ -8,6 +8,7 @@ use super::case::is_under;
 use super::expectation::Submissions;
 use super::grading::Grading;
 use super::limits::Limits;
+use super::plan::Plan;
 use super::program::{Packaging, Program};
 use super::rules::{Rules, Task};
 
@@ -60,12 +61,35 @@ pub struct Problem {
     pub valid_statuses: &'static [i32],
     /// The CPU time that an input validator gets.
     pub validation_time: Duration,
-    /// Cases that test the validators, under `invalid_input`, `invalid_output` and `valid_output`.
-    pub validator_tests: Vec<Task>,
+    pub validator_tests: Vec<ValidatorTest>,
+    pub answer_validators: Deferred<Vec<Program>>,
+    /// Whether the checker has to accept each answer file as an output.
+    pub answers_are_outputs: bool,
+    /// Whether its format expects its data to be whole lines of ASCII.
+    pub has_strict_text: bool,
+    pub plan: Deferred<Plan>,
 
     pub warnings: Vec<String>,
     /// Warnings that concern only whoever sets the problem.
     pub setter_warnings: Vec<String>,
+    /// What makes its judging unsound, though it can be judged.
+    pub setter_errors: Vec<String>,
+}
+
+/// A case that tests the validators, and no submission.
+#[derive(Clone)]
+pub struct ValidatorTest {
+    pub task: Task,
+    pub claim: Claim,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Claim {
+    ValidInput,
+    InvalidInput,
+    InvalidAnswer,
+    ValidOutput(PathBuf),
+    InvalidOutput(PathBuf),
 }
 
 /// The rules for the cases whose names start with `name`.
@@ -156,8 +180,13 @@ impl Problem {
             valid_statuses: &[42, 0],
             validation_time: Duration::from_secs(60),
             validator_tests: Vec::new(),
+            answer_validators: Ok(Vec::new()),
+            answers_are_outputs: true,
+            has_strict_text: false,
+            plan: Ok(Plan::default()),
             warnings: Vec::new(),
             setter_warnings: Vec::new(),
+            setter_errors: Vec::new(),
         }
     }
 
@@ -179,6 +208,25 @@ impl Problem {
             OwnSolution::Named(program) if self.is_source_file => program.source.path(),
             _ => None,
         }
+    }
+
+    /// Calls `change` with the path of each file of its data.
+    pub fn change_paths(&mut self, change: impl Fn(&mut PathBuf)) {
+        for test in &mut self.validator_tests {
+            if let Claim::ValidOutput(output) | Claim::InvalidOutput(output) = &mut test.claim {
+                change(output);
+            }
+        }
+        let of_tests = self.validator_tests.iter_mut().map(|test| &mut test.task);
+        for Task { case, .. } in self.tasks.iter_mut().chain(of_tests) {
+            change(&mut case.input);
+            case.answer.iter_mut().for_each(&change);
+        }
+    }
+
+    /// The cases that any solution is judged on.
+    pub fn common_tasks(&self) -> impl Iterator<Item = &Task> + Clone {
+        self.tasks.iter().filter(|task| !task.rules.own_binary_only)
     }
 
     pub fn is_interactive(&self) -> bool {

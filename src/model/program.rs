@@ -72,6 +72,12 @@ impl Program {
         Self { setup, ..self }
     }
 
+    /// Whether this is the name of its file or folder, with or without the extension.
+    pub fn is_called(&self, name: &str) -> bool {
+        let path = self.source.path();
+        path.is_some_and(|path| [path.file_name(), path.file_stem()].contains(&Some(name.as_ref())))
+    }
+
     pub fn prepared(self, preparation: Preparation) -> Self {
         Self {
             preparation,
@@ -107,6 +113,21 @@ pub enum Preparation {
         headers: Vec<PathBuf>,
         constants: Constants,
     },
+    /// A program that is built among other files: what is at `place` in a copy of `layout`.
+    Among { layout: Arc<Layout>, place: PathBuf },
+}
+
+/// The files of a folder that is put together for a build, by their paths in it.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Layout {
+    pub files: Vec<(PathBuf, Content)>,
+    pub constants: Constants,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Content {
+    Text(String),
+    File(PathBuf),
 }
 
 /// What a package adds to every submission.
@@ -114,6 +135,8 @@ pub enum Preparation {
 pub struct Packaging {
     /// Holds a folder of files for each language, or one named `default`.
     pub include_folder: PathBuf,
+    /// A submission may be the answers themselves.
+    pub takes_answers: bool,
     pub constants: Constants,
 }
 

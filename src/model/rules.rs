@@ -31,6 +31,7 @@ pub struct Rules {
     /// The case tests the problem's own binary, and means nothing for another solution.
     pub own_binary_only: bool,
     pub validator_args: ValidatorArgs,
+    pub answer_validator_args: ValidatorArgs,
 }
 
 impl Rules {
@@ -45,6 +46,11 @@ impl Rules {
             _ => &[],
         };
         checkers.iter().chain(&self.interactor)
+    }
+
+    /// How many times a solution may be run on one case.
+    pub fn passes(&self) -> u32 {
+        self.tools().map(|tool| tool.passes).max().unwrap_or(1)
     }
 }
 
@@ -159,6 +165,10 @@ pub struct External {
     pub time: Option<Duration>,
     /// The score at which a testlib program accepts, if the user stated it.
     pub full_score: Option<f64>,
+    /// How many times it may have the solution run on one case.
+    pub passes: u32,
+    /// It starts in a folder that holds the solution's files.
+    pub among_submission: bool,
 }
 
 impl External {
@@ -169,6 +179,8 @@ impl External {
             args: Vec::new(),
             time: None,
             full_score: None,
+            passes: 1,
+            among_submission: false,
         }
     }
 }
@@ -179,6 +191,14 @@ pub struct ValidatorArgs {
     pub for_all: Vec<String>,
     /// By a validator's file name, with or without its extension.
     pub by_name: BTreeMap<String, Vec<String>>,
+}
+
+impl ValidatorArgs {
+    pub fn of(&self, validator: &Program) -> &[String] {
+        let mut named = self.by_name.iter();
+        let own = named.find(|(name, _)| validator.is_called(name));
+        own.map_or(&self.for_all, |(_, args)| args)
+    }
 }
 
 /// Settings from the command line, which go before a problem's own.

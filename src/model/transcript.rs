@@ -2,14 +2,16 @@
 
 use std::collections::VecDeque;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Speaker {
     Solution,
     Interactor,
 }
 
 /// The last lines of a dialogue, each cut to a length that fits a screen.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub earlier_lines: u64,
     pub lines: VecDeque<(Speaker, Vec<u8>)>,

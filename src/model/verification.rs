@@ -7,34 +7,138 @@ use super::outcome::{Outcome, Verdict};
 
 #[derive(Default)]
 pub struct Verification {
+    pub problem: String,
+    /// Why it could not be judged.
+    pub failure: Option<String>,
+    /// The names of its cases.
+    pub cases: Vec<String>,
     pub time_limit: Duration,
     pub time_limit_is_derived: bool,
+    pub gap: Gap,
     pub submissions: Vec<Judged>,
     /// Submissions that cannot be run here, each with the reason.
     pub skipped: Vec<(String, String)>,
     /// What is wrong with the problem besides its submissions.
     pub errors: Vec<String>,
     pub warnings: Vec<String>,
+    /// Warnings that depend on this machine's speed.
+    pub timing_warnings: Vec<String>,
+    /// The other warnings, and skipped submissions, are failures.
+    pub is_strict: bool,
+    /// The submissions' runs that were needed, and how many of them came from the cache.
+    pub runs: usize,
+    pub reused: usize,
 }
 
 impl Verification {
     pub fn passed(&self) -> bool {
-        let is_as_expected = |judged: &Judged| judged.unexpected.is_none();
-        self.errors.is_empty() && self.submissions.iter().all(is_as_expected)
+        self.failure.is_none()
+            && self.errors.len() + self.unexpected() + self.strict_failures() == 0
     }
+
+    /// How many submissions missed what was expected of them.
+    pub fn unexpected(&self) -> usize {
+        self.submissions
+            .iter()
+            .filter(|judged| judged.unexpected.is_some())
+            .count()
+    }
+
+    pub fn strict_failures(&self) -> usize {
+        match self.is_strict {
+            true => self.warnings.len() + self.skipped.len(),
+            false => 0,
+        }
+    }
+}
+
+/// The runs on both sides of the time limit.
+#[derive(Default)]
+pub struct Gap {
+    /// The slowest run that has to pass.
+    pub slowest_accepted: Option<TimedRun>,
+    /// The slowest run of the fastest submission that has to be too slow.
+    pub fastest_too_slow: Option<TimedRun>,
+    /// The factors that the limit has to keep from each of them.
+    pub lower_margin: f64,
+    pub upper_margin: f64,
+}
+
+impl Gap {
+    /// The least and the greatest time limit that keep the margins.
+    pub fn fitting_limits(&self) -> (Option<Duration>, Option<Duration>) {
+        (
+            self.slowest_accepted
+                .as_ref()
+                .map(|run| run.time.mul_f64(self.lower_margin)),
+            self.fastest_too_slow
+                .as_ref()
+                .map(|run| run.time.div_f64(self.upper_margin)),
+        )
+    }
+}
+
+pub struct TimedRun {
+    pub submission: String,
+    pub case: String,
+    pub time: Duration,
+    /// It would have needed more.
+    pub was_stopped: bool,
 }
 
 /// How one submission did.
 pub struct Judged {
     pub name: String,
     pub expected: String,
+    /// Whether anything is expected of it.
+    pub is_checked: bool,
     pub verdict: Verdict,
     /// For a scoring problem.
     pub score: Option<f64>,
     pub group_scores: Vec<(String, f64)>,
-    pub slowest: Duration,
+    /// For each of the problem's cases, if it was run.
+    pub cases: Vec<Option<CaseResult>>,
     /// The case behind an unexpected result, or else behind the verdict.
     pub deciding_case: Option<(Case, Outcome)>,
+    /// The index of the case that it fails, if it passes all the others.
+    pub only_failure: Option<usize>,
     /// How it missed what was expected of it.
     pub unexpected: Option<String>,
+}
+
+impl Judged {
+    /// The cases that were run, each with its index.
+    pub fn results(&self) -> impl Iterator<Item = (usize, &CaseResult)> {
+        let cases = self.cases.iter().enumerate();
+        cases.filter_map(|(index, result)| Some((index, result.as_ref()?)))
+    }
+
+    pub fn slowest(&self) -> Option<(usize, &CaseResult)> {
+        self.results()
+            .max_by_key(|(_, result)| result.waited.unwrap_or(result.cpu))
+    }
+
+    pub fn cpu(&self) -> Duration {
+        self.results()
+            .map(|(_, result)| result.cpu)
+            .max()
+            .unwrap_or_default()
+    }
+
+    pub fn largest_error(&self) -> Option<f64> {
+        let errors = self
+            .results()
+            .filter_map(|(_, result)| result.largest_error);
+        errors.reduce(f64::max)
+    }
+}
+
+pub struct CaseResult {
+    pub verdict: Verdict,
+    pub cpu: Duration,
+    /// Its wall time, if it got TLE for that.
+    pub waited: Option<Duration>,
+    pub memory_kib: u64,
+    /// Among the numbers of an accepted output.
+    pub largest_error: Option<f64>,
 }

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use tempfile::NamedTempFile;
@@ -13,8 +14,23 @@ use crate::model::{MIB, Size};
 
 const LARGEST_TEXT: u64 = 8 * MIB;
 
+/// Temporary folders, each with the archive that it was unpacked from.
+static ALIASES: RwLock<Vec<(PathBuf, PathBuf)>> = RwLock::new(Vec::new());
+
+/// Has [`shown`] name the files in `folder` as if they were in `alias`.
+pub fn show_as(folder: &Path, alias: &Path) {
+    let mut aliases = ALIASES.write().unwrap_or_else(PoisonError::into_inner);
+    aliases.push((folder.to_owned(), alias.to_owned()));
+}
+
 /// A path as messages show it: from the current folder where it lies below that.
 pub fn shown(path: &Path) -> String {
+    let aliases = ALIASES.read().unwrap_or_else(PoisonError::into_inner);
+    let aliased = aliases.iter().find_map(|(folder, alias)| {
+        let below = path.strip_prefix(folder).ok()?;
+        Some(PathBuf::from_iter(alias.iter().chain(below)))
+    });
+    let path = aliased.as_deref().unwrap_or(path);
     let here = std::env::current_dir().unwrap_or_default();
     match path.strip_prefix(here) {
         Ok(below) if below.as_os_str().is_empty() => ".".into(),
@@ -152,6 +168,17 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist(path)?);
     uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))?;
     Ok(())
+}
+
+/// Like [`replace`], with the contents of a file of any size.
+pub fn replace_with_copy(path: &Path, source: &Path) -> Result<()> {
+    let write = || -> Result<()> {
+        let mut file = staged(path, &[])?;
+        std::io::copy(&mut open(source)?, file.as_file_mut())?;
+        file.persist(path)?;
+        Ok(())
+    };
+    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))
 }
 
 /// Writes a new file whole or not at all. One that is there is an error, and stays.

@@ -38,6 +38,10 @@ impl Meter {
         self.seen.cpu
     }
 
+    pub fn counts_errors(&self) -> bool {
+        self.limits.counts_errors
+    }
+
     pub fn idle(&self) -> Duration {
         self.idle
     }

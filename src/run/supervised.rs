@@ -51,7 +51,12 @@ impl Supervised {
             for _ in 0..64 {
                 match self.child.read_errors(&mut buffer)? {
                     0 => break,
-                    length => self.stderr.push(&buffer[..length]),
+                    length => {
+                        self.stderr.push(&buffer[..length]);
+                        if self.meter.counts_errors() {
+                            self.count_output(length);
+                        }
+                    }
                 }
             }
         }

@@ -2,9 +2,10 @@
 
 mod edits;
 mod examples;
+mod library_checker;
 #[path = "../support/mod.rs"]
 mod support;
 
 fn main() -> std::process::ExitCode {
-    support::run_on_unix(&[examples::ALL, edits::ALL].concat())
+    support::run_on_unix(&[examples::ALL, edits::ALL, library_checker::ALL].concat())
 }

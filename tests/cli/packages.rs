@@ -1,5 +1,11 @@
-//! ICPC packages: `judge verify`, and `judge test -d PACKAGE`. Programs are shell scripts.
+//! Packages: `judge verify`, `judge generate` and `judge test -d PACKAGE`. Programs are shell scripts.
 
+mod cache;
+mod generate;
+mod kinds;
+mod polygon;
+mod reports;
+mod soundness;
 mod yaml;
 
 use insta::assert_snapshot;
@@ -37,6 +43,20 @@ const CASES: [(&str, &str); 3] = [
 
 fn with_cases(metadata: &str, files: &[(&str, &str)]) -> Folder {
     package(metadata, &[&CASES, files].concat())
+}
+
+/// A line that adds `word` to the file `log`, to show that a program ran.
+fn logging(folder: &Folder, word: &str) -> String {
+    format!("echo {word} >> {}\n", folder.path("log").display())
+}
+
+/// The words that were logged since the last call, in order of the alphabet.
+fn logged(folder: &Folder) -> String {
+    let text = std::fs::read_to_string(folder.path("log")).unwrap_or_default();
+    folder.write("log", "");
+    let mut words = Vec::from_iter(text.split_whitespace());
+    words.sort_unstable();
+    words.join(" ")
 }
 
 /// `FILE VERDICT [SCORE]` for each submission, with `!` after an unexpected one.
@@ -374,12 +394,17 @@ fn unsupported_features_are_named() {
         (
             "type: [pass-fail, multi-pass]",
             ("x", ""),
-            "multi-pass problems are not supported",
+            "asks for an output validator",
+        ),
+        (
+            "",
+            ("static_validator/v.sh", ""),
+            "static validators are not supported",
         ),
         (
             "",
             ("data/secret/testdata.yaml", "grading: custom"),
-            "custom graders are not supported",
+            "needs one program in graders/",
         ),
         (
             "problem_format_version: '2031-01'",

@@ -125,7 +125,16 @@ pub fn redacted() -> insta::Settings {
     let mut settings = insta::Settings::clone_current();
     settings.set_omit_expression(true);
     settings.add_filter(r"[\d.]+ m?s, [\d.]+ MiB", "[usage]");
-    settings.add_filter(r"  +[\d.]+ m?s  +(ok|UNEXPECTED)", "  [time]  $1");
+    settings.add_filter(
+        r"(ok|UNEXPECTED|unchecked)( +)[\d.]+ m?s +\S+ *",
+        "$1$2[slowest] ",
+    );
+    settings.add_filter(r"\[slowest\] \n", "[slowest]\n");
+    settings.add_filter(
+        r"(?m)^(  slowest accepted|  fastest too slow|  limits that fit):.*",
+        "$1: [times]",
+    );
+    settings.add_filter(r"\d+ of (\d+ runs reused)", "[some] of $1");
     settings.add_filter(r#"time="[\d.]+""#, r#"time="[time]""#);
     settings
 }

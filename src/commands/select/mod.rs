@@ -16,7 +16,7 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::context::Context;
 use crate::formats::beside::USUAL_FOLDERS;
-use crate::judging::{self, CaseSet};
+use crate::judging::{self, Cache, CaseSet, generation};
 use crate::model::text::count;
 use crate::model::{
     Checker, Overrides, Preparation, Problem, Program, Recording, Setup, Source, Suite, Task, Time,
@@ -75,6 +75,8 @@ impl Request {
         context: &Context,
         problem: &Problem,
     ) -> Result<(Suite, Vec<String>)> {
+        let problem = &mut problem.clone();
+        self.complete(context, problem)?;
         let mut warnings = problem.warnings.clone();
         let mut suite = self.suite(problem, self.solution_for(context, problem)?, false);
         let overrides = self.overrides_for(context, problem, &mut warnings)?;
@@ -82,13 +84,29 @@ impl Request {
         Ok((suite, warnings))
     }
 
+    /// Makes the data that a package lacks, outside the package.
+    pub fn complete(&self, context: &Context, problem: &mut Problem) -> Result<()> {
+        if problem
+            .plan
+            .as_ref()
+            .is_ok_and(|plan| !plan.recipes.is_empty())
+        {
+            let (judge, cache) = (context.judge(self.jobs), Cache::new(&context.builder, true));
+            generation::complete(judge, &cache, problem, &|_| {})?;
+        }
+        Ok(())
+    }
+
     fn select_among(
         &self,
         context: &Context,
-        problems: Vec<Problem>,
+        mut problems: Vec<Problem>,
         filters: &[String],
         stands_alone: bool,
     ) -> Result<Selection> {
+        for problem in &mut problems {
+            self.complete(context, problem)?;
+        }
         let mut selection = Selection::default();
         for problem in &problems {
             selection.warnings.extend_from_slice(&problem.warnings);

@@ -1,10 +1,8 @@
 //! Compares a graded submission with what was expected of it.
 
-use std::time::Duration;
-
 use crate::judging::Runs;
 use crate::judging::grade::{self, Grade};
-use crate::model::{Class, Expectation, Grading, GroupGrading, Outcome, Time, Verdict};
+use crate::model::{Class, Expectation, Grading, GroupGrading, Outcome, Verdict};
 
 /// How a submission missed what was expected of it.
 pub struct Unexpected {
@@ -17,15 +15,14 @@ pub fn unexpected(what: impl Into<String>, case: Option<usize>) -> Option<Unexpe
     Some(Unexpected { what, case })
 }
 
-/// `partially_accepted/`: accepted, with less than the best score. Where the package states no
-/// best score, that of an accepted submission stands in.
+/// `partially_accepted/`: accepted, with less than the best score. That is the package's,
+/// and also that of an accepted submission, since the groups may not add up to the first.
 pub fn check_partial_score(
     grading: &Grading,
     grade: &Grade,
     accepted_score: Option<f64>,
 ) -> Option<Unexpected> {
     let score = grade::rounded(grade.score);
-    let best = grading.best_score().or(accepted_score);
     let reaches = |best| {
         if grading.lower_is_better {
             score <= best
@@ -40,7 +37,12 @@ pub fn check_partial_score(
             format!("it gets {} and no partial score", grade.verdict),
             grade.deciding_case,
         )
-    } else if best.is_some_and(reaches) {
+    } else if grading
+        .best_score()
+        .into_iter()
+        .chain(accepted_score)
+        .any(reaches)
+    {
         unexpected("it gets the best score", None)
     } else {
         None
@@ -56,14 +58,17 @@ pub fn check_verdicts(
     let submission = runs.submission;
     let of_folder = match grading.root.grading {
         GroupGrading::Legacy(_) => check_overall_verdict(runs, grade, groups),
-        GroupGrading::Current(_) => check_expectation(runs, &submission.expectation, groups),
+        GroupGrading::Current(_) | GroupGrading::Points(_) => {
+            check_expectation(runs, &submission.expectation, groups)
+        }
     };
-    of_folder.or_else(|| {
-        submission
-            .further_expectations
-            .iter()
-            .find_map(|expectation| check_expectation(runs, expectation, groups))
-    })
+    of_folder.or_else(|| check_further(runs, groups))
+}
+
+/// What is expected of it besides what its folder says.
+pub fn check_further(runs: &mut Runs, groups: &[(String, Grade)]) -> Option<Unexpected> {
+    let mut further = runs.submission.further_expectations.iter();
+    further.find_map(|expectation| check_expectation(runs, expectation, groups))
 }
 
 /// As in problemtools, a legacy folder speaks of the overall verdict.
@@ -105,11 +110,8 @@ fn check_expectation(
             None,
         );
     }
-    if expectation.permitted.is_some()
-        || expectation.required.is_some()
-        || expectation.message.is_some()
-    {
-        runs.run(cases.iter().copied(), |_| false);
+    if expectation.concerns_each_case() {
+        runs.run(cases.iter().copied(), |_, _| false);
     }
     let outcomes = || {
         cases
@@ -168,44 +170,4 @@ fn check_expectation(
         format!("the score{scope} is {score}, outside {low} to {high}"),
         None,
     )
-}
-
-/// Too little room around the time limit. Before 2025-09 that is only a warning, and so is a slow
-/// accepted run under a stated limit, which says more about this machine than about the package.
-pub fn check_margins(
-    runs: &mut Runs,
-    limit: Duration,
-    warnings: &mut Vec<String>,
-) -> Option<Unexpected> {
-    let (time_limit, name) = (&runs.problem().time_limit, &runs.submission.name);
-    let margin = time_limit.lower_margin;
-    if let Some(slowest) = runs
-        .slowest_that_must_pass()
-        .filter(|time| time.mul_f64(margin) > limit)
-    {
-        warnings.push(format!(
-            "{name} takes {}, and the time limit is less than {margin} times that",
-            Time(slowest)
-        ));
-    }
-    let needed = limit.mul_f64(time_limit.upper_margin);
-    let mut with_more_time = runs.under(needed);
-    for expectation in runs
-        .submission
-        .expectations()
-        .filter(|expectation| expectation.is_upper_bound)
-    {
-        if let Some(slowest) = with_more_time.time(&runs.cases_of(expectation)) {
-            let what = format!(
-                "takes at most {}, and should need {} to be safely too slow",
-                Time(slowest),
-                Time(needed)
-            );
-            match time_limit.upper_margin_is_required {
-                true => return unexpected(format!("it {what}"), None),
-                false => warnings.push(format!("{name} {what}")),
-            }
-        }
-    }
-    None
 }

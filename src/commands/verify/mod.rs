@@ -1,90 +1,196 @@
-//! Checks that a problem's submissions get the verdicts they should.
+//! `judge verify`: checks a problem's data, its validators, and the verdicts of its submissions.
 
+mod bounds;
+mod data;
 mod expected;
+mod junk;
 mod submission;
+mod time_limit;
 mod validation;
 
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::Status;
 use super::context::Context;
-use super::select::{self, Request};
+use super::generate::stated;
+use super::problems::{self, Named};
+use super::select::Request;
 use crate::build::BuildError;
-use crate::formats::{self, archive};
-use crate::judging::{self, CaseSet, Judge, Runs};
-use crate::model::{
-    Grading, OwnSolution, Problem, Submission, Submissions, Time, Verdict, Verification,
-};
-use crate::report::{Format, Progress, verification};
+use crate::judging::{Cache, CaseSet, Judge, generation};
+use crate::model::{OwnSolution, Pattern, Problem, Submission, Submissions, Verdict, Verification};
+use crate::report::Format;
+use crate::report::verification::{self, View};
 
 pub struct Options {
-    /// A package's folder or archive, or a problem of the workspace.
-    pub target: PathBuf,
+    /// Packages, contests' folders, or problems of the workspace.
+    pub targets: Vec<PathBuf>,
     /// Goes before the problem's own.
     pub time_limit: Option<Duration>,
+    /// If there are any, the submissions that one of them matches are judged.
+    pub only: Vec<Pattern>,
+    pub is_strict: bool,
+    pub reuses: bool,
     pub jobs: usize,
     pub format: Format,
 }
 
-pub fn run(context: &Context, options: &Options) -> Result<Status> {
-    let problem = read(context, &options.target)?;
-    let progress = Progress::spinner("reading");
-    let found = verify(context, &problem, options, &|doing| progress.say(doing))?;
-    drop(progress);
-    verification::show(&found, &problem.name, options.format);
-    let mut verdicts = found.submissions.iter().map(|judged| judged.verdict);
-    Ok(match found.passed() {
-        true => Status::Passed,
-        false if verdicts.any(|verdict| verdict == Verdict::JudgeError) => Status::Error,
-        false => Status::Failed,
-    })
-}
-
-fn read(context: &Context, target: &Path) -> Result<Problem> {
-    let name = target.to_string_lossy();
-    let is_in_workspace = context.workspace().and_then(|all| all.has(&name));
-    if is_in_workspace.unwrap_or(false) && !target.exists() {
-        return select::problem(context, &name);
+impl Options {
+    fn picks(&self, name: &str) -> bool {
+        let file = name.rsplit('/').next().unwrap_or(name);
+        let typed = name
+            .strip_prefix("submissions/")
+            .map_or_else(|| format!("submissions/{name}"), String::from);
+        self.only.is_empty()
+            || self
+                .only
+                .iter()
+                .any(|glob| glob.covers(name) || glob.covers(&typed) || glob.matches(file))
     }
-    formats::read_package(&archive::folder_or_archive(target)?)
 }
 
-/// `say` hears what is being done.
+pub fn run(context: &Context, options: &Options) -> Result<Status> {
+    let all = problems::named(context, &options.targets)?;
+    let (mut results, mut errors) = (Vec::new(), Vec::new());
+    problems::each(context, &all, |context, named| {
+        let mut view = View::new(options.format, (all.len() > 1).then(|| named.label()));
+        let mut found = Verification {
+            problem: named.label(),
+            is_strict: options.is_strict,
+            ..Verification::default()
+        };
+        if let Err(error) = verify(context, named, options, &mut view, &mut found) {
+            found.failure = Some(format!("{error:#}"));
+            errors.push(error);
+        }
+        view.finish(&found);
+        results.push(found);
+    });
+    if let (1, Some(error)) = (all.len(), errors.pop()) {
+        return Err(error);
+    }
+    let is_any_picked = results
+        .iter()
+        .any(|found| found.submissions.len() + found.skipped.len() > 0 || found.failure.is_some());
+    ensure!(
+        is_any_picked || options.only.is_empty(),
+        "--only matches no submission"
+    );
+    verification::show_all(&results, options.format);
+    Ok(results.iter().map(status).max().unwrap_or(Status::Passed))
+}
+
+fn status(found: &Verification) -> Status {
+    let mut verdicts = found.submissions.iter().map(|judged| judged.verdict);
+    match found.passed() {
+        true => Status::Passed,
+        false
+            if found.failure.is_some()
+                || verdicts.any(|verdict| verdict == Verdict::JudgeError) =>
+        {
+            Status::Error
+        }
+        false => Status::Failed,
+    }
+}
+
+/// What the checks of one problem share.
+#[derive(Clone, Copy)]
+struct Checks<'a> {
+    judge: Judge<'a>,
+    cache: &'a Cache<'a>,
+    problem: &'a Problem,
+}
+
 fn verify(
     context: &Context,
-    problem: &Problem,
+    named: &Named,
     options: &Options,
-    say: &dyn Fn(&str),
-) -> Result<Verification> {
+    view: &mut View,
+    found: &mut Verification,
+) -> Result<()> {
+    let mut problem = named.read(context)?;
     ensure!(!problem.tasks.is_empty(), "{} has no cases", problem.name);
-    let judge = context.judge(options.jobs);
-    let mut found = Verification {
-        warnings: [&problem.warnings[..], &problem.setter_warnings].concat(),
-        ..Verification::default()
-    };
-    say("building");
-    for tool in problem.tasks[0].rules.tools() {
-        judge.builder.executable(&tool.program)?;
+    if view.is_alone() {
+        found.problem.clone_from(&problem.name);
     }
-    let submissions = runnable(judge, submissions_of(context, problem)?, &mut found)?;
-    say("validating the inputs");
-    validation::check_inputs(judge, problem, &mut found)?;
-    validation::check_outputs(judge, problem, &mut found);
+    found.cases = problem
+        .tasks
+        .iter()
+        .map(|task| task.case.name.clone())
+        .collect();
+    found.warnings = [&problem.warnings[..], &problem.setter_warnings].concat();
+    found.errors.clone_from(&problem.setter_errors);
+    if let Err(cause) = &problem.plan {
+        found.errors.push(cause.clone());
+    }
+    let submissions = submissions_of(context, &problem)?;
+    let is_any_picked = submissions.all.iter().any(|each| options.picks(&each.name));
+    ensure!(
+        is_any_picked || options.only.is_empty() || !view.is_alone(),
+        "--only matches no submission"
+    );
 
-    let cases = CaseSet::of(problem);
-    let pass_fail = || Grading::pass_fail(problem.tasks.len());
-    let grading = problem.grading.clone().unwrap_or_else(pass_fail);
-    let time = options.time_limit;
-    for runs in settle_time_limit(judge, &cases, &submissions, time, say, &mut found)? {
-        say(&format!("judging {}", runs.submission.name));
-        let judged = submission::judge(&mut runs.under(found.time_limit), &grading, &mut found);
-        found.submissions.push(judged);
+    let (judge, cache) = (
+        context.judge(options.jobs),
+        &Cache::new(&context.builder, options.reuses),
+    );
+    view.say("building");
+    let submissions = runnable(judge, &problem, submissions, options, found)?;
+    let links = data::linked_cases(&problem);
+    let made = generation::complete(judge, cache, &mut problem, &|doing| view.say(doing))?;
+    let checks = Checks {
+        judge,
+        cache,
+        problem: &problem,
+    };
+    view.say("checking the data");
+    if let Ok(plan) = &problem.plan {
+        list_some(
+            &mut found.errors,
+            stated::check(judge, cache, plan, &made),
+            "files are not as stated",
+        );
     }
-    Ok(found)
+    data::check(checks, &links, found)?;
+    validation::check(checks, view, found)?;
+    view.warn_of_new(found);
+
+    let cases = CaseSet::of(&problem).with_cache(cache);
+    let all_runs = time_limit::settle(
+        judge,
+        &cases,
+        &submissions,
+        options.time_limit,
+        &|doing| view.say(doing),
+        found,
+    )?;
+    let picked = Vec::from_iter(
+        all_runs
+            .into_iter()
+            .filter(|runs| options.picks(&runs.submission.name)),
+    );
+    view.start_table(
+        Vec::from_iter(picked.iter().map(|runs| {
+            (
+                &*runs.submission.name,
+                submission::expected(runs.submission),
+            )
+        })),
+        found,
+    );
+    for runs in picked {
+        view.say(&format!("judging {}", runs.submission.name));
+        let judged = submission::judge(&mut runs.under(found.time_limit).with_overtime(), found);
+        found.submissions.push(judged);
+        view.add_row(found);
+    }
+    found.reused = cases.reused.load(Ordering::Relaxed);
+    found.runs = found.reused + cases.made.load(Ordering::Relaxed);
+    Ok(())
 }
 
 /// A problem's own solution counts as an accepted submission.
@@ -94,73 +200,92 @@ fn submissions_of(context: &Context, problem: &Problem) -> Result<Submissions> {
         .clone()
         .map_err(|cause| anyhow!(cause))?;
     if !matches!(problem.solution, OwnSolution::None) {
-        let own = Submission::accepted(Request::default().solution_for(context, problem)?);
+        let own = Submission::own(Request::default().solution_for(context, problem)?);
         submissions.all.insert(0, own);
     }
     Ok(submissions)
 }
 
-/// Builds the submissions, and notes those that cannot be run here.
+/// Builds the problem's programs. Returns the submissions that are needed and can be run here.
 fn runnable(
     judge: Judge,
+    problem: &Problem,
     submissions: Submissions,
+    options: &Options,
     found: &mut Verification,
 ) -> Result<Vec<Submission>> {
-    found.skipped = submissions.skipped;
-    found.warnings.extend(submissions.warnings);
-    let build = |_: &mut _, each: &Submission| drop(judge.builder.build(&each.program));
-    judge.in_order(&submissions.all, build, ControlFlow::<()>::Continue);
+    let Submissions {
+        mut all,
+        skipped,
+        warnings,
+    } = submissions;
+    found.skipped = skipped;
+    found.warnings.extend(warnings);
+    let has_accepted = all.iter().any(Submission::is_accepted);
+    let is_timed = |each: &Submission| {
+        !time_limit::is_fixed(problem, options.time_limit)
+            && each
+                .expectations()
+                .any(|expectation| expectation.is_lower_bound)
+    };
+    all.retain(|each| options.picks(&each.name) || is_timed(each));
+
+    let tools = Vec::from_iter(problem.tasks[0].rules.tools().map(|tool| &tool.program));
+    let validators = [&problem.input_validators, &problem.answer_validators]
+        .into_iter()
+        .flatten()
+        .flatten();
+    let programs = tools
+        .iter()
+        .copied()
+        .chain(validators)
+        .chain(all.iter().map(|each| &each.program));
+    judge.map(programs, |_, program| drop(judge.build_solution(program)));
+    for tool in tools {
+        judge.builder.executable(tool)?;
+    }
     let mut runnable = Vec::new();
-    for each in submissions.all {
-        match judge.builder.build(&each.program) {
+    for each in all {
+        match judge.build_solution(&each.program) {
             Err(BuildError::Unavailable(reason)) => found.skipped.push((each.name, reason)),
             _ => runnable.push(each),
         }
     }
+    found.skipped.retain(|(name, _)| options.picks(name));
     found.skipped.sort();
-    let reasons = found.skipped.iter();
-    let reasons = String::from_iter(reasons.map(|(name, reason)| format!("\n{name}: {reason}")));
+    let reasons = String::from_iter(
+        found
+            .skipped
+            .iter()
+            .map(|(name, reason)| format!("\n{name}: {reason}")),
+    );
     ensure!(
-        !runnable.is_empty(),
+        !runnable.is_empty() || !has_accepted || reasons.is_empty(),
         "there is no submission that can be run{reasons}"
     );
-    if !runnable.iter().any(|each| each.is_in("accepted")) {
-        found.warnings.push("no accepted submission was run".into());
+    if !has_accepted {
+        found.errors.push("there is no accepted submission".into());
+    } else if options.only.is_empty() && !runnable.iter().any(Submission::is_accepted) {
+        found
+            .errors
+            .push("no accepted submission can be run here".into());
+    }
+    for each in runnable
+        .iter()
+        .filter(|each| !each.is_checked() && options.picks(&each.name))
+    {
+        found.warnings.push(format!(
+            "{} is unchecked: neither its folder nor a rule says what it should get",
+            each.name
+        ));
     }
     Ok(runnable)
 }
 
-/// Sets the time limit, and returns for each submission the runs that were made on the way.
-fn settle_time_limit<'a>(
-    judge: Judge<'a>,
-    cases: &'a CaseSet<'a>,
-    submissions: &'a [Submission],
-    time: Option<Duration>,
-    say: &dyn Fn(&str),
-    found: &mut Verification,
-) -> Result<Vec<Runs<'a>>> {
-    let own = &cases.problem.time_limit;
-    let stated = time.or(own.stated);
-    let cap = match stated {
-        None => judging::LONGEST_RUN,
-        Some(hint) if time.is_none() && own.is_hint => 10 * hint,
-        Some(limit) => limit,
-    };
-    let timing = judging::measure(judge, cases, submissions, cap, say);
-    let fits = |limit: &Duration| cap == *limit || timing.slowest <= Some(*limit);
-    let is_built = |each: &Submission| judge.builder.build(&each.program).is_ok();
-    let is_any_built = submissions.iter().any(is_built);
-    found.time_limit_is_derived = stated.filter(fits).is_none();
-    found.time_limit = (stated.filter(fits).or(timing.derived_limit))
-        .or((!is_any_built).then_some(own.resolution))
-        .context("the package states no time limit, and no accepted submission can be timed; give one with -t")?;
-    if let (Some(hint), Some(slowest), true) = (stated, timing.slowest, found.time_limit_is_derived)
-    {
-        found.warnings.push(format!(
-            "an accepted submission takes {} here, more than the {} that the package gives DOMjudge, so the limit is derived; -t sets it",
-            Time(slowest),
-            Time(hint)
-        ));
-    }
-    Ok(timing.runs)
+/// Adds the first few of `findings`, and the number of the others, which are said to be `more`.
+fn list_some(list: &mut Vec<String>, findings: Vec<String>, more: &str) {
+    const LISTED: usize = 3;
+    let others = findings.len().saturating_sub(LISTED);
+    list.extend(findings.into_iter().take(LISTED));
+    list.extend((others > 0).then(|| format!("{others} more {more}")));
 }

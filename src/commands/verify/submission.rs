@@ -1,24 +1,42 @@
 //! Grades one submission, and compares the result with what was expected.
 
 use super::expected::{self, unexpected};
+use super::time_limit;
 use crate::build::BuildError;
 use crate::judging::Runs;
 use crate::judging::grade::{Grade, Grader, rounded};
-use crate::model::{Class, Grading, GroupGrading, Judged, Verdict, Verification};
+use crate::model::{
+    CaseResult, Class, Grading, GroupGrading, Item, Judged, Submission, Verdict, Verification,
+};
 
-pub fn judge(runs: &mut Runs, grading: &Grading, found: &mut Verification) -> Judged {
+/// What it should get, in words.
+pub fn expected(submission: &Submission) -> String {
+    match &submission.expected()[..] {
+        _ if submission.is_partial() => "partial score".into(),
+        [] => "any".into(),
+        classes => Class::list(classes),
+    }
+}
+
+pub fn judge(runs: &mut Runs, found: &mut Verification) -> Judged {
     let (problem, submission) = (runs.problem(), runs.submission);
+    let cases = Vec::from_iter((0..problem.tasks.len()).filter(|&index| runs.is_for(index)));
+    let mut pass_fail = Grading::pass_fail(0);
+    pass_fail
+        .root
+        .items
+        .extend(cases.iter().copied().map(Item::Case));
+    let grading = problem.grading.as_ref().unwrap_or(&pass_fail);
     let mut grader = Grader::new(runs, grading);
     let graded = grader.grade(&grading.root);
     let groups = grader.groups;
     let mut grade = graded.as_ref().cloned().unwrap_or_default();
-    let is_partial = submission.is_in("partially_accepted") && submission.expected().is_empty();
-    let unexpected = match (graded, runs.judge.builder.build(&submission.program)) {
+    let unexpected = match (graded, runs.judge.build_solution(&submission.program)) {
         (_, Err(BuildError::Compile(_))) => {
             grade = Grade {
                 verdict: Verdict::CompileError,
                 score: 0.0,
-                deciding_case: Some(0),
+                deciding_case: cases.first().copied(),
             };
             unexpected("it does not compile", grade.deciding_case)
                 .filter(|_| !submission.expected().contains(&Class::Ce))
@@ -30,38 +48,124 @@ pub fn judge(runs: &mut Runs, grading: &Grading, found: &mut Verification) -> Ju
         _ if grade.verdict == Verdict::JudgeError => {
             unexpected("it could not be judged", grade.deciding_case)
         }
-        _ if is_partial => {
+        _ if submission.is_partial() => {
             // Since 2025-09 a scoring problem has no overall verdict; a score above 0 stands for AC.
             if matches!(grading.root.grading, GroupGrading::Current(_)) && grade.score > 0.0 {
                 grade.verdict = Verdict::Accepted;
             }
-            let mut earlier = found.submissions.iter();
-            let accepted = earlier.find(|judged| judged.name.starts_with("accepted/"));
-            expected::check_partial_score(grading, &grade, accepted.and_then(|judged| judged.score))
+            expected::check_partial_score(grading, &grade, best_accepted_score(grading, found))
+                .or_else(|| expected::check_further(runs, &groups))
         }
         _ => expected::check_verdicts(runs, grading, &grade, &groups)
-            .or_else(|| expected::check_margins(runs, found.time_limit, &mut found.warnings)),
+            .or_else(|| time_limit::check_margins(runs, found)),
     };
+    let score = grading.is_scoring.then_some(rounded(grade.score));
+    if unexpected.is_none() {
+        found.warnings.extend(doubt(runs, grading, score));
+    }
+    let is_wrong = unexpected.is_none()
+        && submission.is_checked()
+        && !matches!(grade.verdict, Verdict::Accepted | Verdict::CompileError);
+    let only_failure = is_wrong.then(|| only_failure(runs, &cases)).flatten();
     let deciding_case = unexpected
         .as_ref()
         .map_or(grade.deciding_case, |it| it.case);
     let with_outcome = |index: usize| {
-        let outcome = runs.known(index)?.clone();
-        Some((problem.tasks[index].case.clone(), outcome))
+        Some((
+            problem.tasks[index].case.clone(),
+            runs.known(index)?.clone(),
+        ))
     };
-    let is_subtask = |name: &str| grading.is_scoring && name.starts_with("secret/");
+    let is_subtask = |name: &str| {
+        grading.is_scoring
+            && !matches!(name, "" | "sample" | "secret")
+            && !name.starts_with("sample/")
+    };
     let subtasks = groups.into_iter().filter(|(name, _)| is_subtask(name));
     Judged {
         name: submission.name.clone(),
-        expected: match is_partial {
-            true => "partial score".into(),
-            false => Class::list(&submission.expected()),
-        },
+        expected: expected(submission),
+        is_checked: submission.is_checked(),
         verdict: grade.verdict,
-        score: grading.is_scoring.then_some(rounded(grade.score)),
+        score,
         group_scores: Vec::from_iter(subtasks.map(|(name, grade)| (name, rounded(grade.score)))),
-        slowest: runs.slowest(0..problem.tasks.len()).unwrap_or_default(),
+        cases: (0..problem.tasks.len())
+            .map(|index| result_of(runs, index))
+            .collect(),
         deciding_case: deciding_case.and_then(with_outcome),
+        only_failure,
         unexpected: unexpected.map(|unexpected| unexpected.what),
     }
+}
+
+fn best_accepted_score(grading: &Grading, found: &Verification) -> Option<f64> {
+    let accepted = found
+        .submissions
+        .iter()
+        .filter(|judged| judged.name.starts_with("accepted/") && judged.unexpected.is_none());
+    let better = if grading.lower_is_better {
+        f64::min
+    } else {
+        f64::max
+    };
+    accepted.filter_map(|judged| judged.score).reduce(better)
+}
+
+/// A warning about a submission that is as expected.
+fn doubt(runs: &Runs, grading: &Grading, score: Option<f64>) -> Option<String> {
+    let (submission, name) = (runs.submission, &runs.submission.name);
+    if !submission.is_accepted() {
+        return None;
+    }
+    // Only a sample can fail without making it unexpected.
+    let mut cases = 0..runs.problem().tasks.len();
+    if let Some(index) =
+        cases.find(|&index| runs.known(index).is_some_and(|outcome| !outcome.passed()))
+    {
+        return Some(format!(
+            "{name} fails {}, which the grading ignores",
+            runs.case_name(index)
+        ));
+    }
+    let (score, best) = (score?, grading.best_score()?);
+    let has_own_score = submission.expectations().any(|each| each.score.is_some());
+    (score != rounded(best) && !has_own_score)
+        .then(|| format!("{name} scores {score}, and the best score is {best}"))
+}
+
+/// Runs cases until a second one fails.
+fn only_failure(runs: &mut Runs, cases: &[usize]) -> Option<usize> {
+    let failures = |runs: &Runs| {
+        let failed = |index: &usize| runs.known(*index).is_some_and(|outcome| !outcome.passed());
+        let mut failures = Vec::from_iter(
+            cases
+                .iter()
+                .copied()
+                .filter(failed)
+                .map(|index| runs.first_alike(index)),
+        );
+        failures.sort_unstable();
+        failures.dedup();
+        failures
+    };
+    if failures(runs).len() == 1 {
+        runs.run(cases.iter().copied(), |_, outcome| !outcome.passed());
+    }
+    match failures(runs)[..] {
+        [only] => Some(only),
+        _ => None,
+    }
+}
+
+fn result_of(runs: &Runs, index: usize) -> Option<CaseResult> {
+    let outcome = runs.known(index).filter(|_| runs.is_for(index))?;
+    let usage = outcome.usage;
+    let has_waited = outcome.verdict == Verdict::TimeLimit && usage.cpu <= runs.limit_of(index);
+    Some(CaseResult {
+        verdict: outcome.verdict,
+        cpu: usage.cpu,
+        waited: has_waited.then_some(usage.wall),
+        memory_kib: usage.memory_kib,
+        largest_error: outcome.largest_error.filter(|_| outcome.passed()),
+    })
 }

@@ -1,139 +1,180 @@
-//! Runs a problem's input validators, and the cases that test its validators.
+//! Runs a problem's validators on its data, and on the cases that test them.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
-use crate::build::BuildError;
-use crate::judging::{self, Judge, Worker};
-use crate::model::{Ending, Limits, Problem, Program, Task, Verdict, Verification};
-use crate::os::files;
+use super::{Checks, bounds, junk, list_some};
+use crate::commands::validator::{Side, Validators};
+use crate::judging::{self, tool};
+use crate::model::{Checker, Claim, Task, Verdict, Verification};
+use crate::os::files::shown;
+use crate::report::verification::View;
 
-/// Beyond these, a validator's rejections are only counted.
-const LISTED_REJECTIONS: usize = 3;
-
-pub fn check_inputs(judge: Judge, problem: &Problem, found: &mut Verification) -> Result<()> {
-    let programs = problem.input_validators.as_ref();
-    let programs = programs.map_err(|cause| anyhow!("{cause}"))?;
-    let tests = problem.validator_tests.iter();
-    let (mut unrejected, valid): (Vec<_>, Vec<_>) =
-        tests.partition(|test| test.case.name.starts_with("invalid_input/"));
-    let valid: Vec<&Task> = problem.tasks.iter().chain(valid).collect();
-    let mut all_ran = !programs.is_empty();
-    for program in programs {
-        if let Err(BuildError::Unavailable(reason)) = judge.builder.build(program) {
-            let warning = format!("{program} was not run: {reason}");
-            found.warnings.push(warning);
-            all_ran = false;
-            continue;
+pub fn check(checks: Checks, view: &View, found: &mut Verification) -> Result<()> {
+    for side in [Side::Input, Side::Answer] {
+        view.say(&format!("validating the {}s", side.noun()));
+        let validators = Validators::build(checks.judge, checks.cache, checks.problem, side)?;
+        found.warnings.extend_from_slice(&validators.skipped);
+        if check_files(checks, &validators, found)? {
+            bounds::check(checks, &validators, found)?;
         }
-        let validator = InputValidator {
-            judge,
-            problem,
-            program,
+        if side == Side::Input && validators.are_complete() {
+            junk::check_validators(checks, &validators, found)?;
+        }
+    }
+    view.say("testing the output validator");
+    check_answers(checks, found);
+    check_outputs(checks, found);
+    junk::check_checker(checks, found)
+}
+
+/// True if all the files that should be valid are.
+fn check_files(checks: Checks, validators: &Validators, found: &mut Verification) -> Result<bool> {
+    let (problem, side) = (checks.problem, validators.side);
+    let tests = |claim: Claim| {
+        let tests = problem.validator_tests.iter();
+        tests
+            .filter(move |test| test.claim == claim)
+            .map(|test| &test.task)
+    };
+    let valid_tests = tests(Claim::ValidInput).filter(|_| side == Side::Input);
+    let rejections = validators.rejections(problem.common_tasks().chain(valid_tests))?;
+    for own in rejections.chunk_by(|one, other| one.validator == other.validator) {
+        let messages = own
+            .iter()
+            .map(|rejection| rejection.message.clone())
+            .collect();
+        list_some(
+            &mut found.errors,
+            messages,
+            &format!("are rejected by {}", own[0].validator),
+        );
+    }
+    if validators.are_complete() {
+        let (claim, extension) = match side {
+            Side::Input => (Claim::InvalidInput, "in"),
+            Side::Answer => (Claim::InvalidAnswer, "ans"),
         };
-        let mut seen = HashSet::new();
-        let is_new = |task: &&Task| seen.insert((judging::identity(task), validator.args(task)));
-        let rejections = validator.rejections(valid.iter().copied().filter(is_new).collect())?;
-        for (task, said) in rejections.iter().take(LISTED_REJECTIONS) {
-            let (name, said) = (&task.case.name, said.trim_end());
-            let error = format!("{name}.in is invalid: {program} {said}");
-            found.errors.push(error);
-        }
-        if let Some(more @ 1..) = rejections.len().checked_sub(LISTED_REJECTIONS) {
-            found.errors.push(format!("{program} rejects {more} more"));
-        }
-        let rejected = validator.rejections(unrejected.clone())?;
-        let rejected: HashSet<_> = rejected.iter().map(|(task, _)| &task.case.name).collect();
-        unrejected.retain(|test| !rejected.contains(&test.case.name));
-    }
-    for test in unrejected.iter().filter(|_| all_ran) {
-        let error = format!("no input validator rejects {}.in", test.case.name);
-        found.errors.push(error);
-    }
-    Ok(())
-}
-
-struct InputValidator<'a> {
-    judge: Judge<'a>,
-    problem: &'a Problem,
-    program: &'a Program,
-}
-
-impl InputValidator<'_> {
-    fn path(&self) -> &Path {
-        self.program.source.path().unwrap_or(Path::new(""))
-    }
-
-    fn args(&self, task: &Task) -> Vec<String> {
-        let args = &task.rules.validator_args;
-        let stem = self
-            .path()
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy();
-        let by_name = args.by_name.get(&files::name(self.path()));
-        let own = by_name.or(args.by_name.get(&*stem));
-        [&own.unwrap_or(&args.for_all)[..], &task.rules.args].concat()
-    }
-
-    /// The cases that it rejects, each with what it said.
-    fn rejections<'t>(&self, tasks: Vec<&'t Task>) -> Result<Vec<(&'t Task, String)>> {
-        let validate = |worker: &mut Worker, task: &'t Task| (task, self.rejection(worker, task));
-        let mut rejections = Vec::new();
-        let error = self.judge.in_order(tasks, validate, |(task, validated)| {
-            match validated {
-                Ok(rejection) => rejections.extend(rejection.map(|said| (task, said))),
-                Err(error) => return ControlFlow::Break(error),
-            }
-            ControlFlow::Continue(())
-        });
-        error.map_or(Ok(rejections), Err)
-    }
-
-    fn rejection(&self, worker: &mut Worker, task: &Task) -> Result<Option<String>> {
-        let executable = self.judge.builder.executable(self.program)?;
-        let limits = Limits::for_tool(self.problem.validation_time);
-        let launch = executable.launch(limits, self.args(task));
-        let own_files = self.path().is_dir().then(|| self.path().to_owned());
-        let files: Vec<PathBuf> = own_files.iter().chain(&task.rules.files).cloned().collect();
-        let (finished, stdout) = worker.run_tool(launch, &files, &task.case.input)?;
-        Ok(match finished.ending {
-            Ending::Exited(status) if self.problem.valid_statuses.contains(&status) => None,
-            ending => Some(format!(
-                "{ending}\n{}{}",
-                stdout.text(),
-                finished.stderr.text()
-            )),
-        })
-    }
-}
-
-/// The output validator has to accept `valid_output/` and reject `invalid_output/`.
-pub fn check_outputs(judge: Judge, problem: &Problem, found: &mut Verification) {
-    let mut worker = judge.worker();
-    for test in &problem.validator_tests {
-        let name = &test.case.name;
-        let expected = match name.split('/').next() {
-            Some("valid_output") => Verdict::Accepted,
-            Some("invalid_output") => Verdict::WrongAnswer,
-            _ => continue,
-        };
-        if problem.is_interactive() {
-            let warning = format!("{name} is not checked: the problem is interactive");
-            found.warnings.push(warning);
-            continue;
-        }
-        let output = test.case.input.with_extension("out");
-        let outcome = worker.check(test, &output);
-        if outcome.verdict != expected {
-            let (output, verdict) = (files::shown(&output), outcome.verdict);
+        let mut unrejected = validators.unrejected(tests(claim).collect(), |task| task)?;
+        // The output validator may be the one that knows.
+        unrejected.retain(|task| side == Side::Input || is_accepted_as_output(checks, task));
+        for task in unrejected {
             found.errors.push(format!(
-                "{output} gets {verdict}, not {expected}\n{}",
-                outcome.message
+                "no {} validator rejects {}.{extension}",
+                side.noun(),
+                task.case.name
             ));
         }
     }
+    Ok(rejections.is_empty())
+}
+
+fn is_accepted_as_output(checks: Checks, task: &Task) -> bool {
+    let answer = task
+        .case
+        .answer
+        .as_deref()
+        .filter(|_| checks.problem.answers_are_outputs);
+    answer.is_none_or(|answer| {
+        tool::check_output(&mut checks.judge.worker(), checks.cache, task, answer).passed()
+    })
+}
+
+/// The checker has to accept each answer as an output.
+fn check_answers(checks: Checks, found: &mut Verification) {
+    let Checks {
+        judge,
+        cache,
+        problem,
+    } = checks;
+    // A sample that has an output of its own shows that, and its answer may be anything.
+    let shown_outputs = problem
+        .validator_tests
+        .iter()
+        .filter(|test| matches!(test.claim, Claim::ValidOutput(_)));
+    let with_output = HashSet::<&str>::from_iter(shown_outputs.map(|test| &*test.task.case.name));
+    let mut seen = HashSet::new();
+    let tasks = problem.common_tasks().filter(|task| {
+        let has_program = matches!(task.rules.checker, Some(Checker::External(_)))
+            && task.rules.interactor.is_none();
+        problem.answers_are_outputs
+            && has_program
+            && !with_output.contains(&*task.case.name)
+            && seen.insert(judging::identity(task))
+    });
+    let answers = tasks.filter_map(|task| Some((task, task.case.answer.as_deref()?)));
+    let outcomes = judge.map(answers, |worker, (task, answer): (&Task, &Path)| {
+        (
+            &task.case.name,
+            tool::check_output(worker, cache, task, answer),
+        )
+    });
+    // The ICPC format lets the secret answers be hints for the validator, in a form of their own.
+    let secret = Vec::from_iter(
+        outcomes
+            .iter()
+            .filter(|(name, _)| name.starts_with("secret/")),
+    );
+    let are_hints = secret.len() > 1
+        && secret
+            .iter()
+            .all(|(_, outcome)| outcome.verdict == Verdict::WrongAnswer);
+    if are_hints {
+        found.warnings.push("the output validator rejects every secret answer as an output; if they are not meant as outputs, say `ans_is_output: false` in problem.yaml".into());
+    }
+    let rejected = outcomes
+        .iter()
+        .filter(|(name, outcome)| !(outcome.passed() || are_hints && name.starts_with("secret/")));
+    let errors = rejected.map(|(name, outcome)| {
+        format!(
+            "the answer of {name} gets {} from the output validator\n{}",
+            outcome.verdict, outcome.message
+        )
+    });
+    list_some(
+        &mut found.errors,
+        errors.collect(),
+        "answers are not accepted",
+    );
+}
+
+/// The outputs that the problem gives as right or as wrong.
+fn check_outputs(checks: Checks, found: &mut Verification) {
+    let Checks {
+        judge,
+        cache,
+        problem,
+    } = checks;
+    let mut tests = Vec::new();
+    for test in &problem.validator_tests {
+        let (output, expected) = match &test.claim {
+            Claim::ValidOutput(output) => (output, Verdict::Accepted),
+            Claim::InvalidOutput(output) => (output, Verdict::WrongAnswer),
+            _ => continue,
+        };
+        match test.task.rules.checker {
+            Some(_) => tests.push((&test.task, output, expected)),
+            None => found.warnings.push(format!(
+                "{} is not checked: the problem is interactive",
+                test.task.case.name
+            )),
+        }
+    }
+    let errors = judge.map(tests, |worker, (task, output, expected)| {
+        let outcome = tool::check_output(worker, cache, task, output);
+        let name = if crate::os::is_temporary(output) && task.case.name.contains('/') {
+            format!("{}.out", task.case.name)
+        } else {
+            shown(output)
+        };
+        (outcome.verdict != expected).then(|| {
+            format!(
+                "{name} gets {}, not {expected}\n{}",
+                outcome.verdict, outcome.message
+            )
+        })
+    });
+    found.errors.extend(errors.into_iter().flatten());
 }

@@ -40,6 +40,13 @@ enum ScoreRange {
     Between(f64, f64),
 }
 
+const SCORE_TAG: &str = "@EXPECTED_SCORE@:";
+
+/// The rest of the line that holds `tag`.
+fn after<'a>(source: &'a str, tag: &str) -> Option<&'a str> {
+    source.split_once(tag)?.1.lines().next()
+}
+
 impl Entry {
     pub fn for_folder(folder: &str) -> Self {
         use Class::{Ac, Rte, Tle, Wa};
@@ -60,9 +67,12 @@ impl Entry {
         }
     }
 
-    /// DOMjudge's `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT`.
+    /// DOMjudge's `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT`. Its `@EXPECTED_SCORE@:` means the same
+    /// unless a number follows.
     pub fn from_comment(source: &str) -> Option<Self> {
-        let listed = source.split_once("@EXPECTED_RESULTS@:")?.1.lines().next()?;
+        let listed = after(source, "@EXPECTED_RESULTS@:").or_else(|| {
+            after(source, SCORE_TAG).filter(|_| Self::score_in_comment(source).is_none())
+        })?;
         let class = |name: &str| match name.split_whitespace().next()?.replace('_', "-").as_str() {
             "CORRECT" | "ACCEPTED" => Some(Class::Ac),
             "WRONG-ANSWER" | "NO-OUTPUT" => Some(Class::Wa),
@@ -78,6 +88,14 @@ impl Entry {
             use_for_time_limit: Some(Scalar::Truth(false)),
             ..Self::default()
         })
+    }
+
+    pub fn score_in_comment(source: &str) -> Option<f64> {
+        after(source, SCORE_TAG)?
+            .split_whitespace()
+            .next()?
+            .parse()
+            .ok()
     }
 
     /// An entry under a folder's bare name replaces the keys that it gives.

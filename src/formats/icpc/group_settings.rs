@@ -1,31 +1,20 @@
 //! The settings of a group of cases, or of one case.
 
-use std::collections::BTreeMap;
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::Deserialize;
 
-use crate::formats::yaml::{self, OtherKeys, Scalar, Words};
-use crate::model::{Aggregation, LegacyGrader, Scoring, ValidatorArgs};
-
-#[derive(Clone, Deserialize)]
-#[serde(
-    untagged,
-    expecting = "expected arguments, or a map from validators to their arguments"
-)]
-enum WrittenArgs {
-    All(Words),
-    ByName(BTreeMap<String, Words>),
-}
+use crate::formats::yaml::{self, Arguments, OtherKeys, Scalar, Words};
+use crate::model::{Aggregation, LegacyGrader, Program, Scoring, ValidatorArgs};
 
 /// The keys of `testdata.yaml`, `test_group.yaml` and a case's own `.yaml`.
 #[derive(Clone, Default, Deserialize)]
 pub struct Settings {
     pub args: Option<Words>,
     #[serde(alias = "input_validator_flags")]
-    input_validator_args: Option<WrittenArgs>,
+    input_validator_args: Option<Arguments>,
+    answer_validator_args: Option<Arguments>,
     #[serde(alias = "output_validator_flags")]
-    pub output_validator_args: Option<Words>,
+    output_validator_args: Option<Arguments>,
 
     on_reject: Option<String>,
     grading: Option<String>,
@@ -53,6 +42,7 @@ impl Settings {
             args: self.args.or(outer.args),
             input_validator_args: self.input_validator_args.or(outer.input_validator_args),
             output_validator_args: self.output_validator_args.or(outer.output_validator_args),
+            answer_validator_args: self.answer_validator_args.or(outer.answer_validator_args),
             on_reject: self.on_reject.or(outer.on_reject),
             grading: self.grading.or(outer.grading),
             grader_flags: self.grader_flags.or(outer.grader_flags),
@@ -63,27 +53,44 @@ impl Settings {
         }
     }
 
-    pub fn validator_args(&self) -> ValidatorArgs {
-        let mut args = ValidatorArgs::default();
-        match &self.input_validator_args {
-            Some(WrittenArgs::All(words)) => args.for_all = words.to_vec(),
-            Some(WrittenArgs::ByName(map)) => {
-                let entries = map
-                    .iter()
-                    .map(|(name, words)| (name.clone(), words.to_vec()));
-                args.by_name = entries.collect();
-            }
-            None => {}
-        }
-        args
+    pub fn input_validator_args(&self) -> ValidatorArgs {
+        validator_args(&self.input_validator_args)
     }
 
-    pub fn legacy_grader(&self) -> Result<LegacyGrader> {
-        let is_default = self
-            .grading
-            .as_deref()
-            .is_none_or(|grading| grading == "default");
-        ensure!(is_default, "custom graders are not supported");
+    pub fn answer_validator_args(&self) -> ValidatorArgs {
+        validator_args(&self.answer_validator_args)
+    }
+
+    pub fn output_validator_args(&self) -> ValidatorArgs {
+        validator_args(&self.output_validator_args)
+    }
+
+    /// The keys that it sets and that only a scoring problem may have.
+    pub fn scoring_keys(&self) -> Vec<&'static str> {
+        let keys = [
+            ("accept_score", self.accept_score.is_some()),
+            ("reject_score", self.reject_score.is_some()),
+            ("range", self.range.is_some()),
+            ("max_score", self.max_score.is_some()),
+            ("score_aggregation", self.score_aggregation.is_some()),
+            ("require_pass", self.require_pass.is_some()),
+        ];
+        keys.iter().filter(|key| key.1).map(|key| key.0).collect()
+    }
+
+    /// `graders` are the package's programs of that kind.
+    pub fn legacy_grader(&self, graders: &[Program]) -> Result<LegacyGrader> {
+        let custom = match (self.grading.as_deref(), graders) {
+            (None | Some("default"), _) => None,
+            (Some("custom"), [grader]) => Some(Box::new(grader.clone())),
+            (Some("custom"), all) => {
+                bail!(
+                    "`grading: custom` needs one program in graders/, and there are {}",
+                    all.len()
+                )
+            }
+            (Some(other), _) => bail!("grading is `default` or `custom`, not `{other}`"),
+        };
         let score = |score: &Option<Scalar>, default| {
             score
                 .as_ref()
@@ -104,9 +111,11 @@ impl Settings {
             },
             aggregation: Aggregation::Sum,
             flags: Vec::new(),
+            custom,
         };
         for flag in yaml::words(&self.grader_flags) {
             match flag.as_str() {
+                _ if grader.custom.is_some() => grader.flags.push(flag),
                 "sum" => grader.aggregation = Aggregation::Sum,
                 "avg" => grader.aggregation = Aggregation::Average,
                 "min" => grader.aggregation = Aggregation::Min,
@@ -143,6 +152,29 @@ impl Settings {
             require_pass: yaml::words(&settings.require_pass),
         })
     }
+}
+
+fn validator_args(written: &Option<Arguments>) -> ValidatorArgs {
+    let mut args = ValidatorArgs::default();
+    match written.clone() {
+        None => {}
+        Some(Arguments::All(words)) => args.for_all = words,
+        // The legacy format's `{name: …, flags: …}`.
+        Some(Arguments::Map(mut map)) if map.keys().all(|key| key == "name" || key == "flags") => {
+            let flags = yaml::words(&map.remove("flags"));
+            match map.remove("name") {
+                Some(name) => args.by_name = [(name.0.join(" "), flags)].into(),
+                None => args.for_all = flags,
+            }
+        }
+        Some(Arguments::Map(map)) => {
+            args.by_name = map
+                .into_iter()
+                .map(|(name, words)| (name, words.0))
+                .collect();
+        }
+    }
+    args
 }
 
 fn number(text: &str) -> Result<f64> {

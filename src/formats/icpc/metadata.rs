@@ -1,6 +1,5 @@
 //! `problem.yaml`, and the side files that state a time limit.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 
@@ -8,7 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use super::group_settings::Settings;
-use crate::formats::yaml::{self, OtherKeys, Scalar, Words};
+use crate::formats::yaml::{self, OtherKeys, Words};
+use crate::formats::yaml_tree::Node;
 use crate::model::{Constants, Limits, MIB, Size, Time, TimeLimit};
 use crate::os::files::{self, shown};
 
@@ -24,6 +24,10 @@ pub struct Metadata {
     pub version: Version,
     pub is_scoring: bool,
     pub is_interactive: bool,
+    /// More than one in a multi-pass problem.
+    pub passes: u32,
+    pub is_submit_answer: bool,
+    pub answers_are_outputs: bool,
     /// What a legacy package says; in later ones the validator's folder decides.
     pub has_custom_validator: bool,
     pub has_custom_scores: bool,
@@ -36,6 +40,8 @@ pub struct Metadata {
     pub limits: Limits,
     pub validation_time: Duration,
     pub constants: Constants,
+    /// The file as it is written.
+    pub written: Node,
 }
 
 #[derive(Default, Deserialize)]
@@ -48,7 +54,7 @@ struct ProblemFile {
     limits: Option<LimitsFile>,
     #[serde(alias = "grading")]
     scoring: Option<ScoringFile>,
-    constants: Option<BTreeMap<String, Constant>>,
+    ans_is_output: Option<bool>,
     #[serde(flatten)]
     other: OtherKeys,
 }
@@ -60,6 +66,7 @@ struct LimitsFile {
     memory: Option<Size>,
     output: Option<Size>,
     validation_time: Option<Time>,
+    validation_passes: Option<u32>,
     time_multiplier: Option<f64>,
     time_safety_margin: Option<f64>,
     time_multipliers: Option<Multipliers>,
@@ -81,23 +88,16 @@ struct ScoringFile {
     groups: Settings,
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a value, or a map of its variants")]
-enum Constant {
-    Value(Scalar),
-    Variants(BTreeMap<String, Scalar>),
-}
-
 impl Metadata {
     pub fn read(root: &Path, warnings: &mut Vec<String>) -> Result<Self> {
         let path = root.join("problem.yaml");
         let file: ProblemFile = yaml::read(&path, |text| text)?;
         let limits = file.limits.unwrap_or_default();
         let harmless = "name uuid version author credits source source_url license rights_owner \
-                        keywords embargo_until languages allow_file_writing libraries";
+                        keywords embargo_until languages allow_file_writing libraries constants";
         yaml::warn_of_unknown(&path, &file.other, harmless, warnings);
         let harmless = "code compilation_time compilation_memory validation_memory \
-                        validation_output validation_passes";
+                        validation_output generator_time visualizer_time";
         yaml::warn_of_unknown(&path, &limits.other, harmless, warnings);
 
         let version = match file.problem_format_version.as_deref() {
@@ -113,9 +113,7 @@ impl Metadata {
         for kind in &kinds {
             match kind.as_str() {
                 "pass-fail" | "scoring" | "interactive" | "default" | "custom" | "score" => {}
-                "multi-pass" | "submit-answer" => {
-                    bail!("{}: {kind} problems are not supported", shown(&path))
-                }
+                "multi-pass" | "submit-answer" => {}
                 _ => bail!(
                     "{}: `{kind}` is no problem type or kind of validation",
                     shown(&path)
@@ -130,6 +128,24 @@ impl Metadata {
         );
 
         let is = |kind: &str| kinds.iter().any(|found| found == kind);
+        for other in ["interactive", "multi-pass"] {
+            let is_both = is("submit-answer") && is(other);
+            ensure!(
+                !is_both,
+                "{}: a submit-answer problem cannot be {other}",
+                shown(&path)
+            );
+        }
+        let passes = match is("multi-pass") {
+            true => limits.validation_passes.unwrap_or(2),
+            false => 1,
+        };
+        ensure!(
+            passes > 1 || !is("multi-pass"),
+            "{}: validation_passes is less than 2",
+            shown(&path)
+        );
+        let written = Node::read(&path)?;
         let is_legacy = version == Version::Legacy;
         let multipliers = limits.time_multipliers.unwrap_or_default();
         let (lower_margin, upper_margin) = if is_legacy { (5.0, 2.0) } else { (2.0, 1.5) };
@@ -151,6 +167,7 @@ impl Metadata {
         let defaults = Limits {
             memory: if is_legacy { 1024 } else { 2048 } * MIB,
             output: 8 * MIB,
+            counts_errors: version == Version::Current,
             ..Limits::default()
         };
         let stated = match limits.time_limit {
@@ -173,6 +190,11 @@ impl Metadata {
             version,
             is_scoring: is("scoring"),
             is_interactive: is("interactive"),
+            passes,
+            is_submit_answer: is("submit-answer"),
+            answers_are_outputs: file.ans_is_output != Some(false)
+                && passes == 1
+                && !is("interactive"),
             has_custom_validator: is("custom"),
             has_custom_scores: is("score"),
             lower_is_better: scoring.objective.as_deref() == Some("min"),
@@ -183,28 +205,41 @@ impl Metadata {
             validation_time: limits
                 .validation_time
                 .map_or(Duration::from_secs(60), |time| time.0),
-            constants: Constants(sequences(file.constants.unwrap_or_default())),
+            constants: constants(&path, &written)?,
+            written,
         })
     }
 }
 
-fn sequences(constants: BTreeMap<String, Constant>) -> Vec<(String, String)> {
+/// Each value is spelt as in the file.
+fn constants(path: &Path, file: &Node) -> Result<Constants> {
     let mut sequences = Vec::new();
-    for (name, constant) in constants {
-        let variants = match constant {
-            Constant::Value(value) => BTreeMap::from([("value".to_owned(), value)]),
-            Constant::Variants(variants) => variants,
-        };
-        sequences.extend(
-            variants
-                .get("value")
-                .map(|value| (format!("{{{{{name}}}}}"), value.text())),
+    for (name, constant) in file.get("constants").map_or(&[][..], Node::entries) {
+        let value = constant.get("value").unwrap_or(constant).text();
+        let mut variants = Vec::from_iter(value.map(|value| (name.clone(), value)));
+        variants.extend(
+            constant
+                .text()
+                .map(|value| (format!("{name}.value"), value)),
         );
-        for (variant, value) in variants {
-            sequences.push((format!("{{{{{name}.{variant}}}}}"), value.text()));
+        for (variant, value) in constant.entries() {
+            variants.extend(
+                value
+                    .text()
+                    .map(|value| (format!("{name}.{variant}"), value)),
+            );
         }
+        ensure!(
+            !variants.is_empty(),
+            "{}:{}: expected a value, or a map of its variants",
+            shown(path),
+            constant.line
+        );
+        let sequence =
+            |(name, value): (String, &str)| (format!("{{{{{name}}}}}"), value.to_owned());
+        sequences.extend(variants.into_iter().map(sequence));
     }
-    sequences
+    Ok(Constants(sequences))
 }
 
 /// DOMjudge's `domjudge-problem.ini`, or else `.timelimit`.

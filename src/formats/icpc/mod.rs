@@ -3,8 +3,12 @@
 mod data;
 mod default_validator;
 mod expectations;
+mod generators;
+mod group_rules;
 mod group_settings;
+mod listing;
 mod metadata;
+mod package_rules;
 mod programs;
 mod submissions;
 
@@ -14,14 +18,17 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::cases::FOUND_BY_STRESS;
-use super::{Format, folder_name};
-use crate::model::{Grading, Packaging, Problem, Rules, is_under};
+use super::{Format, deferred, folder_name};
+use crate::model::{
+    Deferred, Grading, Packaging, Preparation, Problem, Rules, Submissions, is_under,
+};
 use crate::os::RealPath;
 use crate::os::files::shown;
 use data::Data;
 #[cfg(test)]
 pub use default_validator::token_rules;
-use metadata::Metadata;
+use listing::Listing;
+use metadata::{Metadata, Version};
 
 /// For a package's `data/`, or a folder under it.
 pub const FORMAT: Format = Format {
@@ -30,7 +37,11 @@ pub const FORMAT: Format = Format {
 };
 
 pub fn is_package(folder: &Path) -> bool {
-    folder.join("data").is_dir() && has_metadata(folder)
+    has_data(folder) && has_metadata(folder)
+}
+
+fn has_data(folder: &Path) -> bool {
+    folder.join("data").is_dir() || generators::file(folder).is_file()
 }
 
 fn has_metadata(folder: &Path) -> bool {
@@ -71,47 +82,76 @@ pub fn read(root: &Path) -> Result<Problem> {
     );
     let mut warnings = Vec::new();
     let metadata = Metadata::read(root, &mut warnings)?;
-    ensure!(
-        root.join("data").is_dir(),
-        "{} has no folder data/",
-        shown(root)
-    );
-    let data = Data::read(root, &metadata, &mut warnings)?;
+    ensure!(has_data(root), "{} has no folder data/", shown(root));
     let packaging = Arc::new(Packaging {
         include_folder: root.join("include"),
+        takes_answers: metadata.is_submit_answer,
         constants: metadata.constants.clone(),
     });
-    let input_validators = programs::input_validators(root, &metadata);
-    let deferred = |error: anyhow::Error| format!("{error:#}");
+    let preparation = Preparation::Submission(packaging.clone());
+    let submissions = deferred(submissions::read(root, metadata.version, &preparation));
+    let mut setter_warnings = Vec::new();
+    let package = generators::Package {
+        root,
+        metadata: &metadata,
+        submissions: submissions.as_ref().map_or(&[], |found| &found.all),
+        preparation: &preparation,
+    };
+    let plan = deferred(generators::read(&package, &mut setter_warnings));
+    let listing = plan.as_ref().map_or(Ok(Listing::default()), Listing::of)?;
+    let data = Data::read(root, &metadata, &listing, &mut warnings);
+    // Data that is incomplete may be so because the plan cannot be read.
+    let is_complete = data.as_ref().is_ok_and(|data| !data.tasks.is_empty());
+    if let (false, Err(cause)) = (is_complete, &plan) {
+        anyhow::bail!("{cause}");
+    }
+    let data = data?;
+    ensure!(
+        is_complete,
+        "{} has no cases in sample/ or secret/",
+        shown(&root.join("data"))
+    );
+    let has_secret = data
+        .tasks
+        .iter()
+        .any(|task| task.case.name.starts_with("secret/"));
+    let tools = |folders| deferred(programs::tools(root, folders, &metadata));
     let rules = Rules::clone(&data.tasks[0].rules);
-    Ok(Problem {
-        setter_warnings: missing_parts(root, input_validators.as_ref().is_ok_and(Vec::is_empty)),
-        submissions: submissions::read(root, metadata.version, &packaging).map_err(deferred),
+    let mut problem = Problem {
+        submissions,
         packaging: Some(packaging),
-        input_validators: input_validators.map_err(deferred),
+        input_validators: tools(&["input_validators", "input_format_validators"]),
+        answer_validators: tools(&["answer_validators"]),
+        answers_are_outputs: metadata.answers_are_outputs,
+        has_strict_text: true,
         valid_statuses: &[42],
         validation_time: metadata.validation_time,
         validator_tests: data.validator_tests,
         tasks: data.tasks,
+        plan,
         grading: Some(Grading {
             root: data.root,
             is_scoring: metadata.is_scoring,
             has_custom_scores: metadata.has_custom_scores,
             lower_is_better: metadata.lower_is_better,
         }),
-        time_limit: metadata.time_limit,
+        time_limit: metadata.time_limit.clone(),
         warnings,
+        setter_errors: Vec::from_iter(
+            (!has_secret).then(|| "there is no case in data/secret".to_owned()),
+        ),
         ..Problem::new(folder_name(root), root.to_owned(), rules)
-    })
+    };
+    let breaches = package_rules::breaches(&problem, &metadata);
+    problem.setter_warnings = [breaches, data.breaches, setter_warnings].concat();
+    Ok(problem)
 }
 
-fn missing_parts(root: &Path, lacks_input_validator: bool) -> Vec<String> {
-    let mut warnings = Vec::new();
-    if !root.join("statement").is_dir() && !root.join("problem_statement").is_dir() {
-        warnings.push("there is no statement".to_owned());
-    }
-    if lacks_input_validator {
-        warnings.push("there is no input validator".to_owned());
-    }
-    warnings
+/// The `submissions/` of a workspace's problem. They are built where they are, as its solution is.
+pub fn submissions_in(folder: &Path) -> Deferred<Submissions> {
+    deferred(submissions::read(
+        folder,
+        Version::Legacy,
+        &Preparation::None,
+    ))
 }

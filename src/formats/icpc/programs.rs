@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::metadata::{Metadata, Version};
+use crate::formats::label;
 use crate::model::{Preparation, Program, Source};
 use crate::os::files::{self, shown};
 
@@ -32,14 +33,17 @@ pub fn is_program(path: &Path) -> bool {
     path.is_dir() || !(is_note || files::name(path).starts_with("README"))
 }
 
-pub fn input_validators(root: &Path, metadata: &Metadata) -> Result<Vec<Program>> {
+/// The validators or graders in these folders of the package.
+pub fn tools(root: &Path, folders: &[&str], metadata: &Metadata) -> Result<Vec<Program>> {
     let mut paths = Vec::new();
-    for folder in ["input_validators", "input_format_validators"] {
+    for folder in folders {
         paths.extend(entries(&root.join(folder))?);
     }
     paths.retain(|path| is_program(path));
-    let validators = paths.iter().map(|path| validator(root, metadata, path));
-    validators.collect()
+    paths
+        .iter()
+        .map(|path| tool(root, metadata, path))
+        .collect()
 }
 
 pub fn output_validators(
@@ -62,24 +66,24 @@ pub fn output_validators(
         );
         paths.clear();
     }
-    let is_needed = metadata.has_custom_validator || metadata.is_interactive;
+    let takes_one = metadata.is_interactive || metadata.passes > 1;
+    let is_needed = metadata.has_custom_validator || takes_one;
     ensure!(
         !(is_needed && paths.is_empty()),
         "{}: problem.yaml asks for an output validator, and there is none",
         shown(root)
     );
-    let is_ambiguous = metadata.is_interactive && paths.len() > 1;
+    let is_ambiguous = takes_one && paths.len() > 1;
     ensure!(
         !is_ambiguous,
-        "{}: an interactive problem takes one output validator",
+        "{}: an interactive or multi-pass problem takes one output validator",
         shown(root)
     );
-    let validators = paths.iter().map(|path| validator(root, metadata, path));
+    let validators = paths.iter().map(|path| tool(root, metadata, path));
     validators.collect()
 }
 
-fn validator(root: &Path, metadata: &Metadata, path: &Path) -> Result<Program> {
-    let label = crate::os::paths::slashed(path.strip_prefix(root).unwrap_or(path));
+pub fn tool(root: &Path, metadata: &Metadata, path: &Path) -> Result<Program> {
     let constants = metadata.constants.clone();
     // The constants are filled into a copy, which needs the headers too.
     let mut headers = Vec::new();
@@ -87,6 +91,6 @@ fn validator(root: &Path, metadata: &Metadata, path: &Path) -> Result<Program> {
         headers = entries(path.parent().unwrap_or(root))?;
         headers.retain(|other| !is_program(other));
     }
-    let program = Program::new(Source::at(path.to_owned()), label.to_string());
+    let program = Program::new(Source::at(path.to_owned()), label(root, path));
     Ok(program.prepared(Preparation::Tool { headers, constants }))
 }

@@ -1,8 +1,7 @@
 //! The programs under `submissions/`.
 
 use std::collections::BTreeMap;
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -10,9 +9,7 @@ use super::expectations::Entry;
 use super::metadata::Version;
 use super::programs::{entries, is_program};
 use crate::formats::yaml;
-use crate::model::{
-    Expectation, Packaging, Pattern, Preparation, Program, Source, Submission, Submissions,
-};
+use crate::model::{Expectation, Pattern, Preparation, Program, Source, Submission, Submissions};
 use crate::os::files::{self, shown};
 
 /// In any other folder, a comment in the source may say what is expected.
@@ -23,7 +20,12 @@ const STANDARD_FOLDERS: [&str; 4] = [
     "run_time_error",
 ];
 
-pub fn read(package: &Path, version: Version, packaging: &Arc<Packaging>) -> Result<Submissions> {
+/// `package` holds the folder `submissions`.
+pub fn read(package: &Path, version: Version, preparation: &Preparation) -> Result<Submissions> {
+    let takes_answers = matches!(preparation, Preparation::Submission(all) if all.takes_answers);
+    let is_submission = |path: &&PathBuf| {
+        is_program(path) || (takes_answers && path.extension().is_some_and(|end| end == "txt"))
+    };
     let root = package.join("submissions");
     let settings = root.join("submissions.yaml");
     let patterns = read_patterns(&settings)?;
@@ -33,7 +35,7 @@ pub fn read(package: &Path, version: Version, packaging: &Arc<Packaging>) -> Res
             let reason = "it is in no folder that tells its verdict".to_owned();
             found.skipped.push((files::name(&folder), reason));
         }
-        for path in entries(&folder)?.iter().filter(|path| is_program(path)) {
+        for path in entries(&folder)?.iter().filter(is_submission) {
             let name = format!("{}/{}", files::name(&folder), files::name(path));
             let matching = patterns.iter().filter(|(pattern, _)| pattern.covers(&name));
             let matching: Vec<_> = matching.collect();
@@ -43,14 +45,14 @@ pub fn read(package: &Path, version: Version, packaging: &Arc<Packaging>) -> Res
                 language: last_first.clone().find_map(|entry| entry.language.clone()),
                 entry: last_first.find_map(|entry| entry.entrypoint.clone()),
             };
-            let preparation = Preparation::Submission(packaging.clone());
             let mut expectations =
                 expectations(version, path, &matching).with_context(|| shown(&settings))?;
             found.all.push(Submission {
                 expectation: expectations.remove(0),
                 further_expectations: expectations,
-                program: Program::new(source, &name).prepared(preparation),
+                program: Program::new(source, &name).prepared(preparation.clone()),
                 name,
+                is_own: false,
             });
         }
     }
@@ -82,11 +84,14 @@ fn expectations(
 ) -> Result<Vec<Expectation>> {
     let folder = files::name(path.parent().unwrap_or(path));
     let mut of_folder = Entry::for_folder(&folder);
+    let source = start_of_sources(path);
     if !STANDARD_FOLDERS.contains(&folder.as_str()) {
-        let source = files::read_start(path, 64 << 10).unwrap_or_default();
-        of_folder = Entry::from_comment(&String::from_utf8_lossy(&source)).unwrap_or(of_folder);
+        of_folder = Entry::from_comment(&source).unwrap_or(of_folder);
     }
-    let mut further = Vec::new();
+    let mut further = Vec::from_iter(Entry::score_in_comment(&source).map(|score| Expectation {
+        score: Some(score..=score),
+        ..Expectation::default()
+    }));
     for (pattern, entry) in matching {
         match pattern.text() == folder {
             true => of_folder = entry.clone().over(of_folder),
@@ -98,4 +103,12 @@ fn expectations(
         all.iter_mut().for_each(|each| each.is_lower_bound = false);
     }
     Ok(all)
+}
+
+fn start_of_sources(program: &Path) -> String {
+    let sources = files::below(program).unwrap_or_default();
+    let starts = sources
+        .iter()
+        .flat_map(|file| files::read_start(file, 64 << 10));
+    String::from_utf8_lossy(&Vec::from_iter(starts).join(&b'\n')).into()
 }

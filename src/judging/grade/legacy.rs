@@ -7,7 +7,6 @@ use crate::model::{GradedGroup, Item, LegacyGrader, Score, Verdict};
 
 impl Grader<'_, '_> {
     pub(super) fn legacy(&mut self, group: &GradedGroup, grader: &LegacyGrader) -> Result<Grade> {
-        let has = |flag: &str| grader.flags.iter().any(|found| found == flag);
         let mut grades: Vec<Grade> = Vec::new();
         for (position, item) in group.items.iter().enumerate() {
             grades.push(match item {
@@ -44,30 +43,40 @@ impl Grader<'_, '_> {
         {
             return Ok(error.clone());
         }
-        let ignored = group.name.is_empty() && has("ignore_sample") && grades.len() > 1;
-        let grades = &grades[usize::from(ignored)..];
-        let failures = grades
-            .iter()
-            .filter(|grade| grade.verdict != Verdict::Accepted);
-        let is_forgiven = has("always_accept")
-            || (has("accept_if_any_accepted") && failures.clone().count() < grades.len());
-        let failure = match has("first_error") {
-            _ if is_forgiven => None,
-            true => failures.into_iter().next(),
-            false => failures.rev().max_by_key(|grade| grade.verdict),
+        let grade = match &grader.custom {
+            Some(program) => self.custom(program, &grader.flags, &grades)?,
+            None => combine(group, grader, &grades),
         };
-        let score = grader
-            .aggregation
-            .of(&grades.iter().map(|grade| grade.score).collect::<Vec<_>>());
-        let is_in_range = !self.grading.is_scoring || grader.range.contains(&rounded(score));
+        let is_in_range = !self.grading.is_scoring || grader.range.contains(&rounded(grade.score));
         ensure!(
             is_in_range,
-            "the score {score} is outside the range of data/{}",
+            "the score {} is outside the range of data/{}",
+            grade.score,
             group.name
         );
-        Ok(Grade {
-            score,
-            ..failure.cloned().unwrap_or_default()
-        })
+        Ok(grade)
+    }
+}
+
+fn combine(group: &GradedGroup, grader: &LegacyGrader, grades: &[Grade]) -> Grade {
+    let has = |flag: &str| grader.flags.iter().any(|found| found == flag);
+    let ignored = group.name.is_empty() && has("ignore_sample") && grades.len() > 1;
+    let grades = &grades[usize::from(ignored)..];
+    let failures = grades
+        .iter()
+        .filter(|grade| grade.verdict != Verdict::Accepted);
+    let is_forgiven = has("always_accept")
+        || (has("accept_if_any_accepted") && failures.clone().count() < grades.len());
+    let failure = match has("first_error") {
+        _ if is_forgiven => None,
+        true => failures.into_iter().next(),
+        false => failures.rev().max_by_key(|grade| grade.verdict),
+    };
+    let score = grader
+        .aggregation
+        .of(&grades.iter().map(|grade| grade.score).collect::<Vec<_>>());
+    Grade {
+        score,
+        ..failure.cloned().unwrap_or_default()
     }
 }

@@ -1,7 +1,9 @@
 //! From the outcomes of cases to the verdict and the score of a group.
 
 mod current;
+mod custom;
 mod legacy;
+mod points;
 
 use anyhow::Result;
 
@@ -39,6 +41,7 @@ impl<'a, 'b> Grader<'a, 'b> {
         let grade = match &group.grading {
             GroupGrading::Legacy(grader) => self.legacy(group, grader)?,
             GroupGrading::Current(scoring) => self.current(group, scoring)?,
+            GroupGrading::Points(points) => self.points(group, points)?,
         };
         self.groups.push((group.name.clone(), grade.clone()));
         Ok(grade)

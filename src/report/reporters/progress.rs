@@ -56,9 +56,14 @@ impl Progress {
 
     /// Prints a part of the report, above the bar.
     pub fn print(&self, text: &str) {
+        self.suspend(|| self.1(text));
+    }
+
+    /// Hides the bar while `write` prints.
+    pub fn suspend(&self, write: impl FnOnce()) {
         match &self.0 {
-            Some(bar) => bar.suspend(|| self.1(text)),
-            None => self.1(text),
+            Some(bar) => bar.suspend(write),
+            None => write(),
         }
     }
 }

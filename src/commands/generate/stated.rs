@@ -1,0 +1,49 @@
+//! What a problem states about its generated files: their checksums, and patterns that they match.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::judging::generation::Files;
+use crate::judging::{Cache, Judge};
+use crate::model::Plan;
+use crate::os::files::{self, shown};
+
+/// An error for each file that is not as stated. `moved` tells where a file is that is not in its place.
+pub fn check(judge: Judge, cache: &Cache, plan: &Plan, moved: &Files) -> Vec<String> {
+    let source = |path: &Path| {
+        Some(moved.get(path).map_or(path, |made| made).to_owned()).filter(|file| file.exists())
+    };
+    let of_checksums = judge.map(&plan.checksums, |_, (path, stated)| {
+        let digest = cache.digest(&source(path)?).ok()?;
+        (!digest.eq_ignore_ascii_case(stated)).then(|| {
+            format!(
+                "{} does not have the SHA-256 that hash.json states",
+                shown(path)
+            )
+        })
+    });
+    let patterns = plan.recipes.iter().flat_map(|recipe| &recipe.patterns);
+    let of_patterns = judge.map(patterns, |_, (path, pattern)| {
+        match matches(&source(path)?, pattern) {
+            Ok(true) => None,
+            Ok(false) => Some(format!("{} does not match `{pattern}`", shown(path))),
+            Err(error) => Some(format!("{}: {error:#}", shown(path))),
+        }
+    });
+    of_checksums
+        .into_iter()
+        .chain(of_patterns)
+        .flatten()
+        .collect()
+}
+
+/// As in BAPCtools, `^` and `$` match at every line, and `.` matches a line end.
+fn matches(file: &Path, pattern: &str) -> Result<bool> {
+    let regex = fancy_regex::Regex::new(&format!("(?ms){pattern}"));
+    let regex = regex.with_context(|| format!("`{pattern}` is no regular expression"))?;
+    Ok(regex.is_match(&*String::from_utf8_lossy(&files::read_start(
+        file,
+        u64::MAX,
+    )?))?)
+}

@@ -1,0 +1,103 @@
+//! The bounds that a validator enforces and no case reaches.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Checks;
+use crate::commands::validator::Validators;
+use crate::model::Verification;
+
+/// What one line of a validator's log says about a variable.
+#[derive(Debug, PartialEq)]
+struct Line<'a> {
+    /// Tells two variables of one name apart.
+    place: &'a str,
+    name: &'a str,
+    /// The lower and the upper bound: whether each is reached, and its value where that is told.
+    bounds: [(bool, Option<&'a str>); 2],
+}
+
+fn read(line: &str) -> Option<Line<'_>> {
+    if let Some((name, hits)) = line
+        .strip_prefix('"')
+        .and_then(|rest| rest.rsplit_once("\":"))
+    {
+        let bounds = ["min-value-hit", "max-value-hit"].map(|hit| (hits.contains(hit), None));
+        return Some(Line {
+            place: name,
+            name,
+            bounds,
+        });
+    }
+    let [place, name, low_hit, high_hit, _, _, low, high] =
+        *Vec::from_iter(line.split_whitespace())
+    else {
+        return None;
+    };
+    let bounds = [(low_hit != "0", Some(low)), (high_hit != "0", Some(high))];
+    Some(Line {
+        place,
+        name,
+        bounds,
+    })
+}
+
+pub fn check(checks: Checks, validators: &Validators, found: &mut Verification) -> Result<()> {
+    for validator in &validators.all {
+        let Some(args) = validator.bounds_args() else {
+            continue;
+        };
+        let tasks = validator.distinct(checks.problem.common_tasks());
+        let logs = checks
+            .judge
+            .map(tasks, |worker, task| validator.log(worker, task, &args));
+        let logs = logs.into_iter().collect::<Result<Vec<_>>>()?;
+        let mut variables = BTreeMap::new();
+        for line in logs.iter().flat_map(|log| log.lines()).filter_map(read) {
+            let known = variables
+                .entry((line.name, line.place))
+                .or_insert(line.bounds);
+            for (known, bound) in known.iter_mut().zip(line.bounds) {
+                // A bound that differs between cases has no one value.
+                *known = (known.0 || bound.0, known.1.filter(|_| known.1 == bound.1));
+            }
+        }
+        for ((name, _), bounds) in variables {
+            for (end, (is_reached, value)) in ["lower", "upper"].into_iter().zip(bounds) {
+                let value = value.map(|value| format!(", {value},")).unwrap_or_default();
+                let (noun, program) = (validators.side.noun(), &validator.program);
+                found.warnings.extend((!is_reached).then(|| {
+                    format!("no {noun} reaches the {end} bound{value} of `{name}` in {program}")
+                }));
+            }
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_the_logs_of_testlib_and_of_bapctools() {
+        let bounds = |line| read(line).map(|line| (line.name, line.bounds));
+        assert_eq!(
+            bounds("\"a[i]\": max-value-hit"),
+            Some(("a[i]", [(false, None), (true, None)]))
+        );
+        assert_eq!(
+            bounds("v.cpp:9 n 1 0 1 7 1 10"),
+            Some(("n", [(true, Some("1")), (false, Some("10"))]))
+        );
+        for other in [
+            "feature \"tree\": hit",
+            "constant-bounds \"n\": 1 10",
+            "variable \"n\"",
+            "",
+        ] {
+            assert_eq!(read(other), None);
+        }
+    }
+}

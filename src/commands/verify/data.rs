@@ -1,0 +1,155 @@
+//! Looks at the files of the cases: for repeats, odd bytes and sizes.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Checks, list_some};
+use crate::model::text::count;
+use crate::model::{Problem, Size, Task, Verification};
+use crate::os::{RealPath, files};
+
+/// The names of the cases that repeat another on purpose.
+pub fn linked_cases(problem: &Problem) -> HashSet<String> {
+    let planned = problem.plan.iter().flat_map(|plan| &plan.links);
+    let planned = HashSet::<&Path>::from_iter(planned.map(|(link, _)| &**link));
+    let mut seen = HashSet::new();
+    let is_link = |task: &&Task| {
+        let input = &task.case.input;
+        planned.contains(&**input) || input.real_path().is_ok_and(|real| !seen.insert(real))
+    };
+    problem
+        .tasks
+        .iter()
+        .filter(is_link)
+        .map(|task| task.case.name.clone())
+        .collect()
+}
+
+pub fn check(checks: Checks, links: &HashSet<String>, found: &mut Verification) -> Result<()> {
+    let Checks {
+        judge,
+        cache,
+        problem,
+    } = checks;
+    // A snapshot case may well test how bad input is met.
+    let tasks = problem
+        .common_tasks()
+        .filter(|task| !links.contains(&task.case.name) && !task.is_snapshot());
+    let examined = judge.map(tasks, |_, task| -> Result<_> {
+        let mut flaws = Vec::new();
+        for (extension, file) in [
+            ("in", Some(&task.case.input)),
+            ("ans", task.case.answer.as_ref()),
+        ] {
+            let is_output = extension == "in" || problem.answers_are_outputs;
+            let own = file
+                .map(|file| flaws_of(file, problem.has_strict_text && is_output))
+                .transpose()?;
+            flaws.extend(
+                own.into_iter()
+                    .flatten()
+                    .map(|flaw| (flaw, format!("{}.{extension}", task.case.name))),
+            );
+        }
+        Ok((task, cache.digest(&task.case.input)?, flaws))
+    });
+    let (mut firsts, mut repeats) = (HashMap::new(), Vec::new());
+    let (mut flawed, mut too_large, mut large) =
+        (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+    for examined in examined {
+        let (Task { case, rules }, digest, flaws) = examined?;
+        let first = *firsts
+            .entry((digest, &rules.args, &rules.files))
+            .or_insert(&case.name);
+        repeats.extend(
+            (*first != case.name)
+                .then(|| format!("{first} and {} have identical inputs", case.name)),
+        );
+        for (flaw, file) in flaws {
+            flawed.entry(flaw).or_default().push(file);
+        }
+        let answer = case
+            .answer
+            .as_ref()
+            .filter(|_| problem.answers_are_outputs && rules.interactor.is_none());
+        let (size, limit) = (
+            answer
+                .and_then(|file| file.metadata().ok())
+                .map_or(0, |file| file.len()),
+            rules.limits.output,
+        );
+        if size > limit {
+            too_large.push(format!(
+                "the answer of {} is larger than the output limit of {}",
+                case.name,
+                Size(limit)
+            ));
+        } else if size > limit / 2 {
+            large.push(format!(
+                "the answer of {} takes more than half of the output limit of {}",
+                case.name,
+                Size(limit)
+            ));
+        }
+    }
+    list_some(&mut found.errors, too_large, "answers are too large");
+    list_some(&mut found.warnings, large, "answers are that large");
+    list_some(
+        &mut found.warnings,
+        repeats,
+        "inputs are identical to another",
+    );
+    for (flaw, files) in flawed {
+        let others = match files.len() - 1 {
+            0 => String::new(),
+            more => format!(", like {}", count(more, "more file")),
+        };
+        found.warnings.push(format!("{} {flaw}{others}", files[0]));
+    }
+    Ok(())
+}
+
+/// What is unusual about a file's text.
+fn flaws_of(path: &Path, is_strict: bool) -> Result<Vec<&'static str>> {
+    const CHUNK: u64 = 256 << 10;
+    let (mut file, mut chunk, mut flaws) = (files::open(path)?, Vec::new(), Vec::new());
+    let mut note = |flaw, is_found: bool| {
+        if is_found && !flaws.contains(&flaw) {
+            flaws.push(flaw);
+        }
+    };
+    let mut is_first = true;
+    // Each chunk starts with the last byte of the one before.
+    while file.by_ref().take(CHUNK).read_to_end(&mut chunk)? > 0 {
+        let is_control =
+            |byte: u8| (byte < b' ') & (byte != b'\n') & (byte != b'\r') & (byte != b'\t');
+        note(
+            "starts with a byte-order mark",
+            is_first && chunk.starts_with("\u{feff}".as_bytes()),
+        );
+        note(
+            "has CRLF or CR line ends",
+            memchr::memchr(b'\r', &chunk).is_some(),
+        );
+        if is_strict {
+            note(
+                "has bytes outside printable ASCII",
+                !chunk.is_ascii()
+                    || chunk
+                        .iter()
+                        .fold(false, |any, &byte| any | is_control(byte)),
+            );
+        }
+        chunk.drain(..chunk.len() - 1);
+        is_first = false;
+    }
+    note("is empty", is_strict && chunk.is_empty());
+    note(
+        "does not end with a newline",
+        is_strict && chunk.last().is_some_and(|last| *last != b'\n'),
+    );
+    Ok(flaws)
+}

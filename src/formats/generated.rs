@@ -1,0 +1,110 @@
+//! The record of the files that `judge generate` wrote, which are the only ones that it may change.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::parsers::sha256_of_file;
+use crate::os::files::{self, shown};
+use crate::os::paths::slashed;
+
+/// Where the record is kept, except in an ICPC package, which may hold no hidden file.
+pub const RECORD_FILE: &str = ".judge-generated.json";
+
+#[derive(Default)]
+pub struct Record {
+    path: PathBuf,
+    /// Each file's SHA-256, by its path from the record's folder. That of an answer's input may
+    /// follow after a space.
+    digests: BTreeMap<String, String>,
+}
+
+impl Record {
+    /// An empty one if there is no file.
+    pub fn read(path: &Path) -> Result<Self> {
+        let mut record = Self {
+            path: path.to_owned(),
+            ..Self::default()
+        };
+        if path.is_file() {
+            let digests = serde_json::from_str(&files::read_text(path)?);
+            record.digests = digests.with_context(|| shown(path))?;
+        }
+        for name in record.digests.keys() {
+            inside(record.folder(), name).with_context(|| shown(path))?;
+        }
+        Ok(record)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    fn name_of(&self, file: &Path) -> Option<String> {
+        file.strip_prefix(self.folder()).ok().map(slashed)
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        let path = |name: &String| self.folder().join(PathBuf::from_iter(name.split('/')));
+        self.digests.keys().map(path).collect()
+    }
+
+    /// The SHA-256 that a file had when it was written, and then that of its input.
+    fn digests_of(&self, file: &Path) -> impl Iterator<Item = &str> {
+        let written = self.name_of(file).and_then(|name| self.digests.get(&name));
+        written.into_iter().flat_map(|written| written.split(' '))
+    }
+
+    /// Whether an answer was written for another input than the present one.
+    pub fn is_for_other_input(&self, answer: &Path, input: &Path) -> bool {
+        let written = self.digests_of(answer).nth(1);
+        written.is_some_and(|written| sha256_of_file(input).is_ok_and(|now| now != written))
+    }
+
+    /// Whether the judge wrote this file, and nobody has changed it since.
+    pub fn owns(&self, file: &Path) -> bool {
+        match self.digests_of(file).next() {
+            None => false,
+            Some(written) if written == LINK => file.is_symlink(),
+            Some(written) => {
+                !file.is_symlink() && sha256_of_file(file).is_ok_and(|now| now == written)
+            }
+        }
+    }
+
+    /// Notes a file's present state, and that of the input which it answers. One that is gone is forgotten.
+    pub fn note(&mut self, file: &Path, input: Option<&Path>) -> Result<()> {
+        let name = self.name_of(file);
+        let name = name.with_context(|| format!("{} is outside the problem", shown(file)))?;
+        match file.symlink_metadata() {
+            Ok(found) if found.is_symlink() => self.digests.insert(name, LINK.to_owned()),
+            Ok(_) => {
+                let digests = [file].into_iter().chain(input).map(sha256_of_file);
+                self.digests
+                    .insert(name, digests.collect::<Result<Vec<_>>>()?.join(" "))
+            }
+            Err(_) => self.digests.remove(&name),
+        };
+        Ok(())
+    }
+
+    pub fn save(&self) -> Result<()> {
+        let json = serde_json::to_string_pretty(&self.digests)? + "\n";
+        files::replace(&self.path, json.as_bytes())
+    }
+}
+
+/// Stands for the digest of a symbolic link, which holds no data of its own.
+const LINK: &str = "link";
+
+/// The path that a problem's settings name, which must not lead out of `folder`.
+pub fn inside(folder: &Path, name: &str) -> Result<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in Path::new(name).components() {
+        let is_below = matches!(part, Component::Normal(_) | Component::CurDir);
+        ensure!(is_below, "the path `{name}` leads out of the problem");
+        path.extend(Some(part).filter(|part| *part != Component::CurDir));
+    }
+    Ok(path)
+}

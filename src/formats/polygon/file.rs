@@ -1,0 +1,151 @@
+//! The parts of `problem.xml` that are read.
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub struct ProblemFile {
+    pub judging: Judging,
+    #[serde(default)]
+    pub files: Files,
+    #[serde(default)]
+    pub assets: Assets,
+}
+
+/// An element that holds nothing but a list of others.
+#[derive(Deserialize)]
+pub struct List<T> {
+    #[serde(rename = "$value", default = "Vec::new")]
+    pub all: Vec<T>,
+}
+
+impl<T> Default for List<T> {
+    fn default() -> Self {
+        Self { all: Vec::new() }
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Judging {
+    #[serde(rename = "@input-file", default)]
+    pub input_file: String,
+    #[serde(rename = "@output-file", default)]
+    pub output_file: String,
+    pub testset: Vec<TestSet>,
+}
+
+/// The problem's tests, or those of its checker or validator.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "kebab-case", default)]
+pub struct TestSet {
+    #[serde(rename = "@name")]
+    pub name: String,
+    /// Milliseconds.
+    pub time_limit: u64,
+    /// Bytes.
+    pub memory_limit: u64,
+    pub input_path_pattern: String,
+    pub output_path_pattern: String,
+    pub answer_path_pattern: String,
+    pub tests: List<Test>,
+    pub groups: List<Group>,
+}
+
+#[derive(Deserialize)]
+pub struct Test {
+    #[serde(rename = "@cmd")]
+    pub command: Option<String>,
+    /// For a generator that writes several tests.
+    #[serde(rename = "@from-file")]
+    pub from_file: Option<String>,
+    #[serde(rename = "@group")]
+    pub group: Option<String>,
+    #[serde(rename = "@points")]
+    pub points: Option<f64>,
+    /// What the checker or the validator should say.
+    #[serde(rename = "@verdict", default)]
+    pub verdict: String,
+    #[serde(rename = "@testset")]
+    pub test_set: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct Group {
+    #[serde(rename = "@name")]
+    pub name: String,
+    #[serde(rename = "@points")]
+    pub points: Option<f64>,
+    #[serde(rename = "@points-policy", default)]
+    pub points_policy: String,
+    #[serde(default)]
+    pub dependencies: List<Dependency>,
+}
+
+#[derive(Deserialize)]
+pub struct Dependency {
+    #[serde(rename = "@group")]
+    pub group: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Files {
+    pub resources: List<Resource>,
+    pub executables: List<Asset>,
+}
+
+#[derive(Deserialize)]
+pub struct Resource {
+    #[serde(rename = "@path")]
+    pub path: String,
+    /// Such as `cpp.*`, for a grader that is built with some kinds of programs.
+    #[serde(rename = "@for-types")]
+    pub for_types: Option<String>,
+    #[serde(default)]
+    pub assets: List<Named>,
+}
+
+#[derive(Deserialize)]
+pub struct Named {
+    #[serde(rename = "@name")]
+    pub name: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Assets {
+    pub checker: Option<Asset>,
+    pub interactor: Option<Asset>,
+    /// Older packages have one, outside a list.
+    pub validator: Option<Asset>,
+    pub validators: List<Asset>,
+    pub solutions: List<Asset>,
+}
+
+#[derive(Deserialize)]
+pub struct Asset {
+    pub source: SourceFile,
+    #[serde(default)]
+    pub testset: TestSet,
+    #[serde(rename = "@tag", default)]
+    pub tag: String,
+    #[serde(rename = "extra-tags", default)]
+    pub extra_tags: List<ExtraTag>,
+}
+
+/// What a solution should get on one group.
+#[derive(Deserialize)]
+pub struct ExtraTag {
+    #[serde(rename = "@group")]
+    pub group: Option<String>,
+    #[serde(rename = "@tag")]
+    pub tag: String,
+}
+
+#[derive(Deserialize)]
+pub struct SourceFile {
+    #[serde(rename = "@path")]
+    pub path: String,
+    /// Such as `cpp.g++17`.
+    #[serde(rename = "@type", default)]
+    pub kind: String,
+}

@@ -1,0 +1,295 @@
+//! Keeps the results of runs, each under the SHA-256 of everything that decides it.
+//!
+//! The results of one program are the lines of one file in the build cache. Lines are only added,
+//! and one that cannot be read counts as absent, so several judges can share the file.
+
+use std::collections::HashMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::build::{Builder, Identity, store};
+use crate::formats::{sha256, sha256_of_file};
+use crate::model::{MIB, Program};
+use crate::os;
+use crate::os::system::Stamp;
+
+/// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
+const LONGEST_TICK: Duration = Duration::from_secs(3);
+/// A program's file of results starts afresh at this size.
+const LARGEST_LOG: u64 = 64 * MIB;
+const LOG: &str = "results";
+
+/// All that decides a result.
+#[derive(Default)]
+pub struct Question<'a> {
+    /// The result is kept with those of the first.
+    pub programs: Vec<&'a Program>,
+    /// Files and folders. Their contents count, and their own names do not.
+    pub files: Vec<&'a Path>,
+    pub settings: String,
+}
+
+#[derive(PartialEq)]
+pub struct Key {
+    digest: String,
+    /// That of the first program alone.
+    owner: String,
+    /// They show a file that was changed and changed back.
+    stamps: Vec<Option<Stamp>>,
+}
+
+pub struct Kept<T> {
+    pub result: T,
+    /// It is from an earlier call of the judge.
+    pub is_old: bool,
+}
+
+pub struct Cache<'a> {
+    builder: &'a Builder,
+    /// Whether the results of earlier calls are used. New ones are kept either way.
+    reuses: bool,
+    /// Another version of the judge may give another verdict.
+    own_version: String,
+    identities: Mutex<HashMap<Program, Option<Arc<Identity>>>>,
+    digests: Mutex<HashMap<PathBuf, (Stamp, String)>>,
+    logs: Mutex<HashMap<String, Log>>,
+    /// Holds generated files if those in the cache are not to be used.
+    own_files: OnceLock<PathBuf>,
+}
+
+#[derive(Default)]
+struct Log {
+    entry: Option<PathBuf>,
+    /// As JSON, by the digests of their keys.
+    results: HashMap<String, Kept<String>>,
+    has_grown: bool,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Cache<'a> {
+    pub fn new(builder: &'a Builder, reuses: bool) -> Self {
+        let own = std::env::current_exe()
+            .ok()
+            .and_then(|path| Stamp::at(&path));
+        Self {
+            builder,
+            reuses: reuses && own.is_some(),
+            own_version: format!("{:?}", own.map(|stamp| (stamp.length, stamp.changed))),
+            identities: Mutex::default(),
+            digests: Mutex::default(),
+            logs: Mutex::default(),
+            own_files: OnceLock::new(),
+        }
+    }
+
+    /// A file's SHA-256.
+    pub fn digest(&self, path: &Path) -> Result<String> {
+        let (stamp, now) = (Stamp::at(path), SystemTime::now());
+        if let Some((known, digest)) = locked(&self.digests).get(path)
+            && Some(*known) == stamp
+        {
+            return Ok(digest.clone());
+        }
+        let digest = sha256_of_file(path)?;
+        if let Some(stamp) = stamp.filter(|stamp| stamp.changed + LONGEST_TICK < now) {
+            locked(&self.digests).insert(path.to_owned(), (stamp, digest.clone()));
+        }
+        Ok(digest)
+    }
+
+    /// `None` if not all is known that decides the result.
+    pub fn key(&self, question: &Question) -> Option<Key> {
+        let mut stamps = Vec::new();
+        let mut digest_of = |identity: &Identity| {
+            let mut digests = Vec::new();
+            for file in &identity.files {
+                let stamp = Stamp::at(file);
+                stamps.push(stamp);
+                digests.push(stamp.map(|_| self.digest(file)).transpose().ok()?);
+            }
+            sha256(&format!("{:?}", (&identity.facts, digests))).ok()
+        };
+        let mut parts = Vec::new();
+        for program in &question.programs {
+            parts.push(digest_of(&*self.identity(program)?)?);
+        }
+        for path in &question.files {
+            let mut identity = Identity::default();
+            identity.add_all(path)?;
+            parts.push(digest_of(&identity)?);
+        }
+        Some(Key {
+            digest: sha256(&format!("{:?}", (&parts, &question.settings))).ok()?,
+            owner: parts.first()?.clone(),
+            stamps,
+        })
+    }
+
+    fn identity(&self, program: &Program) -> Option<Arc<Identity>> {
+        if let Some(known) = locked(&self.identities).get(program) {
+            return known.clone();
+        }
+        let identity = self.builder.identity(program).map(Arc::new);
+        locked(&self.identities)
+            .entry(program.clone())
+            .or_insert(identity)
+            .clone()
+    }
+
+    fn with_log<T>(&self, key: &Key, action: impl FnOnce(&mut Log) -> T) -> T {
+        let mut logs = locked(&self.logs);
+        let open = || Log::open(&format!("{} {}", self.own_version, key.owner), self.reuses);
+        action(logs.entry(key.owner.clone()).or_insert_with(open))
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<Kept<T>> {
+        self.with_log(key, |log| {
+            let kept = log.results.get(&key.digest)?;
+            Some(Kept {
+                result: serde_json::from_str(&kept.result).ok()?,
+                is_old: kept.is_old,
+            })
+        })
+    }
+
+    /// Keeps a result, unless a file has changed since `key` was made.
+    pub fn put(&self, question: &Question, key: &Key, result: &impl Serialize) {
+        if let (true, Ok(json)) = (
+            self.key(question).as_ref() == Some(key),
+            serde_json::to_string(result),
+        ) {
+            self.with_log(key, |log| log.add(&key.digest, json));
+        }
+    }
+
+    /// The kept result, or else that of `work`, which is kept if it `is_lasting`.
+    pub fn get_or_run<T: Serialize + DeserializeOwned>(
+        &self,
+        question: &Question,
+        work: impl FnOnce() -> Result<T>,
+        is_lasting: impl FnOnce(&T) -> bool,
+    ) -> Result<T> {
+        let key = self.key(question);
+        if let Some(kept) = key.as_ref().and_then(|key| self.get(key)) {
+            return Ok(kept.result);
+        }
+        let result = work()?;
+        if let Some(key) = key.filter(|_| is_lasting(&result)) {
+            self.put(question, &key, &result);
+        }
+        Ok(result)
+    }
+
+    /// A folder with the files that `fill` writes, which is called only if they are not kept.
+    pub fn get_or_fill(
+        &self,
+        question: &Question,
+        fill: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let key = self.key(question);
+        let entry = match &key {
+            Some(key) if self.reuses => store::entry(entry_name(&key.digest))?,
+            Some(key) => {
+                let fresh = os::temporary_folder()?;
+                self.own_files.get_or_init(|| fresh).join(&key.digest)
+            }
+            None => os::temporary_folder()?,
+        };
+        let cannot_write = || format!("cannot write to {}", entry.display());
+        fs::create_dir_all(&entry).with_context(cannot_write)?;
+        let _lock = store::lock(&entry)?;
+        let (whole, partial) = (entry.join("files"), entry.join("partial"));
+        if whole.is_dir() {
+            return Ok(whole);
+        }
+        let _ = fs::remove_dir_all(&partial);
+        fs::create_dir(&partial).with_context(cannot_write)?;
+        let filled = fill(&partial).and_then(|()| {
+            anyhow::ensure!(self.key(question) == key, "its files changed while it ran");
+            fs::rename(&partial, &whole).with_context(cannot_write)
+        });
+        filled.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
+        if !os::is_temporary(&entry) {
+            store::record_growth(&entry)?;
+        }
+        Ok(whole)
+    }
+}
+
+impl Drop for Cache<'_> {
+    fn drop(&mut self) {
+        for log in locked(&self.logs).values().filter(|log| log.has_grown) {
+            let _ = log.entry.as_deref().map(store::record_growth);
+        }
+    }
+}
+
+fn entry_name(digest: &str) -> &str {
+    &digest[..store::NAME_LENGTH]
+}
+
+impl Log {
+    /// If the cache cannot be written, results last for this call only.
+    fn open(owner: &str, reuses: bool) -> Self {
+        let entry = sha256(owner)
+            .and_then(|digest| store::entry(entry_name(&digest)))
+            .ok();
+        let mut results = HashMap::new();
+        if let Some(path) = entry.as_ref().map(|entry| entry.join(LOG)) {
+            if path.metadata().is_ok_and(|file| file.len() > LARGEST_LOG) {
+                let _ = fs::remove_file(&path);
+            }
+            let bytes = reuses
+                .then(|| fs::read(path).ok())
+                .flatten()
+                .unwrap_or_default();
+            for (digest, json) in String::from_utf8_lossy(&bytes)
+                .lines()
+                .filter_map(|line| line.split_once(' '))
+            {
+                results.insert(
+                    digest.to_owned(),
+                    Kept {
+                        result: json.to_owned(),
+                        is_old: true,
+                    },
+                );
+            }
+        }
+        Self {
+            entry,
+            results,
+            has_grown: false,
+        }
+    }
+
+    fn add(&mut self, digest: &str, json: String) {
+        if let Some(entry) = &self.entry {
+            let file = File::options()
+                .create(true)
+                .append(true)
+                .open(entry.join(LOG));
+            // The line end comes first, to close a line that a killed judge left unfinished.
+            let _ =
+                file.and_then(|mut file| file.write_all(format!("\n{digest} {json}").as_bytes()));
+        }
+        self.results.insert(
+            digest.to_owned(),
+            Kept {
+                result: json,
+                is_old: false,
+            },
+        );
+        self.has_grown = true;
+    }
+}

@@ -1,0 +1,128 @@
+//! Runs a validator or a grader: a program that reads one file and says little.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::cache::{Cache, Question};
+use super::reuse;
+use super::worker::Worker;
+use crate::model::{Ending, Limits, MIB, Outcome, Program, Task, Verdict};
+use crate::os::{self, files, system};
+use crate::run::{self, Launch};
+
+/// A file in a tool's working directory that is read after its run.
+pub const TOOL_LOG: &str = "judge-bounds.log";
+
+pub struct ToolRun<'a> {
+    pub program: &'a Program,
+    /// A file whose path comes before the arguments.
+    pub named_file: Option<&'a Path>,
+    pub args: Vec<String>,
+    pub input: &'a Path,
+    /// Their files are in its working directory.
+    pub folders: Vec<PathBuf>,
+    pub time: Duration,
+}
+
+/// How a tool ended, and what it wrote.
+#[derive(Serialize, Deserialize)]
+pub struct Reply {
+    /// `None` if it crashed or passed a limit.
+    pub status: Option<i32>,
+    pub ending: String,
+    pub stdout: String,
+    pub stderr: String,
+    pub log: String,
+}
+
+impl Reply {
+    /// How it ended, and all that it printed.
+    pub fn describe(&self) -> String {
+        format!("{}\n{}{}", self.ending, self.stdout, self.stderr)
+            .trim_end()
+            .to_owned()
+    }
+}
+
+impl ToolRun<'_> {
+    pub fn run(&self, worker: &mut Worker, cache: Option<&Cache>) -> Result<Reply> {
+        let Some(cache) = cache else {
+            return self.start(worker);
+        };
+        let folders = self.folders.iter().map(PathBuf::as_path);
+        let question = Question {
+            programs: vec![self.program],
+            files: [self.input]
+                .into_iter()
+                .chain(self.named_file)
+                .chain(folders)
+                .collect(),
+            settings: format!(
+                "{:?}",
+                ("tool", &self.args, self.named_file.is_some(), self.time)
+            ),
+        };
+        // A tool that passed a limit may not do so again.
+        cache.get_or_run(
+            &question,
+            || self.start(worker),
+            |reply| !reply.ending.starts_with("passed"),
+        )
+    }
+
+    fn start(&self, worker: &mut Worker) -> Result<Reply> {
+        files::ensure_ordinary(self.input)?;
+        let executable = worker.judge.builder.executable(self.program)?;
+        let folder = worker.tool_folder(&self.folders)?;
+        let named_file = self
+            .named_file
+            .map(|file| system::for_c_programs(file).into_os_string());
+        let args = named_file
+            .into_iter()
+            .chain(self.args.iter().map(Into::into));
+        let launch = Launch {
+            folder: Some(&folder),
+            ..executable.launch(Limits::for_tool(self.time), args)
+        };
+        let (finished, stdout) = run::run_to_end(worker.judge.runner, &launch, Some(self.input))?;
+        let text = |bytes: &[u8]| {
+            let real = worker.judge.builder.services.with_real_paths(bytes);
+            String::from_utf8_lossy(real.as_deref().unwrap_or(bytes)).into_owned()
+        };
+        Ok(Reply {
+            status: match finished.ending {
+                Ending::Exited(status) => Some(status),
+                _ => None,
+            },
+            ending: finished.ending.to_string(),
+            stdout: text(&stdout.bytes()),
+            stderr: text(&finished.stderr.bytes()),
+            log: text(&files::read_start(&folder.join(TOOL_LOG), MIB).unwrap_or_default()),
+        })
+    }
+}
+
+/// Judges an output that is already in a file.
+pub fn check_output(worker: &mut Worker, cache: &Cache, task: &Task, output: &Path) -> Outcome {
+    let mut question = reuse::of_check(task);
+    if question.programs.is_empty() {
+        return worker.check(task, output);
+    }
+    question.files.push(output);
+    question.settings += "output";
+    let is_lasting = |outcome: &Outcome| {
+        outcome.verdict != Verdict::JudgeError || !outcome.message.contains(" limit")
+    };
+    let checked = cache.get_or_run(&question, || Ok(worker.check(task, output)), is_lasting);
+    checked.unwrap_or_else(Outcome::judge_error)
+}
+
+/// A file with these contents that lasts until the judge ends.
+pub fn temporary_file(contents: &[u8]) -> Result<PathBuf> {
+    let path = os::temporary_folder()?.join("file");
+    std::fs::write(&path, contents)?;
+    Ok(path)
+}

@@ -1,0 +1,77 @@
+//! How a problem's data is made.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use super::program::{Content, Program};
+
+/// Its paths say where files belong, whether or not they are there.
+#[derive(Clone, Default)]
+pub struct Plan {
+    pub recipes: Vec<Recipe>,
+    /// Files that go with no input, such as a group's settings.
+    pub files: Vec<(PathBuf, Content)>,
+    /// Each file that repeats another, if that one comes to exist, and the other.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    /// The SHA-256 that the problem states for a file.
+    pub checksums: BTreeMap<PathBuf, String>,
+    /// The file that lists what `judge generate` has written.
+    pub record: PathBuf,
+    /// Whether inputs need the line ends of the system that validates them, as testlib's do.
+    pub has_native_line_ends: bool,
+}
+
+/// How one case is made.
+#[derive(Clone)]
+pub struct Recipe {
+    pub name: String,
+    pub input: PathBuf,
+    pub answer: PathBuf,
+    pub generator: Option<Generator>,
+    /// They replace what the generator writes.
+    pub files: Vec<(PathBuf, Content)>,
+    pub solver: Solver,
+    /// Regular expressions that a file should match.
+    pub patterns: Vec<(PathBuf, String)>,
+}
+
+impl Recipe {
+    /// For an input that is there already.
+    pub fn new(name: String, input: PathBuf, answer: PathBuf, solver: Solver) -> Self {
+        Self {
+            name,
+            input,
+            answer,
+            generator: None,
+            files: Vec::new(),
+            solver,
+            patterns: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Generator {
+    pub program: Program,
+    /// Its arguments. If it fails, the next are tried.
+    pub attempts: Vec<Vec<String>>,
+    pub output: GeneratorOutput,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum GeneratorOutput {
+    Printed,
+    /// The input is the file of this name that it writes.
+    File(String),
+    /// It may write `testcase.in`, `testcase.ans` and so on. Without the first, it prints the input.
+    Case,
+}
+
+/// What gives a case its answer, if nothing else does.
+#[derive(Clone)]
+pub enum Solver {
+    None,
+    Empty,
+    /// The first of these whose language is installed.
+    AnyOf(Vec<Program>),
+}

@@ -1,0 +1,284 @@
+//! The report of `judge verify` for a person.
+
+use std::fmt::Write;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::grid;
+use crate::model::text::{count, escape, escape_line};
+use crate::model::{Gap, Judged, Time, TimedRun, Verdict, Verification};
+use crate::report::failure;
+use crate::report::reporters::columns::{pad, table};
+use crate::report::style::{self, BAD, GOOD, STRONG};
+
+const HEADING: [&str; 8] = [
+    "#",
+    "submission",
+    "expected",
+    "got",
+    "",
+    "slowest",
+    "on",
+    "",
+];
+
+/// The table of submissions, whose widths are fixed before its rows are known.
+pub struct Table([usize; HEADING.len()]);
+
+impl Table {
+    pub fn new(submissions: &[(&str, String)], found: &Verification) -> Self {
+        fn widest<'a>(texts: impl Iterator<Item = &'a str>) -> usize {
+            texts
+                .map(|text| escape_line(text.as_bytes()).width())
+                .max()
+                .unwrap_or(0)
+        }
+        let skipped = found.skipped.iter().map(|(name, _)| name.as_str());
+        let widths = [
+            submissions.len().to_string().len(),
+            widest(submissions.iter().map(|(name, _)| *name).chain(skipped)),
+            widest(submissions.iter().map(|(_, expected)| expected.as_str())),
+            0,
+            "UNEXPECTED".len(),
+            "10.00 s".len(),
+            widest(found.cases.iter().map(String::as_str)),
+            0,
+        ];
+        Self(std::array::from_fn(|column| {
+            widths[column].max(HEADING[column].len())
+        }))
+    }
+
+    fn line(&self, cells: [&str; HEADING.len()]) -> String {
+        let padded = cells
+            .iter()
+            .zip(self.0)
+            .map(|(cell, width)| pad(&escape_line(cell.as_bytes()), width) + "  ");
+        String::from_iter(padded).trim_end().to_owned()
+    }
+
+    pub fn heading(&self) -> String {
+        format!("{STRONG}{}{STRONG:#}\n", self.line(HEADING))
+    }
+
+    pub fn last_row(&self, found: &Verification) -> String {
+        let Some(judged) = found.submissions.last() else {
+            return String::new();
+        };
+        let (status, style) = match (&judged.unexpected, judged.is_checked) {
+            (Some(_), _) => ("UNEXPECTED", BAD),
+            (None, true) => ("ok", anstyle::Style::new()),
+            (None, false) => ("unchecked", style::NOTICE),
+        };
+        let slowest = judged
+            .slowest()
+            .filter(|_| judged.verdict != Verdict::CompileError);
+        let time = slowest.map(|(_, result)| style::time(result.waited.unwrap_or(result.cpu)));
+        let notes = [
+            slowest
+                .and_then(|(_, result)| result.waited)
+                .map(|_| "wall time".to_owned()),
+            judged.score.map(|score| format!("score {score}")),
+            judged
+                .deciding_case
+                .as_ref()
+                .filter(|_| slowest.is_some())
+                .map(|(case, outcome)| format!("{} on {}", outcome.verdict, case.name)),
+            judged
+                .largest_error()
+                .map(|error| format!("largest error {error:.2e}")),
+        ];
+        let line = self.line([
+            &found.submissions.len().to_string(),
+            &judged.name,
+            &judged.expected,
+            judged.verdict.code(),
+            status,
+            &time.unwrap_or_default(),
+            slowest.map_or("", |(index, _)| &found.cases[index]),
+            &Vec::from_iter(notes.into_iter().flatten()).join(", "),
+        ]);
+        format!("{style}{line}{style:#}\n")
+    }
+
+    pub fn skipped_rows(&self, found: &Verification) -> String {
+        let row = |(name, _): &(String, String)| {
+            self.line(["", name, "", "", "skipped", "", "", ""]) + "\n"
+        };
+        found.skipped.iter().map(row).collect()
+    }
+}
+
+pub fn details(judged: &Judged) -> String {
+    let deciding_case = judged.deciding_case.as_ref();
+    let text = deciding_case.map(|(case, outcome)| {
+        failure::headline(&case.name, outcome) + &failure::evidence(case, outcome)
+    });
+    text.unwrap_or_default()
+}
+
+/// All that follows the table of submissions.
+pub fn conclusion(found: &Verification) -> String {
+    let mut text = String::new();
+    if !found.submissions.is_empty() {
+        let _ = writeln!(text, "\n{}", grid::of(found));
+    }
+    for judged in &found.submissions {
+        if let Some(unexpected) = &judged.unexpected {
+            let (name, unexpected) = (
+                escape_line(judged.name.as_bytes()),
+                escape(unexpected.as_bytes()),
+            );
+            let _ = writeln!(
+                text,
+                "{STRONG}{name}{STRONG:#}: {unexpected}\n{}",
+                details(judged)
+            );
+        }
+    }
+    let mut lines = Vec::new();
+    for judged in &found.submissions {
+        lines.extend(
+            judged
+                .only_failure
+                .map(|index| format!("only {} catches {}", found.cases[index], judged.name)),
+        );
+    }
+    if !found.submissions.is_empty() {
+        let origin = if found.time_limit_is_derived {
+            ", derived from the submissions"
+        } else {
+            ""
+        };
+        lines.push(format!("time limit: {}{origin}", Time(found.time_limit)));
+        lines.extend(gap(&found.gap));
+        lines.push(format!(
+            "{} of {} reused",
+            found.reused,
+            count(found.runs, "run")
+        ));
+    }
+    text.extend(lines.iter().map(|line| escape_line(line.as_bytes()) + "\n"));
+    for error in found.errors.iter().chain(&found.failure) {
+        let _ = writeln!(
+            text,
+            "{BAD}error{BAD:#}: {}",
+            escape(error.trim_end().as_bytes())
+        );
+    }
+    text + &last_line(found.passed(), &outcome(found))
+}
+
+fn gap(gap: &Gap) -> Vec<String> {
+    let run = |what: &str, run: &TimedRun| {
+        let more = if run.was_stopped { "more than " } else { "" };
+        format!(
+            "  {what} {more}{}, {} on {}",
+            style::time(run.time),
+            run.submission,
+            run.case
+        )
+    };
+    let mut lines = Vec::from_iter(
+        gap.slowest_accepted
+            .as_ref()
+            .map(|slowest| run("slowest accepted:", slowest)),
+    );
+    lines.extend(
+        gap.fastest_too_slow
+            .as_ref()
+            .map(|fastest| run("fastest too slow:", fastest)),
+    );
+    let is_open = gap
+        .fastest_too_slow
+        .as_ref()
+        .is_some_and(|run| run.was_stopped);
+    let limits = match gap.fitting_limits() {
+        (None, None) => return lines,
+        (Some(least), None) => format!("{} or more", style::time(least)),
+        (None, Some(greatest)) => format!("up to {}", style::time(greatest)),
+        (Some(least), Some(greatest)) if least <= greatest => {
+            format!(
+                "{} to {}{}",
+                style::time(least),
+                if is_open { "at least " } else { "" },
+                style::time(greatest)
+            )
+        }
+        (Some(least), Some(_)) if is_open => {
+            format!("perhaps {} or more; -t tries one", style::time(least))
+        }
+        (Some(_), Some(_)) => "none".to_owned(),
+    };
+    lines.push(format!(
+        "  limits that fit:  {limits} (margins {} and {})",
+        gap.lower_margin, gap.upper_margin
+    ));
+    lines
+}
+
+fn last_line(passed: bool, text: &str) -> String {
+    match passed {
+        true => format!("{GOOD}ok{GOOD:#}: {text}\n"),
+        false => format!("{BAD}FAILED{BAD:#}: {text}\n"),
+    }
+}
+
+fn outcome(found: &Verification) -> String {
+    if found.failure.is_some() {
+        return "it cannot be judged".to_owned();
+    }
+    let is_unchecked = |judged: &&Judged| !judged.is_checked && judged.unexpected.is_none();
+    let unchecked = found.submissions.iter().filter(is_unchecked).count();
+    let checked = count(found.submissions.len() - unchecked, "submission");
+    let (unexpected, errors, strict) = (
+        found.unexpected(),
+        found.errors.len(),
+        found.strict_failures(),
+    );
+    let parts = [
+        (found.passed(), format!("{checked} as expected")),
+        (
+            unexpected > 0,
+            format!("{unexpected} of {checked} not as expected"),
+        ),
+        (
+            errors > 0,
+            format!("{} in the package", count(errors, "error")),
+        ),
+        (
+            strict > 0,
+            format!("{} under --strict", count(strict, "warning")),
+        ),
+        (unchecked > 0, format!("{unchecked} unchecked")),
+        (
+            !found.skipped.is_empty(),
+            format!("{} skipped", found.skipped.len()),
+        ),
+    ];
+    Vec::from_iter(parts.into_iter().filter(|part| part.0).map(|part| part.1)).join(", ")
+}
+
+/// One line for each of several problems.
+pub fn summary(all: &[Verification]) -> String {
+    let mut rows = vec![["problem", "", "warnings", ""].map(String::from)];
+    for found in all {
+        let status = if found.passed() { "ok" } else { "FAILED" };
+        let warnings = found.warnings.len() + found.timing_warnings.len();
+        rows.push([
+            found.problem.clone(),
+            status.into(),
+            warnings.to_string(),
+            outcome(found),
+        ]);
+    }
+    let (failed, problems) = (
+        all.iter().filter(|found| !found.passed()).count(),
+        count(all.len(), "problem"),
+    );
+    let text = match failed {
+        0 => format!("{problems} verified"),
+        _ => format!("{failed} of {problems}"),
+    };
+    table(&rows) + &last_line(failed == 0, &text)
+}

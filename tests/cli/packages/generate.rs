@@ -1,0 +1,259 @@
+//! `judge generate`, by `generators.yaml` and from a reference solution.
+
+use std::fs;
+
+use predicates::str::contains;
+
+use super::{CURRENT, logged, logging, package, verified};
+use crate::support::Folder;
+
+const PLAN: &str = "p/generators/generators.yaml";
+
+fn planned(secret: &str) -> Folder {
+    let folder = package(
+        CURRENT,
+        &[
+            ("generators/say.sh", "echo \"$@\""),
+            ("submissions/accepted/cat.sh", "tr 0-9 a-j"),
+        ],
+    );
+    plan(&folder, secret);
+    folder
+}
+
+fn plan(folder: &Folder, secret: &str) {
+    folder.write(
+        PLAN,
+        format!("data:\n  sample:\n    data: [one: {{in: '1'}}]\n  secret: {secret}"),
+    );
+}
+
+/// `NAME=CONTENTS` for each file of the data.
+fn data(folder: &Folder) -> Vec<String> {
+    let root = folder.path("p/data");
+    let entries = walkdir::WalkDir::new(&root)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let files = entries.filter(|entry| entry.path().is_file());
+    let line = |path: &std::path::Path| {
+        format!(
+            "{}={}",
+            path.strip_prefix(&root).unwrap().display(),
+            fs::read_to_string(path).unwrap().trim_end()
+        )
+    };
+    files.map(|entry| line(entry.path())).collect()
+}
+
+#[test]
+fn cases_are_numbered_seeded_counted_and_copied_as_in_bapctools() {
+    let folder = planned(
+        "{data: [seed: 'stdout.py {seed}', many: {generate: 'say.sh {count}', count: [5, 7]}, '': {copy: manual/a}]}",
+    );
+    folder.write("p/generators/stdout.py", "echo $1");
+    folder.write("judge.toml", "[languages.python3]\nbuild = 'true'\nrun = 'sh {source}'\n[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'");
+    folder.write("p/generators/manual/a.in", "8\n");
+    folder.write("p/generators/manual/a.ans", "given\n");
+    folder
+        .judge("generate p")
+        .assert()
+        .success()
+        .stdout(contains("10 files written"));
+    // The seed is the SHA-512 of the command, modulo 2^31.
+    assert_eq!(
+        data(&folder).join(" "),
+        "sample/1-one.ans=b sample/1-one.in=1 secret/2-seed.ans=bgcjibeha secret/2-seed.in=162981470 \
+         secret/3-many-5.ans=f secret/3-many-5.in=5 secret/4-many-7.ans=h secret/4-many-7.in=7 secret/5.ans=given secret/5.in=8"
+    );
+    folder
+        .judge("generate p")
+        .assert()
+        .success()
+        .stdout("0 files written, 10 up to date\n");
+}
+
+#[test]
+fn verify_and_test_make_the_data_without_writing_it() {
+    let folder = planned("{data: {a: say.sh 2, b: {data: {c: say.sh 3}, include: [a]}}}");
+    folder.write(
+        "p/generators/say.sh",
+        logging(&folder, "generator") + "echo $1",
+    );
+    assert_eq!(verified(&folder), ["cat.sh AC"]);
+    assert_eq!(logged(&folder), "generator generator");
+    assert_eq!(
+        folder.verdicts("-c 'echo c' -d p"),
+        [
+            "sample/1-one WA",
+            "secret/a AC",
+            "secret/b/a AC",
+            "secret/b/c WA"
+        ]
+    );
+    assert!(!folder.path("p/data").exists());
+    folder.judge("generate p").assert().success();
+    assert_eq!(logged(&folder), "");
+    assert_eq!(folder.read("p/data/secret/b/a.in"), "2\n");
+    assert!(
+        !folder.json("verify p")["warnings"]
+            .to_string()
+            .contains("identical")
+    );
+}
+
+#[test]
+fn outdated_files_are_replaced_and_the_users_are_kept() {
+    let folder = planned("{data: {a: say.sh 2, edited: say.sh 3, gone: say.sh 4, own: say.sh 5}}");
+    folder.write("p/data/secret/own.in", "9\n");
+    folder
+        .judge("generate p")
+        .assert()
+        .success()
+        .stderr(contains("own.in differs from what is generated"));
+    folder.write("p/data/secret/edited.in", "8\n");
+    folder.write("p/generators/say.sh", "echo $1$1");
+    plan(
+        &folder,
+        "{data: {a: say.sh 2, edited: say.sh 3, own: say.sh 5}}",
+    );
+    assert_eq!(folder.verdicts("-c 'echo cc' -d p")[1], "secret/a AC");
+    folder
+        .judge("generate p")
+        .assert()
+        .success()
+        .stdout(contains("2 removed"));
+    assert_eq!(
+        data(&folder)[2..].join(" "),
+        "secret/a.ans=cc secret/a.in=22 secret/edited.ans=i secret/edited.in=8 secret/own.ans=j secret/own.in=9"
+    );
+}
+
+#[test]
+fn a_case_that_fails_or_is_invalid_is_not_written() {
+    let folder = planned(
+        "{data: {crash: fail.sh, fine: {generate: say.sh 2, match: '^3$'}, large: say.sh 20}}",
+    );
+    folder.write("p/generators/fail.sh", "echo half; echo oops >&2; exit 3");
+    folder.write(
+        "p/input_validators/v.sh",
+        "read n; [ $n -lt 10 ] && exit 42; exit 43",
+    );
+    let failed = folder.judge("generate p").assert().code(1);
+    failed
+        .stderr(contains(
+            "cannot make secret/crash: `generators/fail.sh` exited with status 3\noops",
+        ))
+        .stderr(contains("secret/large.in is invalid"))
+        .stderr(contains("fine.in does not match `^3$`"));
+    assert_eq!(
+        data(&folder)[2..],
+        ["secret/fine.ans=c", "secret/fine.in=2"]
+    );
+    folder
+        .judge("verify p")
+        .assert()
+        .code(2)
+        .stderr(contains("cannot make secret/crash"));
+}
+
+#[test]
+fn a_generator_may_write_files_and_be_tried_again() {
+    let folder = planned(
+        "{retries: 2, data: {a: 'even.sh {seed:1}', b: 'even.sh {seed:2}', c: 'even.sh {seed:3}'}}",
+    );
+    folder.write(
+        "p/generators/even.sh",
+        "[ $(($1 % 2)) = 0 ] || exit 1; echo 6 > testcase.in; echo six > testcase.ans; echo noise",
+    );
+    folder.judge("generate p").assert().success();
+    assert_eq!(data(&folder)[6..], ["secret/c.ans=six", "secret/c.in=6"]);
+}
+
+#[test]
+fn a_faulty_plan_is_refused_with_its_line() {
+    for (secret, error) in [
+        (
+            "{data: {../a: say.sh}}",
+            "generators.yaml:4: `../a` is no valid name",
+        ),
+        (
+            "{data: {a: {copy: ../../outside}}}",
+            "leads out of the problem",
+        ),
+        (
+            "{data: {a: {generate: say.sh, count: 1000}}}",
+            "for 1 to 100 cases",
+        ),
+        (
+            "{include: [none]}",
+            "no earlier case or folder has the key `none`",
+        ),
+    ] {
+        planned(secret)
+            .judge("generate p")
+            .assert()
+            .code(2)
+            .stderr(contains(error));
+    }
+}
+
+#[test]
+fn a_reference_answers_the_inputs_that_have_no_answer_and_no_snapshot() {
+    let folder = Folder::with(&[
+        ("test/1.in", "1\n"),
+        ("test/1.out", "mine\n"),
+        ("test/3.in", "3\n"),
+    ]);
+    folder.judge("accept -c cat -d test").assert().success();
+    folder.write("test/2.in", "2\n");
+    folder
+        .judge("test -c cat -d test 2")
+        .assert()
+        .code(1)
+        .stdout(contains("judge generate"));
+    folder
+        .judge("generate -d test")
+        .assert()
+        .code(2)
+        .stderr(contains("2.in needs an answer"));
+    folder
+        .judge("generate -c false -d test")
+        .assert()
+        .code(1)
+        .stderr(contains("gets RE"));
+    let generate = |command: &str| {
+        folder
+            .judge(&format!("generate -c '{command}' -d test"))
+            .assert()
+            .success();
+        folder.read("test/2.out")
+    };
+    assert_eq!(generate("cat"), "2\n");
+    assert_eq!(generate("echo other"), "2\n");
+    folder.write("test/2.in", "22\n");
+    assert_eq!(generate("cat"), "22\n");
+    assert_eq!(folder.read("test/1.out"), "mine\n");
+    assert!(!folder.path("test/3.out").exists());
+}
+
+#[test]
+fn a_workspaces_answers_follow_its_reference() {
+    let folder = Folder::with(&[
+        (
+            "problems/p/problem.toml",
+            "solution = 'brute'\nreference = 'brute'",
+        ),
+        ("cases/p/1.in", "1\n"),
+    ]);
+    for word in ["one", "two"] {
+        folder.write("problems/p/brute", format!("#!/bin/sh\necho {word}"));
+        folder
+            .judge("generate")
+            .current_dir(folder.path("problems/p"))
+            .assert()
+            .success();
+        assert_eq!(folder.read("cases/p/1.ans"), format!("{word}\n"));
+    }
+    folder.judge("test p").assert().success().stderr("");
+}

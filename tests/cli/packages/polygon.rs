@@ -1,0 +1,108 @@
+//! Polygon packages.
+
+use predicates::str::contains;
+
+use super::verified;
+use crate::support::Folder;
+
+const PROBLEM: &str = r#"<problem><judging input-file="" output-file=""><testset name="tests">
+<time-limit>5000</time-limit><memory-limit>268435456</memory-limit>
+<input-path-pattern>tests/%02d</input-path-pattern><answer-path-pattern>tests/%02d.a</answer-path-pattern>
+<tests>
+  <test method="manual" group="small" points="10"/>
+  <test method="generated" cmd="gen 2" group="large" points="45"/>
+  <test method="generated" cmd="gen 3" group="large" points="45"/>
+</tests>
+<groups><group name="small" points-policy="each-test"/>
+  <group name="large" points-policy="complete-group"><dependencies><dependency group="small"/></dependencies></group></groups>
+</testset></judging>
+<files><executables><executable><source path="files/gen.sh"/></executable></executables></files>
+<assets><checker><source path="files/check.sh"/></checker>
+<validators><validator><source path="files/val.sh"/></validator></validators>
+<solutions>
+  <solution tag="main"><source path="solutions/main.sh"/></solution>
+  <solution tag="wrong-answer"><source path="solutions/not1.sh"/></solution>
+  <solution tag="rejected"><source path="solutions/not3.sh"/></solution>
+</solutions></assets></problem>"#;
+
+fn package(problem: &str) -> Folder {
+    Folder::with(&[
+        (
+            "judge.toml",
+            "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
+        ),
+        ("p/problem.xml", problem),
+        ("p/tests/01", "1\r\n"),
+        ("p/files/gen.sh", "echo $1"),
+        ("p/files/check.sh", "cmp -s $2 $3"),
+        (
+            "p/files/val.sh",
+            r#"case "$4 $(cat)" in "small 1" | "large "[2-9]) ;; *) exit 3;; esac"#,
+        ),
+        ("p/solutions/main.sh", "cat"),
+        ("p/solutions/not1.sh", "sed s/1/0/"),
+        ("p/solutions/not3.sh", "sed s/3/0/"),
+    ])
+}
+
+#[test]
+fn tests_are_made_validated_by_group_and_scored() {
+    let folder = package(PROBLEM);
+    assert_eq!(
+        verified(&folder),
+        ["main.sh AC 100", "not1.sh WA 0", "not3.sh WA 10"]
+    );
+    folder.judge("verify p").assert().success();
+    assert!(!folder.path("p/tests/02").exists());
+    folder.judge("generate p").assert().success();
+    assert_eq!(
+        ["01", "01.a", "03", "03.a"].map(|name| folder.read(&format!("p/tests/{name}"))),
+        ["1\r\n", "1\n", "3\n", "3\n"]
+    );
+    folder.write("p/files/gen.sh", "echo 1");
+    folder
+        .judge("verify p")
+        .assert()
+        .code(1)
+        .stdout(contains("tests/02.in is invalid"));
+}
+
+#[test]
+fn an_interactive_tests_answer_is_what_the_interactor_writes() {
+    let folder = package(&PROBLEM.replace(
+        "<assets>",
+        r#"<assets><interactor><source path="files/talk.sh"/></interactor>"#,
+    ));
+    folder.write("p/files/talk.sh", "cat $1; read n; echo heard $n > $2");
+    for (name, script) in [
+        ("main", "head -n 1"),
+        ("not1", "sed 's/1/0/;q'"),
+        ("not3", "sed 's/3/0/;q'"),
+    ] {
+        folder.write(&format!("p/solutions/{name}.sh"), script);
+    }
+    folder.judge("generate p").assert().success();
+    assert_eq!(folder.read("p/tests/02.a"), "heard 2\n");
+    assert_eq!(verified(&folder)[2], "not3.sh WA 10");
+}
+
+#[test]
+fn solutions_use_the_files_that_the_package_names() {
+    let folder = package(&PROBLEM.replace(
+        r#"input-file="" output-file="""#,
+        r#"input-file="in.txt" output-file="out.txt""#,
+    ));
+    folder.write("p/solutions/main.sh", "cp in.txt out.txt");
+    assert_eq!(verified(&folder)[0], "main.sh AC 100");
+}
+
+#[test]
+fn a_packages_binary_is_never_run() {
+    let folder = package(&PROBLEM.replace("files/gen.sh", "files/gen.exe"));
+    folder.write("p/files/gen.exe", "#!/bin/sh\necho 2");
+    folder
+        .judge("generate p")
+        .assert()
+        .code(1)
+        .stderr(contains("no language is known for .exe"));
+}
