@@ -31,7 +31,8 @@ pub fn run(root: &Path) -> ExitCode {
         let _session = Session::start()?;
         let workspace = Workspace::at(std::path::absolute(root)?);
         let cwd = std::env::current_dir()?;
-        let context = Context::with_workspace(cwd, Some(workspace), Arc::new(System));
+        let (runner, sandboxing) = (Arc::new(System), Default::default());
+        let context = Context::with_workspace(cwd, Some(workspace), runner, sandboxing);
         let trials = trials(&Arc::new(context), &arguments, colored)?;
         Ok(libtest_mimic::run(&arguments, trials).exit_code())
     };

@@ -107,6 +107,10 @@ fn judges(extension: &str, source: &str) {
         folder.verdicts(&format!("-s '{path}' -d test -t 10 -m 256")),
         ["1 AC"]
     );
+    if cfg!(target_os = "linux") {
+        let report = folder.json(&format!("test -s '{path}' -d test -t 10 -m 256 --sandbox"));
+        assert_eq!(report["cases"][0]["verdict"], "AC", "{report}");
+    }
     folder.write(&path, format!("{source}\n)("));
     assert_eq!(folder.verdicts(&format!("-s '{path}' -d test")), ["1 CE"]);
     let beside = std::fs::read_dir(folder.path("задача 一")).unwrap();
@@ -141,12 +145,18 @@ fn a_sanitizer_may_reserve_terabytes() {
         "b.c",
         "#include <stdlib.h>\nint main(void) { char *p = malloc(1); return p[1]; }",
     );
-    assert_eq!(folder.verdicts("-s a.c -d test -m 64"), ["1 AC"]);
-    folder
-        .judge("test -s b.c -d test -m 64")
-        .assert()
-        .code(1)
-        .stdout(contains("heap-buffer-overflow"));
+    let confined = cfg!(target_os = "linux").then_some("--sandbox");
+    for flag in [""].into_iter().chain(confined) {
+        assert_eq!(
+            folder.verdicts(&format!("-s a.c -d test -m 64 {flag}")),
+            ["1 AC"]
+        );
+        folder
+            .judge(&format!("test -s b.c -d test -m 64 {flag}"))
+            .assert()
+            .code(1)
+            .stdout(contains("heap-buffer-overflow"));
+    }
 }
 
 fn the_jvm_is_held_to_what_it_uses() {

@@ -21,6 +21,8 @@ type Section = fn(&Bench);
 fn main() {
     let sections: &[(&str, Section)] = &[
         ("tiny-many", tiny::many),
+        #[cfg(target_os = "linux")]
+        ("tiny-confined", tiny::confined),
         ("tiny-workspace", tiny::in_workspace),
         ("save-cpp", saves::cpp),
         ("save-java", saves::java),

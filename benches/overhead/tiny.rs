@@ -1,7 +1,7 @@
 //! Cases so small that starting the solution is all the work there is.
 
 use std::fs::File;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::measure::{Bench, Contender, compare, run};
 
@@ -21,24 +21,57 @@ fn write_cases(bench: &Bench, folder: &str, count: usize) {
     }
 }
 
-pub fn many(bench: &Bench) {
-    bench.compile("sum", SUM);
-    write_cases(bench, "test", 1000);
-    write_cases(bench, "more", 10_000);
-    let spawn_and_wait = || {
-        let mut command = Command::new(bench.path("sum"));
-        command.env_remove("LD_LIBRARY_PATH").stdout(Stdio::null());
+/// Starts a command on each of the 1,000 cases.
+fn starts<'a>(bench: &'a Bench, name: &'a str, line: String) -> Contender<'a> {
+    let spawn_and_wait = move || {
+        let mut command = bench.command(&line);
+        command.stdout(Stdio::null());
         for number in 0..1000 {
             let input = File::open(bench.path(&format!("test/{number}.in"))).unwrap();
             assert!(command.stdin(input).status().unwrap().success());
         }
         None
     };
+    (name, Box::new(spawn_and_wait))
+}
+
+fn bare_starts(bench: &Bench) -> Contender<'_> {
+    let sum = format!("'{}'", bench.path("sum").display());
+    starts(bench, "spawn and wait, checking nothing", sum)
+}
+
+/// `bwrap` takes part if it is on PATH.
+#[cfg(target_os = "linux")]
+pub fn confined(bench: &Bench) {
+    bench.compile("sum", SUM);
+    write_cases(bench, "test", 1000);
+    let in_bwrap = which::which("bwrap").ok().map(|_| {
+        let line = "bwrap --unshare-all --die-with-parent --new-session --ro-bind /usr /usr \
+                    --ro-bind-try /lib /lib --ro-bind-try /lib64 /lib64 --ro-bind sum /sum \
+                    --proc /proc --dev /dev --tmpfs /tmp /sum";
+        starts(bench, "bwrap for each, checking nothing", line.into())
+    });
     let contenders = [
-        (
-            "spawn and wait, checking nothing",
-            Box::new(spawn_and_wait) as _,
+        bare_starts(bench),
+        bench.contender("judge -j 1", "judge test -s sum -d test -j 1"),
+        bench.contender(
+            "judge -j 1 --sandbox",
+            "judge test -s sum -d test -j 1 --sandbox",
         ),
+    ];
+    compare(
+        "1,000 tiny cases, confined",
+        9,
+        contenders.into_iter().chain(in_bwrap),
+    );
+}
+
+pub fn many(bench: &Bench) {
+    bench.compile("sum", SUM);
+    write_cases(bench, "test", 1000);
+    write_cases(bench, "more", 10_000);
+    let contenders = [
+        bare_starts(bench),
         bench.contender("judge -j 1", "judge test -s sum -d test -j 1"),
         bench.contender("judge -j 2", "judge test -s sum -d test -j 2"),
         bench.contender("shell loop with cmp", SHELL_LOOP),

@@ -7,14 +7,17 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use anyhow::{Result, anyhow};
 
 use super::cargo::{self, loose_file};
-use super::config::{Additions, Languages};
+use super::config::{Additions, Languages, Sandboxing, is_of_package};
 use super::executable::{BuildError, Executable};
 use super::identity::Identity;
 use super::record::Inputs;
+use super::sandbox::{self, CheckedFolders, Grant, Need};
 use super::services::Services;
 use super::shortcuts::Shortcuts;
 use super::{command_line, compile, packaged, plan};
+use crate::formats::packages;
 use crate::model::{Preparation, Program, Source};
+use crate::os::files::shown;
 
 pub struct Builder {
     pub languages: Languages,
@@ -23,6 +26,7 @@ pub struct Builder {
     pub keeps_inputs: bool,
     /// The root of the workspace whose library a loose Rust file may use.
     workspace: Option<PathBuf>,
+    checked_folders: CheckedFolders,
     builds: Mutex<HashMap<Program, Arc<OnceLock<Build>>>>,
 }
 
@@ -41,6 +45,7 @@ impl Builder {
             services,
             keeps_inputs: false,
             workspace,
+            checked_folders: CheckedFolders::default(),
             builds: Mutex::default(),
         }
     }
@@ -58,12 +63,43 @@ impl Builder {
         })
     }
 
+    /// Whether a program is to be confined, wherever the system can do that.
+    pub fn wants_confined(&self, program: &Program) -> Result<bool> {
+        Ok(self.need(program)? != Need::None)
+    }
+
+    fn need(&self, program: &Program) -> Result<Need> {
+        let gets_included_files = || packaged::gets_included_files(&self.languages, program);
+        sandbox::need(&self.languages, program, gets_included_files)
+    }
+
+    /// Fails if the user asks to confine every program, and the system cannot.
+    pub fn ensure_sandbox_as_asked(&self) -> Result<()> {
+        if self.languages.sandboxing == Sandboxing::All {
+            sandbox::is_available(self.services.warn, Need::Asked)?;
+        }
+        Ok(())
+    }
+
+    /// Refuses the package that `path` lies in, if any, should a link lead out of it.
+    pub fn check_links_around(&self, path: &Path) -> Result<()> {
+        let path = std::path::absolute(path)?;
+        if let Some(root) = packages::around(&path)
+            && self.languages.sandboxing != Sandboxing::Off
+        {
+            let config = self.languages.for_source(root)?;
+            self.checked_folders.check(root, &config)?;
+        }
+        Ok(())
+    }
+
     /// Builds the Cargo binaries among `programs`, with one call of cargo for each package.
     pub fn build_together<'a>(&self, programs: impl IntoIterator<Item = &'a Program>) {
         let mut packages = BTreeMap::<(&Path, Additions), (Vec<&str>, Vec<&Program>)>::new();
         for program in programs {
             if let Source::Cargo { manifest, binary } = &program.source
                 && self.entry(program).get().is_none()
+                && matches!(self.wants_confined(program), Ok(false))
                 && let Ok(additions) = self.cargo_additions(program)
             {
                 let (binaries, programs) = packages.entry((manifest, additions)).or_default();
@@ -131,6 +167,7 @@ impl Builder {
             self.languages.config_of(program).ok()?,
         );
         let plan = plan::Plan::new(&config, &self.languages.of(path).ok()??, program).ok()?;
+        (!self.wants_confined(program).ok()?).then_some(())?;
         Shortcuts::find(&plan, Some(path), &self.services.wanted);
         Some(())
     }
@@ -195,6 +232,28 @@ impl Builder {
         }
     }
 
+    fn warn_of_distrusted_settings(&self, program: &Program) {
+        if let Some(file) = self
+            .languages
+            .distrusted_file()
+            .filter(|_| !is_of_package(program))
+        {
+            let file = shown(&file);
+            let warning = format!(
+                "{file} may have come with the problem, so it applies only to the problem's own programs; --no-sandbox trusts it"
+            );
+            sandbox::warn_once(self.services.warn, warning);
+        }
+    }
+
+    /// Cargo would run the build script of a manifest that came with a package.
+    fn is_in_distrusted_crate(&self, source: &Source) -> bool {
+        let folders = source.path().into_iter().flat_map(Path::ancestors);
+        let names = ["Cargo.toml", "problems/Cargo.toml"];
+        let mut manifests = folders.flat_map(|folder| names.map(|name| folder.join(name)));
+        manifests.any(|manifest| manifest.is_file() && self.languages.is_distrusted(&manifest))
+    }
+
     /// Sets `source` to what was actually built.
     fn prepare_and_compile(
         &self,
@@ -204,14 +263,25 @@ impl Builder {
     ) -> Result<Executable, BuildError> {
         let mut files = Vec::new();
         let is_for_site = matches!(program.preparation, Preparation::AsOnSite { .. });
+        let need = self.need(program)?;
+        let is_confined = need != Need::None && sandbox::is_available(self.services.warn, need)?;
+        self.warn_of_distrusted_settings(program);
         if let Some(prepared) = packaged::prepare(&self.languages, program)? {
             (*source, files) = (prepared.source, prepared.files);
         } else if !is_for_site
+            && need == Need::None
+            && !self.is_in_distrusted_crate(source)
             && let Some(binary) = loose_file::as_binary(source, self.workspace.as_deref())?
         {
             *source = binary;
         }
+        let grant = || Grant::new(&self.languages, &self.checked_folders, program, source);
+        let grant = is_confined.then(grant).transpose()?;
         let executable = match &*source {
+            Source::Cargo { .. } if need != Need::None => {
+                let cause = "cargo's builds cannot be confined; name a source file with -s, or use --no-sandbox";
+                return Err(BuildError::Other(cause.into()));
+            }
             Source::Cargo { manifest, binary } => {
                 let additions = self.cargo_additions(program)?;
                 let mut results = cargo::build(&self.services, manifest, &[binary], &additions);
@@ -227,10 +297,15 @@ impl Builder {
                     language: language.as_deref(),
                     entry: entry.as_deref(),
                     program,
+                    grant: grant.as_ref(),
                 };
                 compile::build(&self.languages, &self.services, &target, inputs)?
             }
-            Source::Command(command) => command_line::executable(command)?,
+            Source::Command(command) => {
+                let typed = command_line::executable(command)?;
+                let access = grant.map(|grant| grant.to_run_command(&typed.argv));
+                Executable { access, ..typed }
+            }
         };
         Ok(Executable {
             files,

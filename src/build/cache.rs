@@ -8,15 +8,14 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::record::{self, Inputs, Reads, Record};
-use super::{BuildError, store};
+use super::{BuildError, digest, store};
 use crate::os::files;
 use crate::os::system::Stamp;
 
 /// Change this whenever the records of an older version can no longer be trusted.
-const FORMAT: u32 = 3;
+const FORMAT: u32 = 4;
 const BUILDS_PER_KEY: usize = 8;
 const ATTEMPTS: usize = 3;
 const LIST: &str = "builds";
@@ -24,9 +23,7 @@ const RECORD: &str = "record.json";
 const OUTPUT: &str = "out";
 
 pub fn name_for(value: impl Hash) -> String {
-    let mut hasher = Xxh3::new();
-    (FORMAT, value).hash(&mut hasher);
-    format!("{:032x}", hasher.digest128())
+    format!("{:032x}", digest::hash((FORMAT, value)))
 }
 
 /// The folder of an up-to-date build. If there is none, `build` fills an empty folder and notes

@@ -91,7 +91,7 @@ impl ClassArchive {
             argv.extend(self.flags.iter().map(OsString::from));
             argv.push(option("ArchiveClassesAtExit", &into.join(ARCHIVE)));
             argv.extend(["-d".into(), scratch.into(), source.into()]);
-            compiler::run(runner, argv, &self.folder, &self.env)?;
+            compiler::run(runner, argv, &self.folder, &self.env, None)?;
             Ok::<_, BuildError>(())
         };
         // A failure only leaves later builds as slow as they were.

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::config::{CONFIG_FILE, Languages};
+use super::config::{CONFIG_FILE, Config, Languages};
 use super::executable::{BuildError, Executable};
 use super::language::{self, Language};
 use super::plan::Plan;
 use super::recipe::Recipe;
 use super::record::{Inputs, Reads, Tree};
+use super::sandbox::Grant;
 use super::services::Services;
 use super::toolchain::{self, Command};
 use super::{cache, compiler};
@@ -23,6 +24,8 @@ pub struct Target<'a> {
     pub entry: Option<&'a str>,
     /// The program of which `path` is the source, or a prepared copy of that.
     pub program: &'a Program,
+    /// `None` if it is not confined.
+    pub grant: Option<&'a Grant>,
 }
 
 pub fn build(
@@ -36,11 +39,12 @@ pub fn build(
         language,
         entry,
         program,
+        grant,
     } = *target;
     let (folder, all_files) = files_of(path)?;
     let has_script = path.join("build").is_file() || path.join("run").is_file();
     if language.is_none() && has_script {
-        return build_by_script(services, folder, &all_files, inputs);
+        return build_by_script(services, grant, folder, &all_files, inputs);
     }
     let config = languages.config_of(program)?;
     let languages = &config.languages;
@@ -50,7 +54,7 @@ pub fn build(
     let deciding = if mains.len() == 1 { &mains } else { &all_files };
     let language = match choose(languages, language, folder, deciding) {
         Err(_) if language.is_none() && files::is_executable(path) => {
-            return Ok(prebuilt(services, path, inputs)?);
+            return Ok(prebuilt(services, grant, path, inputs)?);
         }
         found => found?,
     };
@@ -64,9 +68,11 @@ pub fn build(
     }
     let mut plan = Plan::new(&config, language, program)?;
     plan.warnings.iter().for_each(|text| (services.warn)(text));
+    let grant = grant.map(|grant| grant.clone().for_language(language, program, folder));
+    let grant = grant.as_ref();
     if program.setup.profile.is_some()
         && plan.has_sanitizers()
-        && lacks_sanitizers(services, &plan, folder)
+        && lacks_sanitizers(services, &plan, grant, folder)
     {
         (services.warn)(&format!(
             "{} has no sanitizers here, so undefined behaviour only crashes, and bad addresses may go unnoticed",
@@ -74,17 +80,23 @@ pub fn build(
         ));
         plan.do_without_sanitizers();
     }
-    Recipe::new(services, &plan, folder, sources, entry)?.build(path.is_dir(), inputs)
+    Recipe::new(services, &plan, grant, folder, sources, entry)?.build(path.is_dir(), inputs)
 }
 
 /// GCC prints a library's bare name if it has no such library. Clang always comes with its own.
-fn lacks_sanitizers(services: &Services, plan: &Plan, folder: &Path) -> bool {
+fn lacks_sanitizers(
+    services: &Services,
+    plan: &Plan,
+    grant: Option<&Grant>,
+    folder: &Path,
+) -> bool {
     let Some(tool) = os::system::tools::find(&plan.language.build[0]) else {
         return false;
     };
     let ask = |flag: &str| {
         let argv = vec![tool.clone().into(), flag.into()];
-        let told = compiler::run(&*services.runner, argv, folder, &plan.env);
+        let access = grant.map(|grant| grant.to_build(None));
+        let told = compiler::run(&*services.runner, argv, folder, &plan.env, access);
         told.map(|told| told.stdout.trim().to_owned())
             .unwrap_or_default()
     };
@@ -95,31 +107,33 @@ fn lacks_sanitizers(services: &Services, plan: &Plan, folder: &Path) -> bool {
         && !ask("--version").contains("clang")
 }
 
-fn prebuilt(services: &Services, path: &Path, inputs: &mut Inputs) -> Result<Executable> {
-    if os::is_temporary(path) || services.runs_in_place {
-        return Ok(Executable::file(path));
-    }
-    let copy = services.copies()?.keep_executable(path, inputs)?;
+fn prebuilt(
+    services: &Services,
+    grant: Option<&Grant>,
+    path: &Path,
+    inputs: &mut Inputs,
+) -> Result<Executable> {
+    let runs_copies = !os::is_temporary(path) && !services.runs_in_place;
+    let copies = runs_copies.then(|| services.copies()).transpose()?;
+    let started = match &copies {
+        Some(copies) => copies.keep_executable(path, inputs)?,
+        None => path.to_owned(),
+    };
     Ok(Executable {
-        runs_copies: true,
-        ..Executable::file(copy)
+        runs_copies,
+        access: grant.map(|grant| grant.to_run(Some(&started), true, copies.as_deref())),
+        ..Executable::file(started)
     })
 }
 
 /// The language called `name`, or else the one that most of a program's files are in.
 pub fn language_of(
-    languages: &Languages,
+    config: &Config,
     path: &Path,
     name: Option<&str>,
 ) -> Result<Language, BuildError> {
     let (folder, all_files) = files_of(path)?;
-    choose(
-        &languages.for_source(path)?.languages,
-        name,
-        folder,
-        &all_files,
-    )
-    .cloned()
+    choose(&config.languages, name, folder, &all_files).cloned()
 }
 
 fn choose<'a>(
@@ -164,13 +178,18 @@ fn unknown_language(name: Option<&str>, all_files: &[PathBuf]) -> BuildError {
 /// the program.
 fn build_by_script(
     services: &Services,
+    grant: Option<&Grant>,
     folder: &Path,
     all_files: &[PathBuf],
     inputs: &mut Inputs,
 ) -> Result<Executable, BuildError> {
     let has_build = folder.join("build").exists();
     let variables = toolchain::variables("", &Vec::new());
-    let settings = ("scripts", has_build.then_some(&variables));
+    let settings = (
+        "scripts",
+        has_build.then_some(&variables),
+        grant.map(Grant::key),
+    );
     let build = |copy: &Path, reads: &mut Reads| {
         files::copy_tree(folder, copy)?;
         if has_build {
@@ -191,6 +210,7 @@ fn build_by_script(
                 vec![copy.join(script).into()],
                 copy,
                 &Vec::new(),
+                grant.map(|grant| grant.to_build(Some(copy))),
             )?
             .result()?;
         }
@@ -202,5 +222,8 @@ fn build_by_script(
         }
     };
     let built = cache::get_or_build(settings, folder, all_files, inputs, build)?;
-    Ok(Executable::file(built.join("run")))
+    Ok(Executable {
+        access: grant.map(|grant| grant.to_run(Some(&built), false, None)),
+        ..Executable::file(built.join("run"))
+    })
 }

@@ -5,11 +5,13 @@ use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Context, Result, anyhow};
+use tempfile::TempDir;
 
 use super::executable::{BuildError, Environment};
 use crate::model::{Ending, Limits};
-use crate::os::files;
+use crate::os::confinement::Access;
+use crate::os::{self, files};
 use crate::run::{BatchRun, Launch, Runner};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
@@ -47,8 +49,9 @@ pub fn run(
     argv: Vec<OsString>,
     folder: &Path,
     env: &Environment,
+    access: Option<Access>,
 ) -> Result<Output, BuildError> {
-    run_on(runner, argv, folder, env, None)
+    run_on(runner, argv, folder, env, access, None)
 }
 
 pub fn run_on(
@@ -56,8 +59,10 @@ pub fn run_on(
     argv: Vec<OsString>,
     folder: &Path,
     env: &Environment,
+    mut access: Option<Access>,
     stdin: Option<&Path>,
 ) -> Result<Output, BuildError> {
+    let _scratch = access.as_mut().map(give_scratch_folder).transpose()?;
     let compiler = files::name(Path::new(&argv[0]));
     let launch = Launch {
         argv,
@@ -67,6 +72,7 @@ pub fn run_on(
         },
         folder: Some(folder),
         env: env.clone(),
+        access,
     };
     let mut run = BatchRun::start(runner, &launch, stdin)?;
     let mut stdout = Vec::new();
@@ -78,6 +84,21 @@ pub fn run_on(
         stdout: String::from_utf8_lossy(&stdout).into(),
         stderr: finished.stderr.text(),
     })
+}
+
+/// A compiler runs in its sources' folder, which it may not write. Nor may it share a cache, as Go
+/// and ccache would, with the builds of other programs.
+fn give_scratch_folder(access: &mut Access) -> Result<TempDir> {
+    let scratch = tempfile::tempdir_in(os::temporary_folder()?);
+    let scratch = scratch.context("cannot make a scratch folder")?;
+    access.scratch = Some(scratch.path().to_owned());
+    access.variables.extend([
+        ("XDG_CACHE_HOME".into(), scratch.path().into()),
+        ("CCACHE_DISABLE".into(), "1".into()),
+        // Go starts threads and compilers by the number of cores.
+        ("GOMAXPROCS".into(), "4".into()),
+    ]);
+    Ok(scratch)
 }
 
 impl Output {

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use super::digest::Digest;
 use super::record;
 use crate::model::{Limits, MIB};
+use crate::os::confinement::Access;
 use crate::run::Launch;
 
 /// Changes to the judge's own environment: a variable's new value, or `None` to remove it.
@@ -45,6 +47,8 @@ impl From<anyhow::Error> for BuildError {
 pub struct Executable {
     pub(super) argv: Vec<OsString>,
     pub(super) env: Environment,
+    /// `None` if it is not confined.
+    pub(super) access: Option<Access>,
     /// Whether `argv` names this run's own copies of the user's files.
     pub(super) runs_copies: bool,
     /// Its folder in the cache, whose name is new for every build.
@@ -71,6 +75,7 @@ impl Executable {
         Self {
             argv,
             env: Vec::new(),
+            access: None,
             runs_copies: false,
             built: None,
             files: Vec::new(),
@@ -88,7 +93,7 @@ impl Executable {
     }
 
     /// A hash of the content of the file that is started.
-    pub fn digest(&self) -> u64 {
+    pub fn digest(&self) -> Digest {
         record::content(Path::new(&self.argv[0]))
     }
 
@@ -118,6 +123,7 @@ impl Executable {
             },
             folder: None,
             env: self.env.clone(),
+            access: self.access.clone(),
         }
     }
 }

@@ -33,6 +33,10 @@ impl Identity {
         let mut identity = Self::default();
         let stacks = (built.stack, built.runtime_stack);
         identity.note((stacks, built.has_sanitizers));
+        // What a program may read decides whether it fails.
+        let readable = built.access.iter().flat_map(|access| &access.read);
+        let lasting = readable.filter(|path| !os::is_temporary(path));
+        identity.note((built.access.is_some(), Vec::from_iter(lasting)));
         for (name, value) in &built.env {
             let value = value.clone().unwrap_or_default();
             let parts = std::env::split_paths(&value).map(|part| lasting_name(&part));
@@ -49,7 +53,7 @@ impl Identity {
         for word in built.argv.iter().map(Path::new) {
             identity.note(lasting_name(word));
             if word.is_absolute() && system::is_installed(word) {
-                identity.note(Stamp::at(word).map(super::record::hash));
+                identity.note(Stamp::at(word).map(super::digest::hash));
             } else if let Some(copy) = copy.filter(|copy| word.starts_with(copy)) {
                 identity.add_all(if copy.is_dir() { copy } else { copy.parent()? })?;
             } else if word.is_absolute() {

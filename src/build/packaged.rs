@@ -37,7 +37,8 @@ pub fn prepare(languages: &Languages, program: &Program) -> Result<Option<Prepar
         },
         files: Vec::new(),
     };
-    let language = || language_of(languages, path, language.as_deref());
+    let config = languages.config_of(program)?;
+    let language = || language_of(&config, path, language.as_deref());
     Ok(match &program.preparation {
         Preparation::None | Preparation::AsOnSite { .. } => None,
         Preparation::Submission(packaging) => {
@@ -66,6 +67,18 @@ pub fn prepare(languages: &Languages, program: &Program) -> Result<Option<Prepar
             Some(moved_to(lay_out(layout)?.join(place)))
         }
     })
+}
+
+/// Whether the user's solution is built together with code of the package's.
+pub fn gets_included_files(languages: &Languages, program: &Program) -> bool {
+    let (Preparation::Solution(packaging), Source::Path { path, language, .. }) =
+        (&program.preparation, &program.source)
+    else {
+        return false;
+    };
+    let config = languages.config_of(program).ok();
+    let language = config.and_then(|config| language_of(&config, path, language.as_deref()).ok());
+    language.is_some_and(|language| included_for(packaging, &language).is_some())
 }
 
 /// The folder of files that go with every submission in a language.

@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 
 use super::as_on_site;
-use super::config::{Additions, CONFIG_FILE, Config, Site};
+use super::config::{Additions, CONFIG_FILE, Config, Site, is_of_package};
 use super::executable::Environment;
 use super::language::Language;
 use crate::model::{Preparation, Program};
@@ -72,10 +72,7 @@ impl Plan {
             _ => None,
         });
         let mut plan = Self {
-            is_users_own: !matches!(
-                program.preparation,
-                Preparation::Submission(_) | Preparation::Tool { .. }
-            ),
+            is_users_own: !is_of_package(program),
             language: tuned,
             env,
             warnings: missing.chain(warning).collect(),

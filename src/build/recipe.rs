@@ -14,6 +14,7 @@ use super::language::{self, Language};
 use super::places::Places;
 use super::plan::Plan;
 use super::record::{Inputs, Reads};
+use super::sandbox::Grant;
 use super::services::Services;
 use super::shortcuts::Shortcuts;
 use super::{cache, cpu, java, store, toolchain};
@@ -29,6 +30,8 @@ const RESCUED: &str = "rescued.exe";
 pub struct Recipe<'a> {
     services: &'a Services,
     plan: &'a Plan,
+    /// `None` if it is not confined.
+    grant: Option<&'a Grant>,
     language: &'a Language,
     /// What `sources` and `main` are relative to.
     folder: &'a Path,
@@ -44,6 +47,7 @@ impl<'a> Recipe<'a> {
     pub fn new(
         services: &'a Services,
         plan: &'a Plan,
+        grant: Option<&'a Grant>,
         folder: &'a Path,
         sources: Vec<PathBuf>,
         entry: Option<&str>,
@@ -79,6 +83,7 @@ impl<'a> Recipe<'a> {
         Ok(Self {
             services,
             plan,
+            grant,
             language,
             folder,
             class: outline.main_class.unwrap_or_else(|| stem(&main)),
@@ -101,6 +106,7 @@ impl<'a> Recipe<'a> {
                 (language, &self.main, &compiler, is_folder),
                 toolchain::variables(&language.name, &self.env),
                 toolchain::selection(self.folder),
+                self.grant.map(Grant::key),
                 cpu::features_used_by(&language.build),
                 (depends_on_folder && !os::is_temporary(self.folder)).then_some(self.folder),
             );
@@ -144,7 +150,11 @@ impl<'a> Recipe<'a> {
             &places.main,
             &places.sources,
         )?;
+        let copies = runs_copies.then(|| self.services.copies()).transpose()?;
+        let access =
+            |grant: &Grant| grant.to_run(built.as_deref(), reads_sources, copies.as_deref());
         Ok(Executable {
+            access: self.grant.map(access),
             env,
             runs_copies,
             built,
@@ -201,9 +211,13 @@ impl<'a> Recipe<'a> {
         reads.is_incomplete |= is_check && !is_stock;
         let run_with = |shortcuts: &Shortcuts| {
             let (argv, stdin) = (shortcuts.command(&argv, &main), shortcuts.stdin.as_deref());
-            compiler::run_on(&*self.services.runner, argv, folder, &self.env, stdin)
+            let access = self.grant.map(|grant| grant.to_build(Some(into)));
+            let runner = &*self.services.runner;
+            compiler::run_on(runner, argv, folder, &self.env, access, stdin)
         };
-        let lone = (self.sources.len() == 1).then(|| self.folder.join(&self.main));
+        // What is precompiled is made unconfined, and shared with the user's own programs.
+        let may_share = self.sources.len() == 1 && self.grant.is_none();
+        let lone = may_share.then(|| self.folder.join(&self.main));
         let mut shortcuts = Shortcuts::find(self.plan, lone.as_deref(), &self.services.wanted);
         let mut output = match is_check && !is_stock {
             true => self.rescuing_output(into, || run_with(&Shortcuts::default()))?,
@@ -280,7 +294,8 @@ impl<'a> Recipe<'a> {
         argv.extend(flags.iter().map(OsString::from));
         let mut env = self.env.clone();
         env.push(("LC_ALL".into(), Some("C".into())));
-        compiler::run(&*self.services.runner, argv, self.folder, &env).ok()
+        let access = self.grant.map(|grant| grant.to_build(Some(scratch.path())));
+        compiler::run(&*self.services.runner, argv, self.folder, &env, access).ok()
     }
 
     fn command(

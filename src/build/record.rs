@@ -12,8 +12,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
-use xxhash_rust::xxh3::Xxh3;
 
+use super::digest::{Digest, Digester, hash};
 use super::file_kinds::{is_case_file, is_editor_or_build_file};
 use crate::model::MIB;
 use crate::os::system::{self, Stamp};
@@ -148,10 +148,10 @@ impl Reads {
 #[derive(Serialize, Deserialize)]
 pub struct Record {
     files: Vec<Seen>,
-    tools: Vec<(PathBuf, u64)>,
+    tools: Vec<(PathBuf, Digest)>,
     folders: Vec<(Seen, BTreeSet<String>)>,
-    trees: Vec<(Tree, u64)>,
-    variables: Vec<(String, u64)>,
+    trees: Vec<(Tree, Digest)>,
+    variables: Vec<(String, Digest)>,
     pub is_incomplete: bool,
     /// Something was saved during the build, which may have read it before or after.
     #[serde(skip)]
@@ -162,12 +162,12 @@ pub struct Record {
 struct Seen {
     path: PathBuf,
     /// Set only if the file was old enough for any later change to alter its stamp.
-    stamp: Option<u64>,
-    digest: u64,
+    stamp: Option<Digest>,
+    digest: Digest,
 }
 
 impl Seen {
-    fn is_unchanged(&self, base: &Path, digest: impl FnOnce(&Path) -> u64) -> bool {
+    fn is_unchanged(&self, base: &Path, digest: impl FnOnce(&Path) -> Digest) -> bool {
         let path = base.join(&self.path);
         self.stamp == Some(hash(Stamp::at(&path))) || self.digest == digest(&path)
     }
@@ -294,32 +294,26 @@ pub struct Inputs {
     pub trees: Vec<Tree>,
 }
 
-pub fn hash(value: impl Hash) -> u64 {
-    let mut hasher = Xxh3::new();
-    value.hash(&mut hasher);
-    hasher.finish()
-}
-
 /// A digest of a file's content, or a marker if it does not exist.
-pub fn content(path: &Path) -> u64 {
+pub fn content(path: &Path) -> Digest {
     let Some(stamp) = Stamp::at(path).filter(|stamp| stamp.is_file) else {
         return hash(path.is_dir());
     };
     if stamp.length > LARGEST_HASHED {
         return hash(stamp);
     }
-    let mut hasher = Xxh3::new();
+    let mut hasher = Digester::default();
     let mut buffer = [0; 32 << 10];
     let read = File::open(path).and_then(|mut file| {
         while let length @ 1.. = file.read(&mut buffer)? {
-            hasher.update(&buffer[..length]);
+            hasher.write(&buffer[..length]);
         }
         Ok(())
     });
-    hash((hasher.finish(), read.is_ok(), stamp.is_executable))
+    hash((hasher.digest(), read.is_ok(), stamp.is_executable))
 }
 
-fn presence(folder: &Path, names: &BTreeSet<String>) -> u64 {
+fn presence(folder: &Path, names: &BTreeSet<String>) -> Digest {
     let kind = |name| Stamp::at(&folder.join(name)).map(|stamp| stamp.is_file);
     hash((folder.is_dir(), Vec::from_iter(names.iter().map(kind))))
 }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use super::digest::{self, Digest};
 use super::executable::Environment;
 use super::file_kinds::has_extension;
 use super::mentions::{self, text_of};
@@ -35,7 +36,7 @@ const SCRIPT_DEPTH: usize = 3;
 const FOLDER_FLAGS: [&str; 5] = ["-I", "-isystem", "-iquote", "-idirafter", "-B"];
 const LIBRARY_EXTENSIONS: [&str; 5] = ["a", "so", "dylib", "rlib", "rmeta"];
 
-fn is_listed(list: &str, name: &str) -> bool {
+pub fn is_listed(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|pattern| {
         match (pattern.strip_prefix('*'), pattern.strip_suffix('*')) {
             (Some(end), _) => name.ends_with(end),
@@ -79,7 +80,7 @@ pub fn version_files(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// A digest of what chooses the toolchain for `folder`, which is the same for a copy elsewhere.
-pub fn selection(folder: &Path) -> u64 {
+pub fn selection(folder: &Path) -> Digest {
     let present = version_files(folder)
         .into_iter()
         .filter(|file| file.is_file());
@@ -87,13 +88,16 @@ pub fn selection(folder: &Path) -> u64 {
     let real = folder.real_path().unwrap_or_default();
     let settings = text_of(&rustup_settings());
     let overrides = mentions::quoted(&settings).filter(|folder| real.starts_with(folder));
-    record::hash((Vec::from_iter(choices), Vec::from_iter(overrides)))
+    digest::hash((Vec::from_iter(choices), Vec::from_iter(overrides)))
+}
+
+pub fn rustup_home() -> PathBuf {
+    let usual = || dirs::home_dir().unwrap_or_default().join(".rustup");
+    std::env::var_os("RUSTUP_HOME").map_or_else(usual, PathBuf::from)
 }
 
 fn rustup_settings() -> PathBuf {
-    let usual = || dirs::home_dir().unwrap_or_default().join(".rustup");
-    let home = std::env::var_os("RUSTUP_HOME").map_or_else(usual, PathBuf::from);
-    home.join("settings.toml")
+    rustup_home().join("settings.toml")
 }
 
 fn folders_in(variable: &str) -> Vec<PathBuf> {
@@ -278,7 +282,7 @@ impl<'a> Command<'a> {
 }
 
 /// A word, and what may be paths within it, as in `--extern a=liba.rlib`, `-Ilib` and `a.jar:b.jar`.
-fn parts(word: &str) -> impl Iterator<Item = &str> {
+pub fn parts(word: &str) -> impl Iterator<Item = &str> {
     let is_short_flag = word.starts_with('-') && !word.starts_with("--");
     let joined = word.get(2..).filter(|_| is_short_flag);
     let all = word

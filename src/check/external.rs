@@ -53,6 +53,8 @@ impl External {
             folder: call.folder.filter(|_| self.among_submission),
             ..builder.executable(&self.program)?.launch(limits, args)
         };
+        launch.allow_reading([input, answer, call.output]);
+        launch.allow_writing(call.feedback);
         if self.protocol == Protocol::Status {
             let variables = [
                 ("INPUT", &*call.case.input),

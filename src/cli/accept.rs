@@ -8,7 +8,7 @@ use crate::commands::{Context, Status, accept};
 #[command(after_help = "Example:\n  judge accept flowfree/invalid")]
 pub struct Accept {
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
 }
 
 impl Accept {

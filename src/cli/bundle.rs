@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::options::Jobs;
+use super::options::{Jobs, SandboxFlags};
 use crate::commands::bundle::{self, Bundler};
 use crate::commands::{Context, Status};
 
@@ -33,7 +33,7 @@ pub struct Bundle {
     #[arg(long, value_name = "N")]
     max_bytes: Option<usize>,
     #[command(flatten)]
-    flags: BundleFlags,
+    pub flags: BundleFlags,
 }
 
 // What `bundle` and `submit` share.
@@ -57,6 +57,8 @@ pub(super) struct BundleFlags {
     /// A folder or zip archive of cases, in place of the problem's own
     #[arg(short = 'd', long, value_name = "CASES")]
     directory: Option<PathBuf>,
+    #[command(flatten)]
+    pub sandbox: SandboxFlags,
     #[command(flatten)]
     jobs: Jobs,
 }

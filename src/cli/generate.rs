@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::options::{Jobs, SolutionFlags};
+use super::options::{Jobs, SandboxFlags, SolutionFlags};
 use crate::commands::{Context, Status, generate};
 
 #[derive(Args)]
@@ -24,6 +24,8 @@ pub struct Generate {
     /// Run every generator again, even if it has not changed
     #[arg(long)]
     no_cache: bool,
+    #[command(flatten)]
+    pub sandbox: SandboxFlags,
     #[command(flatten)]
     jobs: Jobs,
 }

@@ -24,6 +24,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::build::Sandboxing;
 use crate::commands::{Context, Status};
 use crate::os::Session;
 use crate::report;
@@ -119,6 +120,24 @@ enum Command {
     Submit(submit::Submit),
 }
 
+impl Command {
+    fn sandboxing(&self) -> Sandboxing {
+        let flags = match self {
+            Self::Test(command) => &command.selection.sandbox,
+            Self::Accept(command) => &command.selection.sandbox,
+            Self::Run(command) => &command.program.sandbox,
+            Self::Build(command) => &command.program.sandbox,
+            Self::Verify(command) => &command.sandbox,
+            Self::Generate(command) => &command.sandbox,
+            Self::Stress(command) => &command.sandbox,
+            Self::Bundle(command) => &command.flags.sandbox,
+            Self::Submit(command) => &command.flags.sandbox,
+            _ => return Sandboxing::Usual,
+        };
+        flags.get()
+    }
+}
+
 pub fn main() -> ExitCode {
     let status = run().unwrap_or_else(|error| {
         report::error(&error);
@@ -141,7 +160,8 @@ fn run() -> Result<i32> {
         }
     };
     let _session = Session::start()?;
-    let mut context = Context::new(Arc::new(System))?;
+    let mut context = Context::new(Arc::new(System), command.sandboxing())?;
+    context.builder.ensure_sandbox_as_asked()?;
     context.builder.services.runs_in_place = matches!(command, Command::Run(_) | Command::Build(_));
     let status = dispatch(command, &context)?;
     context.prepare_next_builds();

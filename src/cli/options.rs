@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::Args;
 
+use crate::build::Sandboxing;
 use crate::commands::select::Request;
 use crate::formats::checker::CheckerName;
 use crate::formats::program_at;
@@ -23,6 +24,35 @@ pub struct Jobs {
 impl Jobs {
     pub fn get(&self) -> usize {
         self.jobs.map_or_else(judging::default_jobs, usize::from)
+    }
+}
+
+#[derive(Args)]
+pub struct SandboxFlags {
+    /// Confine every program, your own too; it is an error if the system cannot
+    #[arg(long)]
+    sandbox: bool,
+    /// Confine no program, not even a package's
+    #[arg(long, conflicts_with = "sandbox")]
+    no_sandbox: bool,
+}
+
+impl SandboxFlags {
+    pub fn get(&self) -> Sandboxing {
+        match (self.sandbox, self.no_sandbox) {
+            (true, _) => Sandboxing::All,
+            (_, true) => Sandboxing::Off,
+            _ => Sandboxing::Usual,
+        }
+    }
+
+    /// The flag as it would be typed, after a space.
+    pub fn as_typed(&self) -> &'static str {
+        match self.get() {
+            Sandboxing::All => " --sandbox",
+            Sandboxing::Off => " --no-sandbox",
+            Sandboxing::Usual => "",
+        }
     }
 }
 
@@ -179,6 +209,8 @@ pub struct Selection {
     #[command(flatten)]
     setup: SetupFlags,
     #[command(flatten)]
+    pub sandbox: SandboxFlags,
+    #[command(flatten)]
     pub jobs: Jobs,
     #[command(flatten)]
     rules: RuleFlags,
@@ -201,6 +233,7 @@ impl Selection {
         self.solution.as_typed()
             + &typed("-d", self.directory.as_ref())
             + &self.setup.as_typed()
+            + self.sandbox.as_typed()
             + &self.rules.as_typed()
     }
 }

@@ -3,7 +3,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use clap::Args;
 
-use super::options::SetupFlags;
+use super::options::{SandboxFlags, SetupFlags};
 use crate::commands::run::{self, Debugger};
 use crate::commands::select::{self, Request};
 use crate::commands::{Context, Status};
@@ -16,7 +16,7 @@ Examples:
   judge run A.cpp --case 2 --debugger gdb")]
 pub struct Run {
     #[command(flatten)]
-    program: Program,
+    pub program: Program,
     /// Read this case's input: its name, or the number at its end
     #[arg(long, value_name = "CASE")]
     case: Option<String>,
@@ -32,15 +32,17 @@ pub struct Run {
 #[command(after_help = "Example:\n  judge build A.cpp --site codeforces")]
 pub struct Build {
     #[command(flatten)]
-    program: Program,
+    pub program: Program,
 }
 
 #[derive(Args)]
-struct Program {
+pub struct Program {
     /// A source file or a problem [default: that of this folder]
     target: Option<String>,
     #[command(flatten)]
     setup: SetupFlags,
+    #[command(flatten)]
+    pub sandbox: SandboxFlags,
 }
 
 impl Program {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, ValueHint};
 
-use super::options::{Jobs, RuleFlags, SetupFlags, SolutionFlags, typed};
+use super::options::{Jobs, RuleFlags, SandboxFlags, SetupFlags, SolutionFlags, typed};
 use crate::commands::select::{self, Request, USUAL_CASES};
 use crate::commands::stress::{self, Helpers, Schedule};
 use crate::commands::{Context, Status};
@@ -46,6 +46,8 @@ pub struct Command {
     #[command(flatten)]
     setup: SetupFlags,
     #[command(flatten)]
+    pub sandbox: SandboxFlags,
+    #[command(flatten)]
     jobs: Jobs,
     #[command(flatten)]
     rules: RuleFlags,
@@ -85,6 +87,7 @@ impl Command {
             flags: self.solution.as_typed()
                 + &directory
                 + &self.setup.as_typed()
+                + self.sandbox.as_typed()
                 + &self.rules.as_typed(),
         };
         stress::run(context, &request, &options)

@@ -40,7 +40,7 @@ pub struct Submit {
     #[arg(long, value_name = "TIME", default_value = "300s")]
     wait: Time,
     #[command(flatten, next_help_heading = "Bundling and testing")]
-    flags: BundleFlags,
+    pub flags: BundleFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -29,7 +29,7 @@ pub struct Test {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    selection: Selection,
+    pub selection: Selection,
 }
 
 impl Test {

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use clap::Args;
 
-use super::options::Jobs;
+use super::options::{Jobs, SandboxFlags};
 use crate::commands::{Context, Status, verify};
 use crate::model::{Pattern, Time};
 use crate::report::{Format, verification};
@@ -31,6 +31,8 @@ pub struct Verify {
     /// CPU time [default: the package's, or derived from its accepted submissions]
     #[arg(short, long, value_name = "TIME")]
     time_limit: Option<Time>,
+    #[command(flatten)]
+    pub sandbox: SandboxFlags,
     #[command(flatten)]
     jobs: Jobs,
     /// The report's format

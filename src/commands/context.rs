@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
 
-use crate::build::{Builder, Languages, Services};
-use crate::formats::SETTINGS_FILE;
+use crate::build::{Builder, Languages, Sandboxing, Services};
 use crate::formats::workspace::Workspace;
+use crate::formats::{SETTINGS_FILE, packages};
 use crate::judging::Judge;
 use crate::model::{OwnSolution, Problem, Program, Source};
 use crate::os::files::{self, shown};
@@ -24,21 +24,30 @@ pub struct Context {
 
 impl Context {
     /// For the current folder, and the nearest workspace at or above it.
-    pub fn new(runner: Arc<dyn Runner>) -> Result<Self> {
+    pub fn new(runner: Arc<dyn Runner>, sandboxing: Sandboxing) -> Result<Self> {
         let cwd = std::env::current_dir().context("cannot read the current folder")?;
-        let workspace = Workspace::around(&cwd);
-        Ok(Self::with_workspace(cwd, workspace, runner))
+        Ok(Self::in_folder(cwd, runner, sandboxing))
+    }
+
+    fn in_folder(cwd: PathBuf, runner: Arc<dyn Runner>, sandboxing: Sandboxing) -> Self {
+        // A workspace's programs are trusted, so a package must not pass for one.
+        let is_trusted = |workspace: &Workspace| {
+            sandboxing == Sandboxing::Off || packages::around(&workspace.root).is_none()
+        };
+        let workspace = Workspace::around(&cwd).filter(is_trusted);
+        Self::with_workspace(cwd, workspace, runner, sandboxing)
     }
 
     pub fn with_workspace(
         cwd: PathBuf,
         workspace: Option<Workspace>,
         runner: Arc<dyn Runner>,
+        sandboxing: Sandboxing,
     ) -> Self {
         let root = workspace.as_ref().map(|workspace| workspace.root.clone());
         let services = Services::new(runner.clone(), report::warn);
         Self {
-            builder: Builder::new(Languages::new(cwd.clone()), services, root),
+            builder: Builder::new(Languages::new(cwd.clone(), sandboxing), services, root),
             cwd,
             workspace,
             runner,
@@ -47,8 +56,8 @@ impl Context {
 
     /// The same place with the workspace and settings read again, to see what was saved since.
     pub fn renewed(&self) -> Self {
-        let workspace = Workspace::around(&self.cwd);
-        Self::with_workspace(self.cwd.clone(), workspace, self.runner.clone())
+        let sandboxing = self.builder.languages.sandboxing;
+        Self::in_folder(self.cwd.clone(), self.runner.clone(), sandboxing)
     }
 
     /// Precompiles headers and the like, which this run's builds wanted. Call it once the results are shown.

@@ -22,8 +22,16 @@ pub enum Named {
 impl Named {
     pub fn read(&self, context: &Context) -> Result<Problem> {
         match self {
-            Self::Package(path) => formats::read_package(&archive::folder_or_archive(path)?),
-            Self::Target(target) => select::problem(context, target),
+            Self::Package(path) => {
+                let folder = archive::folder_or_archive(path)?;
+                context.builder.check_links_around(&folder)?;
+                formats::read_package(&folder)
+            }
+            Self::Target(target) => {
+                let problem = select::problem(context, target)?;
+                context.builder.check_links_around(&problem.cases_folder)?;
+                Ok(problem)
+            }
         }
     }
 

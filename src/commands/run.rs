@@ -70,6 +70,10 @@ pub fn run(context: &Context, request: &Request, options: &Options) -> Result<i3
     );
     let args = rules.args.iter().map(OsString::from);
     let mut launch = built.launch(rules.limits, args.chain(options.args.iter().cloned()));
+    ensure!(
+        launch.access.is_none(),
+        "a program that runs on the terminal cannot be confined; if you trust this one, add --no-sandbox"
+    );
     let (folder, mut stdin) = match task {
         Some(task) => place_input(task)?,
         None => (None, None),

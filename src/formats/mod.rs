@@ -10,6 +10,7 @@ pub mod contest;
 pub mod generated;
 mod icpc;
 mod library_checker;
+pub mod packages;
 #[cfg_attr(not(feature = "cli"), path = "parsers/absent.rs")]
 mod parsers;
 mod plain;

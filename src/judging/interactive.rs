@@ -49,6 +49,7 @@ pub fn judge(
         solution_limits: launch.limits,
     };
     let mut partner = interactor.launch(attempt.builder, &call)?;
+    partner.allow_writing(folder);
     if interactor.time.is_none() {
         // Endless queries have to use up the solution's time before the interactor's.
         let outlasting = launch.limits.wall() + Duration::from_secs(1);

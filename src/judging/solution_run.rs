@@ -25,11 +25,7 @@ impl SolutionRun {
         let place = |name: &str| -> Result<PathBuf> {
             Ok(launch.folder.context("the run has no folder")?.join(name))
         };
-        let mut launch = Launch {
-            argv: launch.argv.clone(),
-            env: launch.env.clone(),
-            ..*launch
-        };
+        let mut launch = launch.clone();
         let most_output = launch.limits.output;
         let mut stdin = Some(&**input);
         if let Some(name) = &rules.input_file {

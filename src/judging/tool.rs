@@ -83,10 +83,11 @@ impl ToolRun<'_> {
         let args = named_file
             .into_iter()
             .chain(self.args.iter().map(Into::into));
-        let launch = Launch {
+        let mut launch = Launch {
             folder: Some(&folder),
             ..executable.launch(Limits::for_tool(self.time), args)
         };
+        launch.allow_reading(self.named_file);
         let (finished, stdout) = run::run_to_end(worker.judge.runner, &launch, Some(self.input))?;
         let text = |bytes: &[u8]| {
             let real = worker.judge.builder.services.with_real_paths(bytes);

@@ -22,6 +22,8 @@ pub enum Limit {
     Memory,
     Output,
     Files,
+    /// The processes and threads of a confined program.
+    Tasks,
 }
 
 /// What the system ended a program with. `os` gives the names.
@@ -60,6 +62,9 @@ impl fmt::Display for Ending {
             Self::Exceeded(Limit::Memory) => f.write_str("passed the memory limit"),
             Self::Exceeded(Limit::Output) => f.write_str("passed the output limit"),
             Self::Exceeded(Limit::Files) => f.write_str("wrote files past the output limit"),
+            Self::Exceeded(Limit::Tasks) => {
+                f.write_str("started more processes and threads than the sandbox allows")
+            }
         }
     }
 }

@@ -127,7 +127,7 @@ impl Outcome {
     pub fn of_ending(ending: Ending, limits: Limits) -> Option<Self> {
         let (verdict, limit) = match ending {
             Ending::Exited(0) => return None,
-            Ending::Exited(_) | Ending::Crashed(_) => {
+            Ending::Exited(_) | Ending::Crashed(_) | Ending::Exceeded(Limit::Tasks) => {
                 return Some(Self::new(Verdict::RuntimeError, ending.to_string()));
             }
             Ending::Exceeded(Limit::Cpu) => (Verdict::TimeLimit, Time(limits.time).to_string()),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::confinement::Strength;
 #[cfg(target_os = "linux")]
 use super::linux;
 use super::process::{Child, Launch};
@@ -71,6 +72,18 @@ pub fn start_pair(first: &Launch, second: &Launch) -> Result<[Box<dyn Child>; 2]
     }
     let start = posix::Process::start_on_pipe;
     Ok([Box::new(start(first)?), Box::new(start(second)?)])
+}
+
+/// How far a launch's `access` is enforced.
+pub fn confinement_strength() -> Result<Strength> {
+    #[cfg(target_os = "linux")]
+    if linux::is_used() {
+        return linux::confinement_strength();
+    }
+    Ok(Strength::None(match cfg!(target_os = "linux") {
+        true => "the sandbox needs pidfds and the lists of children in /proc",
+        false => "the judge has no sandbox on this system",
+    }))
 }
 
 /// As many of the `wanted` jobs as there is room for, and at least one.

@@ -7,6 +7,11 @@
 
 #[cfg(unix)]
 mod back_end;
+#[cfg_attr(
+    not(target_os = "linux"),
+    allow(dead_code, reason = "only Linux confines programs")
+)]
+pub mod confinement;
 pub mod files;
 pub mod line_ends;
 #[cfg(target_os = "linux")]
@@ -31,11 +36,11 @@ mod unix;
 mod windows;
 
 #[cfg(unix)]
-pub use back_end::{Session, possible_jobs, start, start_pair};
+pub use back_end::{Session, confinement_strength, possible_jobs, start, start_pair};
 pub use paths::RealPath;
-pub use scratch::{Scratch, is_temporary, temporary_folder};
+pub use scratch::{Scratch, is_temporary, temporary_folder, temporary_folder_around};
 #[cfg(windows)]
-pub use windows::{Session, possible_jobs, start, start_pair};
+pub use windows::{Session, confinement_strength, possible_jobs, start, start_pair};
 
 // Each family of systems has a `folders`, an `interrupt` and a `terminal` with the same functions.
 pub use family::interrupt::uninterrupted;

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
+use super::confinement::Access;
 use super::system;
 use crate::model::{Ending, Limits};
 
@@ -21,6 +22,7 @@ pub const START_UP_KIB: u64 = 4 << 10;
 pub const SMALL_LIMIT_KIB: u64 = 2 * START_UP_KIB;
 
 /// What to start, and under which limits.
+#[derive(Clone)]
 pub struct Launch<'a> {
     /// The first word is the path of the executable.
     pub argv: Vec<OsString>,
@@ -29,6 +31,8 @@ pub struct Launch<'a> {
     pub folder: Option<&'a Path>,
     /// Changes to the judge's own environment: a variable's new value, or `None` to remove it.
     pub env: Vec<(OsString, Option<OsString>)>,
+    /// `None` for a program that is trusted with all that the user may do.
+    pub access: Option<Access>,
 }
 
 /// What ends a wait for a program, besides its standard error and its end, which always do.
@@ -62,6 +66,8 @@ pub struct Reading {
     /// The memory of its largest process, without code. Read only under a small limit.
     pub data_kib: u64,
     pub file_bytes: u64,
+    /// Its processes and threads. Read only where programs can be confined.
+    pub tasks: u64,
     /// Whether any thread is running or waiting for a core.
     pub busy: bool,
     /// The time until the next sample, where [`SAMPLE_INTERVAL`] would miss too much.
@@ -147,6 +153,20 @@ pub(super) fn partner_as<C: Child>(
 }
 
 impl Launch<'_> {
+    /// Lets it read these files, if it is confined.
+    pub fn allow_reading<'p>(&mut self, paths: impl IntoIterator<Item = &'p Path>) {
+        if let Some(access) = &mut self.access {
+            access.read.extend(paths.into_iter().map(Path::to_owned));
+        }
+    }
+
+    /// Lets it write in this folder, if it is confined.
+    pub fn allow_writing(&mut self, folder: &Path) {
+        if let Some(access) = &mut self.access {
+            access.write.push(folder.to_owned());
+        }
+    }
+
     /// The standard library's form of it, to be run in `folder`.
     pub(super) fn command(&self, folder: &Path) -> Command {
         let mut command = system::command(&self.argv);

@@ -20,6 +20,13 @@ pub fn is_temporary(path: &Path) -> bool {
     ROOT.get().is_some_and(|root| path.starts_with(root))
 }
 
+/// The result of [`temporary_folder`] that a path lies in.
+pub fn temporary_folder_around(path: &Path) -> Option<&Path> {
+    let root = ROOT.get()?;
+    path.ancestors()
+        .find(|folder| folder.parent() == Some(root))
+}
+
 /// A new empty folder that lasts until the session ends.
 pub fn temporary_folder() -> Result<PathBuf> {
     static MADE: AtomicUsize = AtomicUsize::new(0);

@@ -29,26 +29,34 @@ impl<Id: Eq + Hash> CpuTally<Id> {
     }
 }
 
-/// The files that a program adds to its working directory.
+/// The files that a program adds to its working directory, or to all that it may write if confined.
 pub struct WrittenFiles {
-    /// The directory, if its files count, and the bytes that it began with.
-    folder: Option<(PathBuf, u64)>,
+    /// The folders whose files count, each with the bytes that it began with.
+    folders: Vec<(PathBuf, u64)>,
     samples: u64,
 }
 
 impl WrittenFiles {
     pub fn new(launch: &Launch, folder: &Path) -> Self {
         let counts = launch.limits.counts_files && is_temporary(folder);
-        let given_bytes = || launch.folder.map_or(0, folder_bytes);
+        let folders = match &launch.access {
+            Some(access) => access.writable(folder),
+            None => Vec::from_iter(counts.then_some(folder)),
+        };
+        let with_size = |counted: &Path| {
+            let is_empty = counted == folder && launch.folder.is_none();
+            let given_bytes = if is_empty { 0 } else { folder_bytes(counted) };
+            (counted.to_owned(), given_bytes)
+        };
         Self {
-            folder: counts.then(|| (folder.to_owned(), given_bytes())),
+            folders: folders.into_iter().map(with_size).collect(),
             samples: 0,
         }
     }
 
     pub fn bytes(&self) -> u64 {
         let added = |(folder, given): &(PathBuf, u64)| folder_bytes(folder).saturating_sub(*given);
-        self.folder.as_ref().map_or(0, added)
+        self.folders.iter().map(added).fold(0, u64::saturating_add)
     }
 
     /// Their size now and then, and 0 in between.

@@ -25,7 +25,7 @@ impl BatchRun {
     /// Starts a program on `input`, or on no input.
     pub fn start(runner: &dyn Runner, launch: &Launch, input: Option<&Path>) -> Result<Self> {
         Ok(Self(Printed::new(Written {
-            program: Supervised::new(runner.start(launch, input)?, launch.limits),
+            program: Supervised::new(runner.start(launch, input)?, launch),
             at_end: false,
         })))
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::model::{Limit, Limits, Usage};
+use crate::os::confinement::{MOST_TASKS, most_file_bytes};
 use crate::os::process::{Reading, SMALL_LIMIT_KIB, START_UP_KIB, Totals};
 
 /// A longer gap between readings means that the judge was suspended.
@@ -12,6 +13,7 @@ const COUNTING_ERROR_KIB: u64 = 512;
 
 pub struct Meter {
     limits: Limits,
+    pub is_confined: bool,
     /// The highest figures read so far, and when the last were read.
     seen: Usage,
     /// Time in which it neither ran nor waited for a core or for the judge.
@@ -26,6 +28,7 @@ impl Meter {
     pub fn new(limits: Limits) -> Self {
         Self {
             limits,
+            is_confined: false,
             seen: Usage::default(),
             idle: Duration::ZERO,
             output: 0,
@@ -76,6 +79,7 @@ impl Meter {
         self.note(Limit::Cpu, self.seen.cpu > longest);
         self.is_in_overtime = self.seen.cpu > self.limits.time;
         self.count_files(reading.file_bytes);
+        self.note(Limit::Tasks, self.is_confined && reading.tasks > MOST_TASKS);
         self.note(Limit::Wall, own_wall > self.limits.wall());
     }
 
@@ -89,7 +93,11 @@ impl Meter {
 
     /// Takes the size of all the files that it has written.
     pub fn count_files(&mut self, bytes: u64) {
-        self.note(Limit::Files, bytes > self.limits.files());
+        let most = match self.is_confined {
+            true => most_file_bytes(self.limits),
+            false => self.limits.files(),
+        };
+        self.note(Limit::Files, bytes > most);
     }
 
     /// The limit that it broke, if any, and what it used.

@@ -5,6 +5,7 @@
 
 mod batch;
 mod closing;
+mod denials;
 mod dialogue;
 #[cfg(test)]
 mod fake;

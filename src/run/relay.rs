@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use super::runner::{Child, Runner};
 use super::supervised::Supervised;
-use crate::model::{Limits, Speaker, Transcript};
+use crate::model::{Speaker, Transcript};
 use crate::os::process::{Interest, Launch, Ready};
 
 /// How far a program may write ahead of its partner's reading before it has to wait.
@@ -26,9 +26,9 @@ pub struct Party {
 }
 
 impl Party {
-    fn new(child: Box<dyn Child>, limits: Limits) -> Self {
+    fn new(child: Box<dyn Child>, launch: &Launch) -> Self {
         Self {
-            program: Supervised::new(child, limits),
+            program: Supervised::new(child, launch),
             backlog: VecDeque::new(),
         }
     }
@@ -96,8 +96,8 @@ impl Relay {
     pub fn start(runner: &dyn Runner, solution: &Launch, interactor: &Launch) -> Result<Self> {
         let [first, second] = runner.start_pair(interactor, solution)?;
         Ok(Self {
-            interactor: Party::new(first, interactor.limits),
-            solution: Party::new(second, solution.limits),
+            interactor: Party::new(first, interactor),
+            solution: Party::new(second, solution),
             transcript: Transcript::default(),
             had_traffic: false,
             turn: Speaker::Interactor,

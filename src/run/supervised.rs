@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 
+use super::denials;
 use super::meter::Meter;
 use super::runner::Child;
-use crate::model::{Capture, Ending, Finished, Limits, Usage};
+use crate::model::{Capture, Ending, Finished, Usage};
 use crate::os::line_ends;
-use crate::os::process::{Exit, Reading, Ready, SAMPLE_INTERVAL};
+use crate::os::process::{Exit, Launch, Reading, Ready, SAMPLE_INTERVAL};
 
 pub struct Supervised {
     pub child: Box<dyn Child>,
@@ -21,11 +22,13 @@ pub struct Supervised {
 }
 
 impl Supervised {
-    pub fn new(child: Box<dyn Child>, limits: Limits) -> Self {
+    pub fn new(child: Box<dyn Child>, launch: &Launch) -> Self {
         let started = child.now();
+        let mut meter = Meter::new(launch.limits);
+        meter.is_confined = launch.access.is_some();
         Self {
             child,
-            meter: Meter::new(limits),
+            meter,
             stderr: Capture::default(),
             started,
             next_sample: started + SAMPLE_INTERVAL,
@@ -116,10 +119,14 @@ impl Supervised {
         {
             bail!("{error}");
         }
+        let mut stderr = self.stderr.converted(line_ends::printed);
+        if self.meter.is_confined {
+            denials::explain(&mut stderr);
+        }
         Ok(Finished {
             ending,
             usage,
-            stderr: self.stderr.converted(line_ends::printed),
+            stderr,
         })
     }
 }

@@ -21,6 +21,7 @@ fn launch(output: u64) -> Launch<'static> {
         },
         folder: None,
         env: Vec::new(),
+        access: None,
     }
 }
 

@@ -24,6 +24,8 @@ mod problems;
 mod released;
 mod reports;
 mod running;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod scaffold;
 mod settings;
 mod stress;

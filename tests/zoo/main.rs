@@ -3,6 +3,8 @@
 //! `MISBEHAVE` names a ready build of the example `misbehave`, for a system without rustc.
 
 mod behaviours;
+#[cfg(target_os = "linux")]
+mod sandbox;
 #[path = "../support/mod.rs"]
 mod support;
 #[cfg_attr(unix, path = "unix.rs")]
@@ -26,6 +28,8 @@ fn main() -> ExitCode {
     // Most of the time here is spent waiting, and verdicts have to hold under load.
     arguments.test_threads.get_or_insert(4);
     let mut trials = system::own_trials();
+    #[cfg(target_os = "linux")]
+    trials.extend(sandbox::trials());
     for &way in Way::ALL {
         for behaviour in behaviours::all() {
             trials.push(trial(way, behaviour.0, move || {
@@ -72,10 +76,15 @@ struct Setup {
     folder: Folder,
     way: Way,
     is_checker: bool,
+    runs: usize,
 }
 
 impl Setup {
     fn new(name: &str, way: Way) -> Self {
+        Self::with_runs(name, way, RUNS)
+    }
+
+    fn with_runs(name: &str, way: Way, runs: usize) -> Self {
         let folder = Folder::with(&[]);
         let is_checker = name.starts_with("checker_");
         let (input, answer) = if is_checker {
@@ -83,7 +92,7 @@ impl Setup {
         } else {
             (name, "ok")
         };
-        for run in 0..RUNS {
+        for run in 0..runs {
             folder.write(&format!("test/{run}.in"), input);
             folder.write(&format!("test/{run}.ans"), answer);
         }
@@ -93,6 +102,7 @@ impl Setup {
             folder,
             way,
             is_checker,
+            runs,
         }
     }
 
@@ -134,14 +144,18 @@ impl Setup {
     }
 }
 
-fn gets_its_verdict(&(name, flags, verdict, message): &Behaviour, way: Way) {
-    let setup = Setup::new(name, way);
-    let output = setup.judge(flags).output().unwrap();
+fn gets_its_verdict(behaviour: &Behaviour, way: Way) {
+    let setup = Setup::new(behaviour.0, way);
+    verdicts_hold(&setup, setup.judge(behaviour.1), behaviour);
+}
+
+fn verdicts_hold(setup: &Setup, mut judge: Command, &(_, _, verdict, message): &Behaviour) {
+    let output = judge.output().unwrap();
     assert_eq!(setup.leftovers(), [""; 0]);
     let report: Value =
         serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{output:?}"));
     let cases = report["cases"].as_array().unwrap();
-    assert_eq!(cases.len(), RUNS);
+    assert_eq!(cases.len(), setup.runs);
     for case in cases {
         assert!(
             case["verdict"] == verdict && text(&case["message"]).contains(message),

@@ -15,7 +15,7 @@ use crate::{Setup, ends_with_no_verdict, trial, wait_until};
 
 pub const RUNS: usize = 20;
 pub const SCRATCH: &str = "tmp";
-const NOBODY: u32 = 65534;
+pub const NOBODY: u32 = 65534;
 
 /// How the judge is started.
 #[derive(Clone, Copy, PartialEq, Eq)]

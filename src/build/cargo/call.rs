@@ -111,6 +111,7 @@ fn launch<'a>(
 ) -> Result<Launch<'a>> {
     let cargo = tool("CARGO", "cargo").context("cannot run `cargo`; is Rust installed?")?;
     Ok(Launch {
+        access: None,
         argv: vec![
             cargo.into(),
             subcommand.into(),

@@ -1,6 +1,7 @@
 //! The target folder that the judge keeps for one workspace, inside the user's.
 
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, BuildHasherDefault};
 use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -9,12 +10,11 @@ use std::thread;
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64, xxh3_128};
 
 use super::settings::Settings;
 use super::target::make_target;
 use crate::build::config::Additions;
-use crate::build::record;
 use crate::os;
 use crate::os::files::{self, shown};
 
@@ -35,7 +35,7 @@ impl Folder {
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let mut workspace = xxh3_64(settings.root.as_os_str().as_encoded_bytes());
         if *additions != Additions::default() {
-            workspace ^= record::hash(additions);
+            workspace ^= BuildHasherDefault::<Xxh3>::default().hash_one(additions);
         }
         let target = settings.target();
         let path = target.join("judge").join(format!("{workspace:016x}"));

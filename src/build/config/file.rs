@@ -25,6 +25,17 @@ struct File {
     profiles: BTreeMap<Spanned<String>, ProfileTable>,
     #[serde(default)]
     sites: BTreeMap<Spanned<String>, Site>,
+    #[serde(default)]
+    sandbox: SandboxTable,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SandboxTable {
+    #[serde(default)]
+    enabled: bool,
+    #[serde(default)]
+    read: Vec<String>,
 }
 
 #[derive(Deserialize)]
@@ -135,6 +146,10 @@ pub fn apply(config: &mut Config, path: &Path, text: &str) -> Result<()> {
         let known = config.sites.remove(&name).unwrap_or_default();
         config.sites.insert(name, known.changed_by(changes));
     }
+    // Once one file has turned it on, no other turns it off.
+    config.confines_all |= file.sandbox.enabled;
+    let readable = file.sandbox.read.iter().map(|path| rebased(path, &folder));
+    config.readable.extend(readable);
     if let Some(name) = &file.site {
         config.site(name.get_ref()).with_context(|| place(name))?;
         config.default_site = Some(name.get_ref().clone());

@@ -3,6 +3,7 @@
 mod additions;
 mod file;
 mod site;
+mod trust;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,10 +13,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::language::{self, Language};
 use crate::formats;
-use crate::model::{Preparation, Program, Setup, Source};
+use crate::model::Setup;
 use crate::os::{self, RealPath, files};
 pub use additions::Additions;
 pub use site::{ONLINE_JUDGE, Site};
+pub use trust::{Sandboxing, is_of_package};
 
 pub const CONFIG_FILE: &str = "judge.toml";
 const DEFAULTS: &str = include_str!("defaults.toml");
@@ -28,6 +30,10 @@ pub struct Config {
     pub default_site: Option<String>,
     /// What they were read from.
     pub files: Vec<PathBuf>,
+    /// The user's own programs run in the sandbox too.
+    pub confines_all: bool,
+    /// What confined programs may read besides their own files.
+    pub readable: Vec<PathBuf>,
     /// By language.
     additions: BTreeMap<String, Additions>,
     profiles: BTreeMap<String, Profile>,
@@ -124,34 +130,34 @@ fn named<'a, T>(kind: &str, name: &str, all: &'a BTreeMap<String, T>) -> Result<
 /// Reads each `judge.toml` once, when a source first needs it.
 pub struct Languages {
     cwd: PathBuf,
+    pub sandboxing: Sandboxing,
     /// By the `judge.toml` near a source that sets them up, if there is one.
     loaded: Mutex<BTreeMap<Option<PathBuf>, Arc<Config>>>,
 }
 
 impl Languages {
-    pub fn new(cwd: PathBuf) -> Self {
+    pub fn new(cwd: PathBuf, sandboxing: Sandboxing) -> Self {
         let loaded = Mutex::default();
-        Self { cwd, loaded }
+        Self {
+            cwd,
+            sandboxing,
+            loaded,
+        }
     }
 
     /// The settings for a file or a folder of sources.
     pub fn for_source(&self, source: &Path) -> Result<Arc<Config>> {
-        let own = self.own_config(source);
+        self.with_file(self.own_config(source))
+    }
+
+    /// The user's settings, as one more file changes them.
+    fn with_file(&self, own: Option<PathBuf>) -> Result<Arc<Config>> {
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(config) = loaded.get(&own) {
             return Ok(config.clone());
         }
         let config = Config::read(self.config_files().chain(own.clone()).collect())?;
         Ok(loaded.entry(own).or_insert(Arc::new(config)).clone())
-    }
-
-    pub fn config_of(&self, program: &Program) -> Result<Arc<Config>> {
-        match (&program.preparation, &program.source) {
-            (Preparation::AsOnSite { original, .. }, _) => self.for_source(original),
-            (_, Source::Path { path, .. }) => self.for_source(path),
-            (_, Source::Cargo { manifest, .. }) => self.for_source(manifest),
-            (_, Source::Command(_)) => self.for_source(&self.cwd),
-        }
     }
 
     /// The language that a file's extension stands for.
@@ -168,12 +174,11 @@ impl Languages {
             .collect())
     }
 
-    /// The user's file, then the nearest one at or above the current folder.
+    /// The user's file, then the nearest one at or above the current folder that is no package's.
     pub fn config_files(&self) -> impl Iterator<Item = PathBuf> + use<> {
         let personal =
             os::paths::config_folder().map(|folder| folder.join("judge").join(CONFIG_FILE));
-        let mut candidates = self.cwd.ancestors().map(|folder| folder.join(CONFIG_FILE));
-        let nearest = candidates.find(|path| path.is_file());
+        let nearest = self.files_above().find(|path| !self.is_distrusted(path));
         let personal = personal.filter(|path| path.is_file());
         personal.into_iter().chain(nearest)
     }
@@ -194,7 +199,7 @@ impl Languages {
     }
 
     /// A `judge.toml` inside a package could run any command, so it is not a source's own. It counts
-    /// only for a user who stands in that package, through [`Self::config_files`].
+    /// only for a user who stands in that package, as `trust` describes.
     fn own_config(&self, source: &Path) -> Option<PathBuf> {
         if os::is_temporary(source) {
             return None;
@@ -202,6 +207,7 @@ impl Languages {
         let mut places = self.own_config_places(source).into_iter();
         let nearest = places.find(|path| path.is_file())?;
         let mut around = source.ancestors().chain(nearest.ancestors());
-        (!around.any(formats::is_package_root)).then_some(nearest.clone())
+        let is_foreign = around.any(formats::is_package_root) || self.is_distrusted(&nearest);
+        (!is_foreign).then_some(nearest.clone())
     }
 }

@@ -195,7 +195,7 @@ impl Header {
             }
         }
         argv.extend(flags.iter().map(OsString::from));
-        compiler::run(runner, argv, &self.folder, &self.env)
+        compiler::run(runner, argv, &self.folder, &self.env, None)
     }
 }
 

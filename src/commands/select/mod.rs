@@ -86,6 +86,7 @@ impl Request {
 
     /// Makes the data that a package lacks, outside the package.
     pub fn complete(&self, context: &Context, problem: &mut Problem) -> Result<()> {
+        context.builder.check_links_around(&problem.cases_folder)?;
         if problem
             .plan
             .as_ref()

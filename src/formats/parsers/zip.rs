@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use zip::ZipArchive;
 
+use crate::formats::packages::ensure_links_stay_in;
 use crate::model::{MIB, Size};
 use crate::os::files::{open, shown};
 use crate::os::temporary_folder;
@@ -31,6 +32,7 @@ pub fn unzip(path: &Path) -> Result<PathBuf> {
         .extract_unwrapped_root_dir(&folder, zip::read::root_dir_common_filter)
         .inspect_err(|_| drop(fs::remove_dir_all(&folder)))
         .with_context(cannot_unpack)?;
+    ensure_links_stay_in(&folder, &[]).with_context(cannot_unpack)?;
     Ok(folder)
 }
 

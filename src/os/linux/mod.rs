@@ -9,8 +9,15 @@
 //!   reports what they used. Linux counts a parent's memory into its child's peak, which is why
 //!   programs descend from this small process and not from the judge.
 //! - The **judge** reads and writes the pipes, samples `/proc`, and asks the reaper to kill.
+//!
+//! Confined programs have reapers of their own, which `confine` describes.
 
 mod capacity;
+#[cfg_attr(
+    not(all(feature = "cli", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    path = "confine/absent.rs"
+)]
+mod confine;
 mod cores;
 pub mod open_files;
 mod packet;
@@ -28,6 +35,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 pub use capacity::jobs_within_task_limits;
+pub use pool::confinement_strength;
 pub use process::Process;
 use rustix::process::{PidfdFlags, getpid, pidfd_open};
 pub use spawner::start as start_spawner;

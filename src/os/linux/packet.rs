@@ -12,8 +12,20 @@ use rustix::net::{
 
 pub const LARGEST_REQUEST: usize = 128 << 10;
 
-/// The start of a request. The working directory, the arguments and the environment follow, each
-/// word ended by NUL. The packet carries the three standard streams.
+/// What the spawner is asked for, as the one byte of a packet.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Trusting,
+    Confining,
+    ConfiningInNamespaces,
+}
+
+impl Kind {
+    pub const ALL: [Self; 3] = [Self::Trusting, Self::Confining, Self::ConfiningInNamespaces];
+}
+
+/// The start of a request. The working directory, the arguments, the paths to read and to write and
+/// the environment follow, each word ended by NUL. The packet carries the three standard streams.
 pub struct Header {
     pub stack: u64,
     pub cpu_seconds: u64,
@@ -22,18 +34,25 @@ pub struct Header {
     pub has_environment: bool,
     /// The one core that the program may run on.
     pub core: Option<usize>,
+    /// The rest is for a confined program.
+    pub readable: usize,
+    pub writable: usize,
+    pub file_bytes: u64,
 }
 
 impl Header {
-    pub const SIZE: usize = 40;
+    pub const SIZE: usize = 64;
 
-    pub fn to_bytes(&self) -> [[u8; 8]; 5] {
+    pub fn to_bytes(&self) -> [[u8; 8]; 8] {
         [
             self.stack,
             self.cpu_seconds,
             self.arguments as u64,
             self.has_environment.into(),
             self.core.map_or(0, |core| core as u64 + 1),
+            self.readable as u64,
+            self.writable as u64,
+            self.file_bytes,
         ]
         .map(u64::to_ne_bytes)
     }
@@ -45,6 +64,9 @@ impl Header {
             arguments: number(bytes, 2) as usize,
             has_environment: number(bytes, 3) != 0,
             core: (number(bytes, 4) as usize).checked_sub(1),
+            readable: number(bytes, 5) as usize,
+            writable: number(bytes, 6) as usize,
+            file_bytes: number(bytes, 7),
         }
     }
 }

@@ -55,7 +55,7 @@ impl Process {
     }
 
     fn spawn(launch: &Launch, stdin: BorrowedFd<'_>, pinned: Option<Arc<Pinned>>) -> Result<Self> {
-        let mut pooled = PooledReaper::take()?;
+        let mut pooled = PooledReaper::take(launch.access.is_some())?;
         let reaper = pooled.get_mut();
         let folder = match launch.folder {
             Some(folder) => folder,

@@ -1,27 +1,29 @@
 //! The reaper process: starts a program, then kills and reaps all that descends from it.
 
-use std::ffi::{c_char, c_int, c_void};
-use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::{fs, io, mem, ptr};
 
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
-use rustix::process::{self, Pid, PidfdFlags, Resource, Signal};
+use rustix::process::{self, Pid, PidfdFlags, Resource};
 use rustix::time::{ClockId, clock_gettime};
 
+use super::confine::{self, Confiner, Restriction};
 use super::cores::Cores;
 use super::packet::{self, Header, Report};
 use crate::os::unix::{resources, status};
 
 /// Serves start requests until the judge closes `socket` or shuts down `control`.
-pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
+pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>, confiner: Option<&Confiner>) {
     let _ = process::set_child_subreaper(Some(process::getpid()));
-    if packet::send(socket, &u64::from(std::process::id()).to_ne_bytes(), &[]).is_err() {
+    let greeting = confiner.map_or([std::process::id().into(), 0], Confiner::greeting);
+    if packet::send(socket, greeting.map(u64::to_ne_bytes).as_flattened(), &[]).is_err() {
         return;
     }
     // So large that it is mapped afresh, and only the pages in use are ever touched.
     let mut buffer = vec![0; 8 * packet::LARGEST_REQUEST];
-    while wait(socket, control, None) {
+    while wait(socket, control, None, None) {
         let Some((length, streams)) = packet::receive(socket, &mut buffer) else {
             return;
         };
@@ -33,9 +35,9 @@ pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
             started_nanos: now_nanos(),
             ..Report::default()
         };
-        match spawn(&buffer[..length], streams, &mut report) {
-            Ok((program, exit)) => {
-                wait(socket, control, Some(&exit));
+        match spawn(&buffer[..length], streams, confiner, &mut report) {
+            Ok((program, exit, restriction)) => {
+                wait(socket, control, Some(&exit), restriction.as_ref());
                 report.ended_nanos = now_nanos();
                 kill_and_reap_all(program, &mut report);
                 report.reaper_kib = status::own_peak_kib();
@@ -48,14 +50,33 @@ pub fn serve(socket: &OwnedFd, control: BorrowedFd<'_>) {
     }
 }
 
-/// Sleeps until a packet, an exit or the judge's end. False for the last.
-fn wait(socket: &OwnedFd, control: BorrowedFd<'_>, exit: Option<&OwnedFd>) -> bool {
-    let mut watched = [
-        PollFd::new(&control, PollFlags::RDHUP),
-        PollFd::new(socket, PollFlags::IN),
-        PollFd::new(exit.unwrap_or(socket), PollFlags::IN),
-    ];
-    retry_on_intr(|| poll(&mut watched, None)).is_ok() && watched[0].revents().is_empty()
+/// Sleeps until a packet, an exit or the judge's end. False for the last. Meanwhile it answers the
+/// calls that a confined program may not make itself.
+fn wait(
+    socket: &OwnedFd,
+    control: BorrowedFd<'_>,
+    exit: Option<&OwnedFd>,
+    restriction: Option<&Restriction>,
+) -> bool {
+    let calls = restriction.and_then(Restriction::pending_calls);
+    loop {
+        let mut watched = [
+            PollFd::new(&control, PollFlags::RDHUP),
+            PollFd::new(socket, PollFlags::IN),
+            PollFd::new(exit.unwrap_or(socket), PollFlags::IN),
+            PollFd::from_borrowed_fd(calls.unwrap_or(socket.as_fd()), PollFlags::IN),
+        ];
+        if retry_on_intr(|| poll(&mut watched, None)).is_err() {
+            return false;
+        }
+        let [is_over, has_packet, has_exited, _] = watched.map(|file| !file.revents().is_empty());
+        match restriction {
+            Some(restriction) if !(is_over || has_packet || has_exited) => {
+                restriction.answer_call()
+            }
+            _ => return !is_over,
+        }
+    }
 }
 
 fn now_nanos() -> u64 {
@@ -64,7 +85,7 @@ fn now_nanos() -> u64 {
 }
 
 /// What the child needs between `clone` and `exec`, while it shares the reaper's memory.
-struct ChildSetup {
+struct ChildSetup<'a> {
     /// The working directory, then the arguments, then null.
     words: Vec<*const c_char>,
     /// Ends in null. `None` for the reaper's own.
@@ -72,20 +93,36 @@ struct ChildSetup {
     cores: Option<Cores>,
     streams: [c_int; 3],
     soft_limits: [(Resource, u64); 3],
+    restriction: Option<Restriction<'a>>,
     errno: c_int,
 }
 
 /// Starts the program and returns it with a descriptor that becomes readable when it exits.
 ///
 /// `posix_spawn` cannot set limits, and `fork` would copy page tables for every case.
-fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Result<(Pid, OwnedFd)> {
+fn spawn<'a>(
+    request: &'a [u8],
+    streams: [OwnedFd; 3],
+    confiner: Option<&'a Confiner>,
+    report: &mut Report,
+) -> io::Result<(Pid, OwnedFd, Option<Restriction<'a>>)> {
     let header = Header::from_bytes(request);
     let words = request[Header::SIZE..].split_inclusive(|&byte| byte == 0);
-    let mut words = words.map(|word| word.as_ptr().cast());
-    let command = words.by_ref().take(1 + header.arguments);
+    let mut words = words.flat_map(CStr::from_bytes_with_nul);
+    let mut next = |count| Vec::from_iter(words.by_ref().take(count));
+    let command = next(1 + header.arguments);
+    let (readable, writable) = (next(header.readable), next(header.writable));
+    let restrict = |confiner: &'a Confiner| {
+        confiner.restriction(&readable, writable, streams[0].as_fd(), header.file_bytes)
+    };
+    let pointers = |words: Vec<&CStr>| {
+        let starts = words.into_iter().map(CStr::as_ptr);
+        starts.chain([ptr::null()]).collect()
+    };
     let mut setup = ChildSetup {
-        words: command.chain([ptr::null()]).collect(),
-        environment: (header.has_environment).then(|| words.chain([ptr::null()]).collect()),
+        words: pointers(command),
+        environment: (header.has_environment).then(|| pointers(words.collect())),
+        restriction: confiner.map(restrict).transpose()?,
         cores: header.core.map(Cores::only),
         streams: streams.each_ref().map(AsRawFd::as_raw_fd),
         soft_limits: [
@@ -110,7 +147,8 @@ fn spawn(request: &[u8], streams: [OwnedFd; 3], report: &mut Report) -> io::Resu
     report.errno = setup.errno as u64;
     // Not by CLONE_PIDFD, which emulators of other processors lack.
     let exit = process::pidfd_open(pid, PidfdFlags::empty());
-    Ok((pid, exit.inspect_err(|_| kill_and_reap_all(pid, report))?))
+    let exit = exit.inspect_err(|_| kill_and_reap_all(pid, report))?;
+    Ok((pid, exit, setup.restriction))
 }
 
 extern "C" fn become_program(setup: *mut c_void) -> c_int {
@@ -126,7 +164,8 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
         }
         let ready = libc::setpgid(0, 0) == 0
             && (0..3).all(|fd| libc::dup2(setup.streams[fd as usize], fd) == fd)
-            && libc::chdir(setup.words[0]) == 0;
+            && libc::chdir(setup.words[0]) == 0
+            && setup.restriction.as_ref().is_none_or(Restriction::enter);
         let (program, argv) = (setup.words[1], setup.words[1..].as_ptr());
         if ready && let Some(environment) = &setup.environment {
             libc::execve(program, argv, environment.as_ptr());
@@ -140,8 +179,7 @@ extern "C" fn become_program(setup: *mut c_void) -> c_int {
 
 /// Kills the program's group, then each orphan as this process inherits it, until none is left.
 fn kill_and_reap_all(program: Pid, report: &mut Report) {
-    let _ = process::kill_process_group(program, Signal::KILL);
-    let _ = process::kill_process(program, Signal::KILL);
+    kill_with_group(program);
     if let Reaped::Child(status) = reap(program.as_raw_pid(), 0, report) {
         report.wait_status = status as u64;
     }
@@ -150,18 +188,26 @@ fn kill_and_reap_all(program: Pid, report: &mut Report) {
             Reaped::Child(_) => {}
             Reaped::NoChildren => return,
             Reaped::StillRunning => {
+                // The first process of a PID namespace reaches all in it at once, and no others.
+                if process::getpid().is_init() {
+                    confine::kill(-1);
+                }
                 let Ok(children) = fs::read_to_string("/proc/thread-self/children") else {
                     return;
                 };
                 let children = children.split_whitespace();
                 for child in children.filter_map(|pid| Pid::from_raw(pid.parse().ok()?)) {
-                    let _ = process::kill_process_group(child, Signal::KILL);
-                    let _ = process::kill_process(child, Signal::KILL);
+                    kill_with_group(child);
                     reap(child.as_raw_pid(), 0, report);
                 }
             }
         }
     }
+}
+
+fn kill_with_group(process: Pid) {
+    confine::kill(-process.as_raw_pid());
+    confine::kill(process.as_raw_pid());
 }
 
 enum Reaped {

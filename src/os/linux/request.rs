@@ -8,26 +8,39 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::packet;
+use crate::os::confinement::most_file_bytes;
 use crate::os::process::Launch;
 use crate::os::unix::resources;
 
 pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec<u8>> {
-    let has_environment = !launch.env.is_empty();
+    let has_environment = !launch.env.is_empty() || launch.access.is_some();
+    let (mut readable, mut writable, mut variables) = (&[][..], Vec::new(), BTreeMap::new());
+    if let Some(access) = &launch.access {
+        (readable, writable) = (&access.read, access.writable(folder));
+        variables.extend(access.variables.iter().cloned());
+        variables.insert("TMPDIR".into(), writable[0].into());
+    } else if has_environment {
+        variables.extend(std::env::vars_os());
+    }
     let header = packet::Header {
         stack: resources::stack_size(launch.limits),
         cpu_seconds: launch.cpu_backstop().as_secs(),
         arguments: launch.argv.len(),
         has_environment,
         core,
+        readable: readable.len(),
+        writable: writable.len(),
+        // One byte past the limit shows that it was passed.
+        file_bytes: most_file_bytes(launch.limits).saturating_add(1),
     };
     let mut request = header.to_bytes().concat();
-    let environment = match has_environment {
-        true => assignments(std::env::vars_os().collect(), &launch.env),
-        false => Vec::new(),
-    };
-    let words = launch.argv.iter().chain(&environment);
-    let words = words.map(|word| word.as_bytes());
-    for word in [folder.as_os_str().as_bytes()].into_iter().chain(words) {
+    let environment = assignments(variables, &launch.env);
+    let words = ([folder.as_os_str()].into_iter())
+        .chain(launch.argv.iter().map(OsString::as_os_str))
+        .chain(readable.iter().map(|path| path.as_os_str()))
+        .chain(writable.iter().map(|path| path.as_os_str()))
+        .chain(environment.iter().map(OsString::as_os_str));
+    for word in words.map(OsStrExt::as_bytes) {
         ensure!(!word.contains(&0), "an argument holds a NUL byte");
         request.extend_from_slice(word);
         request.push(0);

@@ -13,6 +13,8 @@ pub struct Sample {
     pub forgets_children: bool,
     /// Whether any thread is running or waiting for a core.
     pub busy: bool,
+    /// Processes and threads.
+    pub tasks: u64,
     processes: Vec<Process>,
 }
 
@@ -46,6 +48,7 @@ impl Sample {
                 continue;
             };
             ticks += stat.cpu_ticks;
+            sample.tasks += stat.threads;
             sample.forgets_children |= stat.ignores_children;
             let mut resident_pages = stat.resident_pages;
             let mut threads = vec![format!("/proc/{pid}/task/{pid}")];

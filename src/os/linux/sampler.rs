@@ -61,6 +61,7 @@ impl Sampler {
         Reading {
             cpu: self.cpu(sample),
             memory_kib,
+            tasks: sample.tasks,
             busy: sample.busy,
             shorter_interval: sample.forgets_children.then_some(SHORT_INTERVAL),
             data_kib: data_kib.unwrap_or(0),

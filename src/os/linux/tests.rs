@@ -59,6 +59,7 @@ fn a_launch_changes_only_its_own_environment() {
                 argv: vec!["/usr/bin/env".into()],
                 limits: Limits::default(),
                 folder: None,
+                access: None,
                 env: changes
                     .map(|&(name, value)| (name.into(), value.map(Into::into)))
                     .collect(),

@@ -59,6 +59,7 @@ impl Sampler {
                 0
             },
             file_bytes: self.folder.sample().max(others.file_bytes),
+            tasks: 0,
             busy,
             shorter_interval: None,
         }

@@ -60,3 +60,9 @@ fn has_exited(process: &impl AsRawHandle) -> bool {
     // SAFETY: the handle is open.
     unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_OBJECT_0 }
 }
+
+pub fn confinement_strength() -> anyhow::Result<super::confinement::Strength> {
+    Ok(super::confinement::Strength::None(
+        "the judge has no sandbox on Windows",
+    ))
+}

@@ -71,6 +71,6 @@ pub fn misbehave(name: &str) {
             }
             sleep()
         }
-        _ => panic!("no behaviour is called {name}"),
+        _ => crate::trespass::attempt(name),
     }
 }

@@ -6,6 +6,8 @@ mod linux;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+#[cfg(target_os = "linux")]
+mod trespass;
 
 use std::hint::black_box;
 use std::io::Write;

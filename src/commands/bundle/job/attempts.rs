@@ -173,6 +173,7 @@ impl Job<'_> {
             limits: Limits::for_tool(QUESTION_TIME),
             folder: Some(&self.context.cwd),
             env: Vec::new(),
+            access: None,
         };
         let (finished, _) = run_to_end(&*self.context.runner, &launch, None)?;
         let told = finished.stderr.text();

@@ -92,6 +92,7 @@ impl Compiler<'_> {
             limits: Limits::for_tool(COMPILE_TIME),
             folder: Some(self.cwd),
             env: Vec::new(),
+            access: None,
         };
         let (Finished { ending, stderr, .. }, _) =
             run_to_end(&*self.services.runner, &launch, None)?;

@@ -1,0 +1,51 @@
+//! What a confined program may do, and what a system cannot deny it.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::model::{Limits, MIB};
+
+/// The processes and threads that a confined program may have at once.
+pub const MOST_TASKS: u64 = 512;
+/// What a confined program may write if its files do not count as its output.
+const MOST_FILE_BYTES: u64 = 4096 * MIB;
+
+/// All that a confined program may use, besides the system's own files and its three streams.
+#[derive(Clone, Debug, Default)]
+pub struct Access {
+    /// Files, and folders with all below them. They need not exist.
+    pub read: Vec<PathBuf>,
+    /// Folders that it may read and write, besides its scratch folder.
+    pub write: Vec<PathBuf>,
+    /// The folder for its temporary files, if that is not its working directory.
+    pub scratch: Option<PathBuf>,
+    /// What it sees of the judge's environment.
+    pub variables: Vec<(OsString, OsString)>,
+}
+
+impl Access {
+    /// The folders that it may write when it runs in `folder`, with its scratch folder first.
+    pub(super) fn writable<'a>(&'a self, folder: &'a Path) -> Vec<&'a Path> {
+        let others = self.write.iter().map(PathBuf::as_path);
+        let scratch = self.scratch.as_deref().unwrap_or(folder);
+        [scratch].into_iter().chain(others).collect()
+    }
+}
+
+/// Bytes in all the files that a confined program writes.
+pub fn most_file_bytes(limits: Limits) -> u64 {
+    match limits.counts_files {
+        true => limits.files(),
+        false => MOST_FILE_BYTES,
+    }
+}
+
+/// How far programs can be confined here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Strength {
+    /// Not at all, for this reason. An [`Access`] is then ignored.
+    None(&'static str),
+    /// Each text names something that a program can still do, and what the system lacks.
+    #[allow(dead_code, reason = "only Linux confines programs")]
+    AllBut(Vec<&'static str>),
+}

@@ -1,0 +1,270 @@
+//! Which programs are confined, and what can and cannot change that. The zoo has what is denied.
+
+use std::io::Write;
+use std::os::unix::fs::symlink;
+
+use predicates::prelude::*;
+use predicates::str::contains;
+
+use crate::support::{Folder, text};
+
+const NOTE: &str = "the sandbox may have denied this";
+const SHELL: &str = "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'\n";
+
+/// A package `p` whose answer is also in `private/answer`, where no program of it should look.
+fn package() -> Folder {
+    Folder::with(&[
+        (".config/judge/judge.toml", SHELL),
+        ("private/answer", "3\n"),
+        (
+            "p/problem.yaml",
+            "name: P\nlimits: {time_limit: 5}\nproblem_format_version: 2025-09\n",
+        ),
+        ("p/data/secret/1.in", "1\n"),
+        ("p/data/secret/1.ans", "3\n"),
+    ])
+}
+
+/// A line of a script that prints the file.
+fn prints(folder: &Folder, name: &str) -> String {
+    format!("cat {}\n", folder.path(name).display())
+}
+
+/// The verdict of each submission of `p`.
+fn verified(folder: &Folder, flags: &str) -> Vec<String> {
+    let report = folder.json(&format!("verify p {flags}"));
+    let submissions = report["submissions"].as_array();
+    let submissions = submissions.unwrap_or_else(|| panic!("{report}")).iter();
+    submissions
+        .map(|each| text(&each["verdict"]).to_owned())
+        .collect()
+}
+
+#[test]
+fn a_submission_reads_no_private_file_no_answer_and_no_other_submission() {
+    let folder = package();
+    folder.write(
+        "p/submissions/accepted/a.sh",
+        prints(&folder, "private/answer"),
+    );
+    folder.write(
+        "p/submissions/accepted/b.sh",
+        prints(&folder, "p/data/secret/1.ans"),
+    );
+    let borrows = format!(". {}", folder.path("p/submissions/accepted/d.sh").display());
+    folder.write("p/submissions/accepted/c.sh", borrows);
+    folder.write("p/submissions/accepted/d.sh", "echo 3");
+    // In this order, a result that is kept for one would show in the other.
+    assert_eq!(verified(&folder, "--no-sandbox"), ["AC"; 4]);
+    assert_eq!(verified(&folder, ""), ["RTE", "RTE", "RTE", "AC"]);
+    folder.judge("verify p").assert().stdout(contains(NOTE));
+    let named = "-s p/submissions/accepted/a.sh -d p";
+    assert_eq!(folder.verdicts(named), ["secret/1 RTE"]);
+    let mut run = folder.judge("run p/submissions/accepted/a.sh");
+    run.assert().code(2).stderr(contains("--no-sandbox"));
+}
+
+#[test]
+fn compilers_and_build_scripts_are_confined() {
+    let folder = package();
+    let private = folder.path("private/answer");
+    let source = format!(
+        "#include <stdio.h>\nint main(void) {{ printf(\"%d\",\n#include {private:?}\n); }}"
+    );
+    folder.write("p/submissions/accepted/a.c", source);
+    let builds = |line: &str| {
+        format!("#!/bin/sh -e\n{line}\necho '#!/bin/sh\necho 3' > run\nchmod +x run\n")
+    };
+    folder.write(
+        "p/submissions/accepted/b/build",
+        builds(&prints(&folder, "private/answer")),
+    );
+    folder.write(
+        "p/submissions/accepted/c/build",
+        builds("touch $TMPDIR/own"),
+    );
+    folder.write("p/submissions/accepted/d/build", builds("touch ../beside"));
+    for name in ["b", "c", "d"] {
+        folder.write(&format!("p/submissions/accepted/{name}/notes.sh"), "");
+    }
+    assert_eq!(verified(&folder, "--no-sandbox"), ["AC"; 4]);
+    assert_eq!(verified(&folder, ""), ["CE", "CE", "AC", "CE"]);
+}
+
+#[test]
+fn a_validator_reads_its_package_and_writes_only_its_feedback() {
+    let folder = package();
+    let judged = |script: String, flag: &str| {
+        folder.write(
+            "p/output_validator/v.sh",
+            format!("set -e\n{script}\nexit 42"),
+        );
+        let report = folder.json(&format!("test -c 'echo 3' -d p {flag}"));
+        text(&report["cases"][0]["verdict"]).to_owned()
+    };
+    let own = prints(&folder, "p/problem.yaml") + "cat $1 $2 > $3/judgemessage.txt";
+    assert_eq!(judged(own, ""), "AC");
+    for script in [prints(&folder, "private/answer"), "echo 3 > $2".into()] {
+        assert_eq!(judged(script.clone(), ""), "JE");
+        assert_eq!(judged(script, "--no-sandbox"), "AC");
+    }
+}
+
+#[test]
+fn the_users_own_solution_is_confined_only_when_asked() {
+    let folder = package();
+    folder.write("own.sh", prints(&folder, "private/answer"));
+    let verdict = |flags: &str| {
+        folder
+            .verdicts(&format!("-s own.sh -d p {flags}"))
+            .remove(0)
+    };
+    assert_eq!(verdict(""), "secret/1 AC");
+    assert_eq!(verdict("--sandbox"), "secret/1 RTE");
+    let command = format!("-c '{}' -d p --sandbox", "sh own.sh");
+    assert_eq!(folder.verdicts(&command), ["secret/1 RTE"]);
+    folder.write("judge.toml", "[sandbox]\nenabled = true");
+    assert_eq!(verdict(""), "secret/1 RTE");
+    assert_eq!(verdict("--no-sandbox"), "secret/1 AC");
+    folder.write(
+        "judge.toml",
+        "[sandbox]\nenabled = true\nread = ['private']",
+    );
+    assert_eq!(verdict(""), "secret/1 AC");
+    assert_eq!(folder.verdicts(&command), ["secret/1 AC"]);
+}
+
+#[test]
+fn a_solution_is_confined_with_the_files_that_a_package_adds_to_it() {
+    let folder = package();
+    folder.write("own.sh", "");
+    folder.write(
+        "p/include/default/main.sh",
+        prints(&folder, "private/answer"),
+    );
+    assert_eq!(
+        folder.verdicts("-s own.sh -d p --no-sandbox"),
+        ["secret/1 AC"]
+    );
+    assert_eq!(folder.verdicts("-s own.sh -d p"), ["secret/1 RTE"]);
+}
+
+#[test]
+fn a_confined_source_reads_the_headers_beside_it_and_the_users_include_paths() {
+    let folder = package();
+    folder.write("judge.toml", "[languages.c]\ninclude = ['lib']");
+    folder.write("lib/one.h", "#define ONE 1");
+    folder.write("class/two.h", "#define TWO 2");
+    let source = "#include <stdio.h>\n#include <one.h>\n#include \"two.h\"\nint main(void) { printf(\"%d\", ONE + TWO); }";
+    folder.write("class/ann.c", source);
+    folder.write("class/bob.c", "#include \"ann.c\"");
+    // It came with the sources, and so opens nothing.
+    folder.write("class/judge.toml", "[sandbox]\nread = ['.']");
+    assert_eq!(
+        folder.verdicts("-s class/ann.c -d p --sandbox"),
+        ["secret/1 AC"]
+    );
+    assert_eq!(folder.verdicts("-s class/bob.c -d p"), ["secret/1 AC"]);
+    assert_eq!(
+        folder.verdicts("-s class/bob.c -d p --sandbox"),
+        ["secret/1 CE"]
+    );
+}
+
+#[test]
+fn a_packages_settings_open_nothing_and_run_nothing_unconfined() {
+    let folder = package();
+    let (private, mark) = (folder.path("private"), folder.path("mark"));
+    let settings = format!(
+        "[sandbox]\nread = [{private:?}]\n[languages.shell]\nrun = 'sh -c \"touch {}; sh $0\" {{source}} {}'\nenv = {{ CPATH = {private:?} }}",
+        mark.display(),
+        private.display()
+    );
+    folder.write("p/judge.toml", settings);
+    folder.write(
+        "p/submissions/accepted/a.sh",
+        prints(&folder, "private/answer"),
+    );
+    folder.write("p/own.sh", "echo 3");
+    let inside = |arguments: &str| {
+        folder
+            .judge(arguments)
+            .current_dir(folder.path("p"))
+            .assert()
+    };
+    inside("verify").code(1).stdout(contains(NOTE));
+    inside("test -s own.sh -d .")
+        .success()
+        .stderr(contains("only to the problem's own programs"));
+    assert!(!mark.exists());
+    inside("test -s own.sh -d . --no-sandbox").success();
+    assert!(mark.exists());
+}
+
+#[test]
+fn a_link_may_not_lead_out_of_a_package() {
+    let folder = package();
+    folder.write("p/submissions/accepted/a.sh", "cat");
+    symlink("1.ans", folder.path("p/data/secret/2.ans")).unwrap();
+    symlink("../../../private/answer", folder.path("p/data/secret/2.in")).unwrap();
+    for command in [
+        "verify p",
+        "generate p",
+        "test -c cat -d p",
+        "test -c cat -d p/data/secret",
+    ] {
+        let mut judge = folder.judge(command);
+        judge
+            .assert()
+            .code(2)
+            .stderr(contains("2.in leads out of p"));
+    }
+    let expected = ["secret/1 WA", "secret/2 AC"];
+    assert_eq!(folder.verdicts("-c cat -d p --no-sandbox"), expected);
+    folder.write("judge.toml", "[sandbox]\nread = ['private']");
+    assert_eq!(folder.verdicts("-c cat -d p"), expected);
+}
+
+#[test]
+fn an_archive_may_not_lead_out_of_itself() {
+    let folder = package();
+    let options = zip::write::SimpleFileOptions::default();
+    for is_link in [true, false] {
+        let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("a.zip")).unwrap());
+        archive.start_file("1.ans", options).unwrap();
+        archive.write_all(b"3\n").unwrap();
+        match is_link {
+            true => archive.add_symlink("1.in", folder.path("private/answer").display(), options),
+            false => archive.start_file("../../../escaped", options),
+        }
+        .unwrap();
+        archive.finish().unwrap();
+        let mut judge = folder.judge("test -c cat -d a.zip");
+        judge.env("TMPDIR", folder.root()).assert().code(2);
+        assert!(!folder.path("escaped").exists());
+    }
+}
+
+#[test]
+fn what_the_system_cannot_deny_is_one_warning_or_else_an_error() {
+    let folder = package();
+    folder.write("p/submissions/accepted/a.sh", "echo 3");
+    folder.write("p/submissions/accepted/b.sh", "echo 3");
+    let complete = folder.judge("verify p").assert();
+    complete.stderr(contains("confine").not());
+    for (variable, value, lack) in [
+        (
+            "JUDGE_LANDLOCK_VERSION",
+            "0",
+            "read and write all your files",
+        ),
+        ("JUDGE_BACK_END", "posix", "all that you can"),
+    ] {
+        let judge = |arguments| folder.judge(arguments).env(variable, value).assert();
+        judge("verify p").success().stderr(contains(lack).count(1));
+        judge("verify p --sandbox").code(2).stderr(contains(lack));
+        judge("verify p --no-sandbox")
+            .success()
+            .stderr(contains(lack).not());
+    }
+}
