@@ -180,7 +180,7 @@ impl Builder {
         match &build.source {
             Source::Cargo { manifest, binary } => inputs.files = cargo::inputs(manifest, binary),
             command @ Source::Command(_) => inputs.files = self.languages.places_of(command),
-            Source::Path { .. } => {}
+            Source::Path { .. } | Source::Words(_) => {}
         }
         inputs
             .files
@@ -305,6 +305,11 @@ impl Builder {
                 let typed = command_line::executable(command)?;
                 let access = grant.map(|grant| grant.to_run_command(&typed.argv));
                 Executable { access, ..typed }
+            }
+            Source::Words(words) => {
+                let named = command_line::of_words(words)?;
+                let access = grant.map(|grant| grant.to_run_command(&named.argv));
+                Executable { access, ..named }
             }
         };
         Ok(Executable {

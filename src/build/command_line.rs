@@ -34,10 +34,8 @@ pub fn executable(command: &str) -> Result<Executable> {
     }
     let words = split_words(&script).context("a quote is not closed")?;
     ensure!(!words.is_empty(), "the command is empty");
-    if !needs_shell && let Some(program) = tools::find(&words[0]) {
-        let args = words[1..].iter().map(OsString::from);
-        let argv = [program.into()].into_iter().chain(args).collect();
-        return Ok(Executable::command(argv));
+    if !needs_shell && let Ok(plain) = of_words(&words) {
+        return Ok(plain);
     }
     let is_for_shell = words[0].contains('=') || SHELL.own_commands.contains(&&*words[0]);
     ensure!(
@@ -49,6 +47,14 @@ pub fn executable(command: &str) -> Result<Executable> {
     Ok(Executable::command(system::shell_command(
         script.trim_end(),
     )))
+}
+
+pub fn of_words(words: &[String]) -> Result<Executable> {
+    let program =
+        tools::find(&words[0]).with_context(|| format!("`{}` is not on PATH", words[0]))?;
+    let args = words[1..].iter().map(OsString::from);
+    let argv = [program.into()].into_iter().chain(args).collect();
+    Ok(Executable::command(argv))
 }
 
 /// The files that the command itself writes. They belong in the scratch folder, even where the user
@@ -84,7 +90,8 @@ fn pieces(command: &str) -> Vec<&str> {
         match (quote, character) {
             _ if std::mem::take(&mut escaped) => {}
             (None | Some('"'), _) if character == SHELL.escape => escaped = true,
-            (None, '\'' | '"') => quote = Some(character),
+            (None, '"') => quote = Some(character),
+            (None, '\'') if index == start || SHELL.has_single_quotes => quote = Some(character),
             (Some(open), _) if open == character => quote = None,
             (None, _) if character.is_ascii_whitespace() || SHELL.operators.contains(character) => {
                 pieces.extend([&command[start..index], &command[index..=index]]);

@@ -162,7 +162,7 @@ impl Copies {
             // Writing to a link that is there would write to the user's file.
             let staged = self.root.with_file_name("staged");
             files::copy(file, &staged)?;
-            fs::rename(staged, self.place(file))?;
+            files::rename(&staged, &self.place(file))?;
         }
         Ok(())
     }

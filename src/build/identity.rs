@@ -43,7 +43,7 @@ impl Identity {
             identity.note((name, Vec::from_iter(parts)));
         }
         match (&built.built, source) {
-            (_, Source::Command(_)) => return None,
+            (_, Source::Command(_) | Source::Words(_)) => return None,
             (_, Source::Cargo { .. }) => {}
             // A change to the toolchain, or to a variable that it reads, gives another build.
             (Some(folder), _) => identity.note(folder),

@@ -15,6 +15,7 @@ impl Languages {
             Source::Path { path, .. } => {
                 [self.own_config_places(path), vec![path.clone()]].concat()
             }
+            Source::Words(_) => Vec::new(),
             Source::Command(command) => {
                 let words = crate::os::system::split_words(command).unwrap_or_default();
                 let paths = words.iter().flat_map(std::path::absolute);

@@ -51,7 +51,8 @@ impl Language {
 /// The heap is collected before it nears the memory limit, but may grow past it, so that memory
 /// really used decides MLE.
 const JVM: &str = "java -XX:+UseSerialGC -XX:-UsePerfData -Xms{heap_mib}m -Xmn16m \
-                   -XX:MinHeapFreeRatio=10 -XX:MaxRAMPercentage=90 -Xss{stack_kib}k -Dfile.encoding=UTF-8";
+                   -XX:MinHeapFreeRatio=10 -XX:MaxRAMPercentage=90 -Xss{stack_kib}k -Dfile.encoding=UTF-8 \
+                   -Dstdout.encoding=UTF-8 -Dsun.stdout.encoding=UTF-8";
 
 pub(super) fn built_in() -> Vec<Language> {
     let words = |text: &str| text.split_whitespace().map(String::from).collect();

@@ -6,11 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 
 use crate::build::BuildError;
-use crate::judging::generation::with_line_ends;
 use crate::judging::tool::{Reply, TOOL_LOG, ToolRun};
 use crate::judging::{Cache, Judge, Worker};
 use crate::model::{MIB, Problem, Program, Source, Task};
-use crate::os::line_ends::HAS_TEXT_MODE;
 use crate::os::{RealPath, files};
 
 /// BAPCtools' way and testlib's way to ask which bounds an input reaches.
@@ -254,20 +252,11 @@ impl Validator<'_> {
     }
 
     fn run(&self, worker: &mut Worker, task: &Task, args: Vec<String>) -> Result<Reply> {
-        let mut input = self
+        let input = self
             .side
             .file_of(task)
             .context("the case has no answer file")?
             .to_owned();
-        if HAS_TEXT_MODE
-            && self
-                .problem
-                .plan
-                .as_ref()
-                .is_ok_and(|plan| plan.has_native_line_ends)
-        {
-            input = with_line_ends(&input, b"\r\n")?;
-        }
         let own_files = self.program.source.path().filter(|path| path.is_dir());
         let run = ToolRun {
             program: &self.program,

@@ -17,8 +17,8 @@ use serde::de::DeserializeOwned;
 use crate::build::{Builder, Identity, store};
 use crate::formats::{sha256, sha256_of_file};
 use crate::model::{MIB, Program};
-use crate::os;
 use crate::os::system::Stamp;
+use crate::os::{self, files};
 
 /// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
 const LONGEST_TICK: Duration = Duration::from_secs(3);
@@ -216,7 +216,7 @@ impl<'a> Cache<'a> {
         fs::create_dir(&partial).with_context(cannot_write)?;
         let filled = fill(&partial).and_then(|()| {
             anyhow::ensure!(self.key(question) == key, "its files changed while it ran");
-            fs::rename(&partial, &whole).with_context(cannot_write)
+            files::rename(&partial, &whole).with_context(cannot_write)
         });
         filled.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
         if !os::is_temporary(&entry) {

@@ -170,8 +170,7 @@ impl Maker<'_> {
             }
         }
         made.files.retain(|path, source| {
-            let is_converted =
-                || self.plan.has_native_line_ends && has_returns(path).unwrap_or(false);
+            let is_converted = || self.plan.may_have_returns && has_returns(path).unwrap_or(false);
             let is_kept = self.is_wanted(path) || is_converted();
             if !is_kept && self.makes_all_inputs && !are_equal(self.cache, path, source) {
                 made.differing.push(path.clone());
@@ -240,8 +239,8 @@ impl Maker<'_> {
             "there is no file {}, and nothing makes it",
             shown(input)
         );
-        if self.plan.has_native_line_ends && has_returns(&source)? {
-            source = with_line_ends(&source, b"\n")?;
+        if self.plan.may_have_returns && has_returns(&source)? {
+            source = without_returns(&source)?;
             made.insert(input.clone(), source.clone());
         }
         if wants_answer && !made.contains_key(answer) {
@@ -401,19 +400,17 @@ fn has_returns(path: &Path) -> Result<bool> {
     Ok(memchr::memmem::find(&files::read_start(path, MIB)?, b"\r\n").is_some())
 }
 
-/// A temporary copy of a file in which every line ends with `end`.
-pub fn with_line_ends(path: &Path, end: &[u8]) -> Result<PathBuf> {
+/// A temporary copy of a file with `\n` for each `\r\n`.
+fn without_returns(path: &Path) -> Result<PathBuf> {
     let copy = os::temporary_folder()?.join(files::name(path));
     let mut reader = BufReader::new(files::open(path)?);
     let mut writer = BufWriter::new(std::fs::File::create(&copy)?);
     let mut line = Vec::new();
     while reader.read_until(b'\n', &mut line)? > 0 {
-        match line.strip_suffix(b"\r\n").or(line.strip_suffix(b"\n")) {
-            Some(text) => writer
-                .write_all(text)
-                .and_then(|()| writer.write_all(end))?,
-            None => writer.write_all(&line)?,
+        if line.ends_with(b"\r\n") {
+            line.remove(line.len() - 2);
         }
+        writer.write_all(&line)?;
         line.clear();
     }
     writer.flush()?;

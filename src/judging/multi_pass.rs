@@ -41,7 +41,7 @@ pub fn judge(
             return Ok(outcome);
         }
         task.case.input = folder.join(NEXT_PASS);
-        fs::rename(&next, &task.case.input).context("cannot take the next pass's input")?;
+        files::rename(&next, &task.case.input).context("cannot take the next pass's input")?;
     }
     bail!("the validator asks for more than the {passes} passes of `validation_passes`")
 }

@@ -17,8 +17,8 @@ pub struct Plan {
     pub checksums: BTreeMap<PathBuf, String>,
     /// The file that lists what `judge generate` has written.
     pub record: PathBuf,
-    /// Whether inputs need the line ends of the system that validates them, as testlib's do.
-    pub has_native_line_ends: bool,
+    /// Whether `\r\n` in an input stands for `\n`, as in a package that was exported for Windows.
+    pub may_have_returns: bool,
 }
 
 /// How one case is made.

@@ -19,6 +19,8 @@ pub enum Source {
     },
     /// A command line for the shell.
     Command(String),
+    /// A program on `PATH` and its arguments, which no shell gets to see.
+    Words(Vec<String>),
 }
 
 impl Source {

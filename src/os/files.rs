@@ -6,7 +6,7 @@ use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::{PoisonError, RwLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 use walkdir::WalkDir;
 
 use super::{system, uninterrupted};
@@ -165,9 +165,8 @@ pub fn is_executable(path: &Path) -> bool {
 
 /// Writes a file whole or not at all, over any that is there.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || Ok::<_, anyhow::Error>(staged(path, bytes)?.persist(path)?);
-    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))?;
-    Ok(())
+    let write = || Ok::<_, anyhow::Error>(put(staged(path, bytes)?, |file| file.persist(path))?);
+    uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))
 }
 
 /// Like [`replace`], with the contents of a file of any size.
@@ -175,8 +174,7 @@ pub fn replace_with_copy(path: &Path, source: &Path) -> Result<()> {
     let write = || -> Result<()> {
         let mut file = staged(path, &[])?;
         std::io::copy(&mut open(source)?, file.as_file_mut())?;
-        file.persist(path)?;
-        Ok(())
+        Ok(put(file, |file| file.persist(path))?)
     };
     uninterrupted(write).with_context(|| format!("cannot write {}", shown(path)))
 }
@@ -198,15 +196,34 @@ pub fn create_all(files: &[(&Path, &[u8])]) -> Result<()> {
             ));
         }
         for (done, (file, path)) in ready.into_iter().enumerate() {
-            if let Err(failure) = file.persist_noclobber(path) {
+            if let Err(error) = put(file, |file| file.persist_noclobber(path)) {
                 for (path, _) in &files[..done] {
                     let _ = fs::remove_file(path);
                 }
-                return Err(failure.error).with_context(|| cannot_write(path));
+                return Err(error).with_context(|| cannot_write(path));
             }
         }
         Ok(())
     })
+}
+
+/// Moves a staged file to its place.
+fn put(
+    file: NamedTempFile,
+    persist: impl Fn(NamedTempFile) -> Result<File, PersistError>,
+) -> std::io::Result<()> {
+    let mut waiting = Some(file);
+    system::with_retries(|| match waiting.take().map(&persist) {
+        Some(Err(failure)) => {
+            waiting = Some(failure.file);
+            Err(failure.error)
+        }
+        _ => Ok(()),
+    })
+}
+
+pub fn rename(from: &Path, to: &Path) -> std::io::Result<()> {
+    system::with_retries(|| fs::rename(from, to))
 }
 
 fn staged(path: &Path, bytes: &[u8]) -> Result<NamedTempFile> {

@@ -16,6 +16,9 @@ use crate::model::{Ending, Limits};
 
 /// The usual time between two samples of a running program.
 pub const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
+/// How long a killed process is waited for. One that is stuck in the kernel cannot be killed.
+pub(super) const LONGEST_DEATH: Duration = Duration::from_secs(5);
+pub(super) const SMALLEST_PIPE_SIZE: u64 = 4 << 10;
 /// What the loader and the C++ library make resident before `main` begins.
 pub const START_UP_KIB: u64 = 4 << 10;
 /// A memory limit below this leaves the cost of starting out.

@@ -292,6 +292,8 @@ fn cases_that_are_left_out_draw_a_warning() {
         .assert()
         .success()
         .stderr(contains("the cases in test are left out"));
+    let named = folder.judge("test a.sh -d test").assert();
+    named.stderr("");
     for name in [
         "a/problem.yaml",
         "a/data/secret/1.in",

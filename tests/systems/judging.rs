@@ -12,6 +12,7 @@ pub const ALL: &[Needing] = &[
     ("paths_may_have_spaces_and_any_script", "g++", paths_may_have_spaces_and_any_script),
     ("an_edit_is_rebuilt", "g++", an_edit_is_rebuilt),
     ("the_stack_is_large", "g++", the_stack_is_large),
+    ("a_char_is_signed_and_testlib_gets_unix_lines", "g++", a_char_is_signed_and_testlib_gets_unix_lines),
     ("the_debug_profile_finds_a_bad_index", "g++", the_debug_profile_finds_a_bad_index),
     ("a_command_runs_in_the_systems_shell", PYTHON, a_command_runs_in_the_systems_shell),
     ("built_in_checkers", PYTHON, built_in_checkers),
@@ -92,6 +93,15 @@ fn the_stack_is_large() {
     let source = "#include <cstdio>
         int f(int n) { volatile char frame[1000]; frame[0] = 0; return n ? f(n - 1) + frame[0] : 3; }
         int main() { std::printf(\"%d\", f(100000)); }";
+    assert_eq!(judged(&folder(&[("a.cpp", source)]), "-s a.cpp"), "AC");
+}
+
+fn a_char_is_signed_and_testlib_gets_unix_lines() {
+    let source = "#include <cstdio>
+        #if defined(_WIN32) && !defined(FOR_LINUX)
+        #error testlib would demand CRLF
+        #endif
+        int main() { char step = -1; std::printf(\"%d\", 4 + step); }";
     assert_eq!(judged(&folder(&[("a.cpp", source)]), "-s a.cpp"), "AC");
 }
 

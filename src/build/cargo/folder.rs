@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, BuildHasherDefault};
-use std::io::{self, Seek, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -24,7 +24,7 @@ const SILENT_WAIT: Duration = Duration::from_millis(500);
 /// No other judge, and no other thread of this one, builds there while this lives.
 pub struct Folder {
     pub path: PathBuf,
-    lock: File,
+    _lock: File,
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -51,7 +51,7 @@ impl Folder {
         let lock = lock().with_context(|| format!("cannot write to {}", shown(&target)))?;
         Ok(Self {
             path,
-            lock,
+            _lock: lock,
             _turn: turn,
         })
     }
@@ -59,10 +59,10 @@ impl Folder {
     /// The time by the clock that stamps files, which lags behind the system's.
     pub fn now(&self) -> Result<SystemTime> {
         let stamp = || -> io::Result<SystemTime> {
-            let mut file = &self.lock;
-            file.rewind()?;
-            file.write_all(b"\n")?;
-            file.metadata()?.modified()
+            // Windows promises the time only once the file is closed.
+            let path = self.path.with_extension("time");
+            fs::write(&path, "\n")?;
+            path.metadata()?.modified()
         };
         stamp().with_context(|| format!("cannot write to {}", shown(&self.path)))
     }
@@ -88,7 +88,7 @@ impl Folder {
                 files::copy(executable, &partial)?;
                 os::system::enlarge_stack(&partial)
                     .and_then(|()| fs::create_dir_all(folder.join(&content)))
-                    .and_then(|()| fs::rename(&partial, &copy))
+                    .and_then(|()| files::rename(&partial, &copy))
                     .with_context(|| format!("cannot write {}", shown(&copy)))?;
             }
             Ok(copy)

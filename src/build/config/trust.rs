@@ -29,7 +29,7 @@ fn place(program: &Program) -> Option<&Path> {
         (Preparation::AsOnSite { original, .. }, _) => Some(original),
         (_, Source::Path { path, .. }) => Some(path),
         (_, Source::Cargo { manifest, .. }) => Some(manifest),
-        (_, Source::Command(_)) => None,
+        (_, Source::Command(_) | Source::Words(_)) => None,
     }
 }
 

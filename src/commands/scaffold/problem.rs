@@ -105,7 +105,7 @@ impl<'a> Maker<'a> {
         let is_rust = staging.path().join("main.rs").is_file();
         let manifest = is_rust.then(|| self.manifest_with(name)).transpose()?;
 
-        fs::rename(staging.path(), &folder).with_context(cannot_make)?;
+        files::rename(staging.path(), &folder).with_context(cannot_make)?;
         if let Some(text) = manifest.flatten() {
             let path = self.workspace.problems_manifest().real_path()?;
             files::replace(&path, text.as_bytes())?;

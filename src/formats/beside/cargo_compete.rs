@@ -15,7 +15,6 @@ use crate::model::{
     Case, Checker, Comparison, External, Program, Protocol, Source, Time, TokenRules,
 };
 use crate::os::files::{self, shown};
-use crate::os::system::quote_word;
 
 #[derive(Default, Deserialize)]
 struct Suite {
@@ -147,8 +146,10 @@ impl Match {
             }),
             Self::Checker { cmd } => {
                 let package = suite.ancestors().nth(2).unwrap_or(suite);
-                let script = format!("cd {} || exit 127\n{cmd}", quote_word(package));
-                let command = Source::Command(format!("bash -c {}", quote_word(script)));
+                let package = package.to_string_lossy();
+                let package = shlex::try_quote(&package).unwrap_or_default();
+                let script = format!("cd {package} || exit 127\n{cmd}");
+                let command = Source::Words(vec!["bash".into(), "-c".into(), script]);
                 let program = Program::new(command, format!("of {}", shown(suite)));
                 Checker::External(vec![External::new(Protocol::Status, program)])
             }

@@ -67,7 +67,8 @@ fn homes(source: &SourceFile) -> Result<Vec<Sources>> {
 
 /// As [`read`], for a command that judges nothing: an error among the cases is only a warning.
 pub fn read_settings(source: &SourceFile) -> Result<Problem> {
-    read(source).or_else(|error| {
+    let found = with_cases(source).map(|(problem, _)| problem);
+    found.or_else(|error| {
         let mut stored = Store::default();
         stored.warnings.push(format!("{error:#}"));
         problem(source, &homes(source)?, stored)
@@ -75,6 +76,13 @@ pub fn read_settings(source: &SourceFile) -> Result<Problem> {
 }
 
 pub fn read(source: &SourceFile) -> Result<Problem> {
+    let (mut problem, unclaimed) = with_cases(source)?;
+    problem.warnings.extend(unclaimed);
+    Ok(problem)
+}
+
+/// The problem, and a warning of any cases that may or may not be the source's.
+fn with_cases(source: &SourceFile) -> Result<(Problem, Option<String>)> {
     let homes = homes(source)?;
     let (mut stores, mut places, mut unclaimed) = (Vec::new(), Vec::new(), None);
     for home in &homes {
@@ -104,18 +112,18 @@ pub fn read(source: &SourceFile) -> Result<Problem> {
     }
     store::add_cases(&mut problem, cases);
     let name = quote_word(&problem.name);
-    problem.warnings.extend(unclaimed.map(|(origin, other)| {
+    let unclaimed = unclaimed.map(|(origin, other)| {
         let (origin, other) = (shown(&origin), shown(&other));
         format!(
             "the cases in {origin} are left out, as they may be those of {other}; if they are for {name}, say -d {}",
             quote_word(&origin)
         )
-    }));
+    });
     problem.why_no_cases = Some(format!(
         "there are no cases beside {name}; paste one with `judge add {name}`, or use another source's with `judge test OTHER -s {name}`"
     ));
     problem.other_case_places = places;
-    Ok(problem)
+    Ok((problem, unclaimed))
 }
 
 /// A folder named with `-d` that has no ordinary case, in the layout of another tool.

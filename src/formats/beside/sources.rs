@@ -171,12 +171,12 @@ pub fn subject(stem: &str) -> Vec<String> {
 fn imported_words(path: &Path) -> Vec<String> {
     let bytes = files::read_start(path, MIB).unwrap_or_default();
     let text = String::from_utf8_lossy(&bytes);
-    let imported = text.lines().filter_map(|line| {
+    let imported = text.split(['\n', ';']).filter_map(|statement| {
         let starts = ["import ", "from ", "#include \"", "mod ", "pub mod "];
         let rest = starts
             .iter()
-            .find_map(|start| line.trim().strip_prefix(start))?;
-        rest.split(['.', ';', '"']).next()?.split(" import ").next()
+            .find_map(|start| statement.trim().strip_prefix(start))?;
+        rest.split(['.', '"']).next()?.split(" import ").next()
     });
     let names = imported.flat_map(|list| list.split(','));
     let names = names.filter_map(|name| name.split_whitespace().next());

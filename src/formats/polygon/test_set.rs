@@ -65,7 +65,7 @@ pub fn plan(
     Ok(Plan {
         recipes,
         record,
-        has_native_line_ends: true,
+        may_have_returns: true,
         ..Plan::default()
     })
 }

@@ -9,9 +9,7 @@ use std::time::{Duration, Instant};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::{State, table};
-
-/// A process that is stuck in the kernel, or belongs to another user now, cannot be killed.
-const PATIENCE: Duration = Duration::from_secs(5);
+use crate::os::process::LONGEST_DEATH;
 
 /// The variable that holds the number of a run. Its name is this judge's own, so that judges which
 /// run side by side, or one inside another, keep their programs apart.
@@ -79,7 +77,7 @@ impl Family {
         let started = Instant::now();
         let _ = kill_process_group(self.leader, Signal::KILL);
         let mut seen = 1;
-        while started.elapsed() < PATIENCE {
+        while started.elapsed() < LONGEST_DEATH {
             let members = self.members();
             let is_alive =
                 |pid: &i32| table::usage(*pid).is_some_and(|usage| usage.state != State::Ended);

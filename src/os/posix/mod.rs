@@ -35,7 +35,7 @@ struct Usage {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
-    /// A thread runs, or waits for a core or the disk.
+    /// A thread runs, or waits for a core. On Linux, waiting for the disk counts too.
     Busy,
     Asleep,
     Ended,

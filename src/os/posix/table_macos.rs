@@ -1,10 +1,15 @@
 //! The table of processes on macOS, from libproc and sysctl. `table_linux.rs` describes its functions.
 
 use std::ffi::c_int;
-use std::time::Duration;
+use std::sync::LazyLock;
+use std::time::{Duration, UNIX_EPOCH};
 use std::{mem, ptr};
 
 use super::{OtherUsage, State, Usage};
+
+/// A process has about 100 KiB until macOS has scanned its new executable, and far more once it runs.
+const MOST_UNSTARTED_KIB: u64 = 256;
+const LONGEST_SCAN: Duration = Duration::from_secs(30);
 
 pub fn all() -> Vec<i32> {
     let mut pids = vec![0; 2048];
@@ -52,9 +57,18 @@ pub fn environment(pid: i32) -> Vec<u8> {
 pub(super) fn usage(pid: i32) -> Option<Usage> {
     let used = resource_usage(pid)?;
     let own = used.ri_user_time + used.ri_system_time;
-    let state = match running_threads(pid) {
+    // The footprint has what was compressed to make room, and lacks files that are mapped.
+    let resident_kib = used.ri_phys_footprint.max(used.ri_resident_size) / 1024;
+    let is_asleep = |task: libc::proc_taskallinfo| {
+        let start = UNIX_EPOCH + Duration::from_secs(task.pbsd.pbi_start_tvsec);
+        let is_new = start.elapsed().is_ok_and(|age| age < LONGEST_SCAN);
+        let awaits_scan = is_new && resident_kib < MOST_UNSTARTED_KIB;
+        // Threads that wait for a core count as running.
+        task.ptinfo.pti_numrunning == 0 && !awaits_scan
+    };
+    let state = match task(pid).map(is_asleep) {
         _ if used.ri_proc_exit_abstime != 0 => State::Ended,
-        Some(0) => State::Asleep,
+        Some(true) => State::Asleep,
         // Nothing is told of a process that is starting or ending.
         _ => State::Busy,
     };
@@ -62,8 +76,7 @@ pub(super) fn usage(pid: i32) -> Option<Usage> {
         start: used.ri_proc_start_abstime,
         own_cpu: duration(own),
         total_cpu: duration(own + used.ri_child_user_time + used.ri_child_system_time),
-        // The footprint has what was compressed to make room, and lacks files that are mapped.
-        resident_kib: used.ri_phys_footprint.max(used.ri_resident_size) / 1024,
+        resident_kib,
         state,
     })
 }
@@ -94,23 +107,25 @@ fn resource_usage(pid: i32) -> Option<libc::rusage_info_v2> {
     }
 }
 
-/// Including those that wait for a core.
-fn running_threads(pid: i32) -> Option<i32> {
+fn task(pid: i32) -> Option<libc::proc_taskallinfo> {
     // SAFETY: the structure is plain numbers, and at most `size` bytes are written.
     unsafe {
-        let mut task: libc::proc_taskinfo = mem::zeroed();
-        let size = size_of_val(&task) as c_int;
-        let written =
-            libc::proc_pidinfo(pid, libc::PROC_PIDTASKINFO, 0, (&raw mut task).cast(), size);
-        (written == size).then_some(task.pti_numrunning)
+        let mut task: libc::proc_taskallinfo = mem::zeroed();
+        let (flavour, size) = (libc::PROC_PIDTASKALLINFO, size_of_val(&task) as c_int);
+        let written = libc::proc_pidinfo(pid, flavour, 0, (&raw mut task).cast(), size);
+        (written == size).then_some(task)
     }
 }
 
 /// The kernel counts in ticks, which are nanoseconds only on Intel processors.
-#[allow(deprecated, reason = "libc points to another crate for this one call")]
 fn duration(ticks: u64) -> Duration {
-    let mut tick = libc::mach_timebase_info { numer: 1, denom: 1 };
-    // SAFETY: it writes only to the structure.
-    unsafe { libc::mach_timebase_info(&mut tick) };
-    Duration::from_nanos(ticks * u64::from(tick.numer) / u64::from(tick.denom))
+    // `mach_timebase_info` would give the wrong rate under Rosetta.
+    static TICKS_PER_SECOND: LazyLock<u64> = LazyLock::new(|| {
+        let (mut rate, mut size) = (1_000_000_000_u64, size_of::<u64>());
+        let (name, place) = (c"hw.tbfrequency".as_ptr(), (&raw mut rate).cast());
+        // SAFETY: it writes at most `size` bytes to `rate`.
+        unsafe { libc::sysctlbyname(name, place, &mut size, ptr::null_mut(), 0) };
+        rate
+    });
+    Duration::from_secs_f64(ticks as f64 / *TICKS_PER_SECOND as f64)
 }

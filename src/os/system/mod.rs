@@ -13,7 +13,8 @@ mod windows;
 
 use std::fs::{self, Metadata};
 use std::path::Path;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
+use std::{io, thread};
 
 #[cfg(windows)]
 pub use cmd::{quote_word, split_words};
@@ -24,6 +25,26 @@ pub use windows::*;
 
 /// The stack on Windows and macOS, where it is set when a program is linked.
 const LINKED_STACK: u32 = 256 << 20;
+
+/// Repeats an action on a new file, which on Windows a virus scanner may hold open for a moment.
+pub fn with_retries<T>(mut action: impl FnMut() -> io::Result<T>) -> io::Result<T> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_held = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(
+                error.raw_os_error(),
+                Some(ACCESS_DENIED | SHARING_VIOLATION)
+            )
+    };
+    for pause_ms in [5, 20, 75, 200, 700] {
+        match action() {
+            Err(error) if is_held(&error) => thread::sleep(Duration::from_millis(pause_ms)),
+            result => return result,
+        }
+    }
+    action()
+}
 
 /// The certificates of the authorities that this system trusts.
 #[cfg(feature = "cli")]
@@ -45,6 +66,8 @@ pub struct Shell {
     pub expansions: &'static str,
     /// It takes the meaning from the next character.
     pub escape: char,
+    /// Whether `'` opens a quote within a word too. At the start of one it always does.
+    pub has_single_quotes: bool,
     pub own_commands: &'static [&'static str],
 }
 

@@ -25,6 +25,9 @@ pub fn adapt(
         static NEWEST_GCC: OnceLock<Option<u32>> = OnceLock::new();
         let newest = NEWEST_GCC.get_or_init(|| newest_gcc(&env::var_os("PATH")?));
         adapt_to_macos(language, build, *newest);
+    } else if std::ffi::c_char::MIN == 0 && ["c", "cpp"].contains(&language) {
+        // On Arm Linux a `char` is unsigned, and so never equal to `EOF` or -1.
+        build.push("-fsigned-char".into());
     }
 }
 
@@ -50,6 +53,8 @@ fn adapt_to_mingw(build: &mut Vec<String>, dependency_flags: &mut Vec<String>, v
     build.retain(|word| word != "-pthread");
     // Without `-static`, any other program's libstdc++-6.dll on PATH may be loaded.
     build.extend(["-static".into(), format!("-Wl,--stack={LINKED_STACK}")]);
+    // Otherwise a validator that uses testlib demands `\r\n`.
+    build.push("-DFOR_LINUX".into());
 }
 
 /// The major version, from the folder `lib/gcc/TARGET/VERSION`. That is quicker than asking.
@@ -167,7 +172,8 @@ mod tests {
             let mut build = vec!["-std=gnu++23".to_owned(), "-pthread".to_owned()];
             let mut dependency_flags = vec!["-MD".to_owned()];
             adapt_to_mingw(&mut build, &mut dependency_flags, found);
-            assert_eq!(build, [standard, "-static", "-Wl,--stack=268435456"]);
+            let added = ["-static", "-Wl,--stack=268435456", "-DFOR_LINUX"];
+            assert_eq!(build, [&[standard][..], &added].concat());
             assert_eq!(!dependency_flags.is_empty(), can_list);
         }
     }

@@ -75,6 +75,7 @@ pub const SHELL: Shell = Shell {
     operators: "|&;<>()\n",
     expansions: "$`*?[~#{",
     escape: '\\',
+    has_single_quotes: true,
     own_commands: &["exit", "exec", "cd", "ulimit", ":"],
 };
 

@@ -110,6 +110,7 @@ pub const SHELL: Shell = Shell {
     operators: "|&<>()",
     expansions: "%^",
     escape: '^',
+    has_single_quotes: false,
     own_commands: &["exit", "cd", "echo", "type", "set", "call", "for", "if"],
 };
 
@@ -168,7 +169,7 @@ pub fn for_c_programs(path: &Path) -> PathBuf {
 }
 
 pub fn enlarge_stack(executable: &Path) -> io::Result<()> {
-    let mut file = File::options().read(true).write(true).open(executable)?;
+    let mut file = super::with_retries(|| File::options().read(true).write(true).open(executable))?;
     stack_header::enlarge(&mut file, LINKED_STACK)
 }
 

@@ -8,9 +8,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
 use super::pipe::{InputPipe, OutputPipe};
-use crate::os::process::{Interest, Ready};
-
-const SMALLEST_PIPE_SIZE: u64 = 4 << 10;
+use crate::os::process::{Interest, Ready, SMALLEST_PIPE_SIZE};
 
 pub struct Streams {
     /// `None` for a program that reads a file.

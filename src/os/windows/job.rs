@@ -8,7 +8,7 @@ use std::{io, mem, ptr, thread};
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION,
-    JOB_OBJECT_LIMIT_JOB_TIME, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
+    JOB_OBJECT_LIMIT_JOB_MEMORY, JOB_OBJECT_LIMIT_JOB_TIME, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
     JOBOBJECT_BASIC_ACCOUNTING_INFORMATION, JOBOBJECT_EXTENDED_LIMIT_INFORMATION,
     JOBOBJECTINFOCLASS, JobObjectBasicAccountingInformation, JobObjectBasicProcessIdList,
     JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
@@ -17,9 +17,11 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::Win32::System::Threading::{GetCurrentProcess, PROCESS_SYNCHRONIZE};
 
 use super::{check, has_exited, open_process, owned};
+use crate::model::MIB;
+use crate::os::process::LONGEST_DEATH;
 
-/// A process that is stuck in a driver cannot be killed.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// Memory that is allocated and never touched is no MLE, but Windows has only so much to promise.
+const MOST_UNTOUCHED: u64 = 4096 * MIB;
 /// Of the processes in a job, only so many are sampled.
 const MOST_LISTED: usize = 510;
 
@@ -38,10 +40,13 @@ struct IdList {
 
 impl Job {
     /// Windows itself ends the job after `most_cpu`, but looks only every few seconds.
-    pub fn for_program(most_cpu: Duration) -> io::Result<Arc<Self>> {
+    pub fn for_program(most_cpu: Duration, memory_limit: u64) -> io::Result<Arc<Self>> {
         let mut limits = JOBOBJECT_EXTENDED_LIMIT_INFORMATION::default();
-        limits.BasicLimitInformation.LimitFlags =
-            JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION | JOB_OBJECT_LIMIT_JOB_TIME;
+        limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
+            | JOB_OBJECT_LIMIT_JOB_TIME
+            | JOB_OBJECT_LIMIT_JOB_MEMORY;
+        let most_committed = memory_limit.saturating_add(MOST_UNTOUCHED);
+        limits.JobMemoryLimit = most_committed.try_into().unwrap_or(usize::MAX);
         limits.BasicLimitInformation.PerJobUserTimeLimit = (most_cpu.as_nanos() / 100) as i64;
         let job = Arc::new(Self::new(limits)?);
         let mut jobs = JOBS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -104,7 +109,7 @@ impl Job {
         // The job's own count may include a process for as long as a handle to it is open.
         let is_alive = |id| open_process(id, PROCESS_SYNCHRONIZE).is_ok_and(|it| !has_exited(&it));
         self.kill();
-        while self.process_ids().into_iter().any(is_alive) && started.elapsed() < PATIENCE {
+        while self.process_ids().into_iter().any(is_alive) && started.elapsed() < LONGEST_DEATH {
             thread::sleep(Duration::from_millis(1));
             self.kill();
         }

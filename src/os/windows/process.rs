@@ -21,11 +21,11 @@ use super::pipe::{InputPipe, OutputPipe};
 use super::sampler::{LONGEST_WAIT_FOR_CORE, Sampler};
 use super::{has_exited, status};
 use crate::os::process::{
-    Child, Exit, Interest, Launch, Reading, Ready, Totals, open_input, partner_as,
+    Child, Exit, Interest, Launch, Reading, Ready, SMALLEST_PIPE_SIZE, Totals, open_input,
+    partner_as,
 };
 use crate::os::scratch::WorkingDirectory;
 
-const SMALLEST_PIPE_SIZE: usize = 4 << 10;
 /// Ctrl-Break reaches the program too, which may die of it before the judge has heard of it.
 const TIME_TO_HEAR_OF_BREAK: Duration = Duration::from_millis(500);
 
@@ -73,7 +73,8 @@ impl Process {
         let folder = WorkingDirectory::new(launch.folder)?;
         let sampler = Sampler::new(launch, &folder.path);
         let (stdout, stderr) = (OutputPipe::new()?, OutputPipe::new()?);
-        let job = Job::for_program(launch.cpu_backstop()).context("cannot make a job object")?;
+        let job = Job::for_program(launch.cpu_backstop(), launch.limits.memory)
+            .context("cannot make a job object")?;
         let mut command = launch.command(&folder.path);
         command.stdin(stdin).stdout(stdout.writer.try_clone()?);
         command
@@ -205,7 +206,7 @@ impl Child for Process {
     }
 
     fn output_may_be_full(&self) -> bool {
-        (self.stdout.unread_bytes()).is_ok_and(|unread| unread >= SMALLEST_PIPE_SIZE)
+        (self.stdout.unread_bytes()).is_ok_and(|unread| unread as u64 >= SMALLEST_PIPE_SIZE)
     }
 
     fn sample(&mut self) -> Reading {

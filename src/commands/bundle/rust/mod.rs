@@ -100,7 +100,7 @@ impl Bundle {
                 crates::of_binary(services, manifest, binary, &options.provided)?
             }
             Source::Path { path, .. } => crates::of_file(path, &options.usual_edition),
-            Source::Command(_) => bail!("a command cannot be bundled"),
+            Source::Command(_) | Source::Words(_) => bail!("a command cannot be bundled"),
         };
         let tree = Tree::load(crates)?;
         let resolver = Resolver::new(&tree);
