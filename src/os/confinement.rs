@@ -40,6 +40,16 @@ pub fn most_file_bytes(limits: Limits) -> u64 {
     }
 }
 
+/// The length past which a write fails. It is well above a solution's limit, which the samples
+/// enforce, as a failed write would turn OLE into RE.
+#[allow(dead_code, reason = "only Linux confines programs")]
+pub fn longest_file(limits: Limits) -> u64 {
+    // One byte past the limit shows that it was passed.
+    most_file_bytes(limits)
+        .max(MOST_FILE_BYTES)
+        .saturating_add(1)
+}
+
 /// How far programs can be confined here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Strength {

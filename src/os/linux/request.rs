@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use super::packet;
-use crate::os::confinement::most_file_bytes;
+use crate::os::confinement::longest_file;
 use crate::os::process::Launch;
 use crate::os::unix::resources;
 
@@ -30,8 +30,7 @@ pub fn encode(launch: &Launch, folder: &Path, core: Option<usize>) -> Result<Vec
         core,
         readable: readable.len(),
         writable: writable.len(),
-        // One byte past the limit shows that it was passed.
-        file_bytes: most_file_bytes(launch.limits).saturating_add(1),
+        file_bytes: longest_file(launch.limits),
     };
     let mut request = header.to_bytes().concat();
     let environment = assignments(variables, &launch.env);

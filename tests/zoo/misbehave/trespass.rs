@@ -77,6 +77,7 @@ fn of_files(name: &str, target: &str) -> io::Result<()> {
         "uses_its_folder" => {
             fs::create_dir("folder")?;
             fs::write(env::temp_dir().join("temporary"), "")?;
+            fs::remove_file(env::temp_dir().join("temporary"))?;
             let file = File::create("folder/file")?;
             file.set_modified(SystemTime::UNIX_EPOCH)?;
             fs::set_permissions("folder/file", unusual())?;

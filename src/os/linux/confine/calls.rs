@@ -133,11 +133,16 @@ fn unknown_ioctl() -> Result<SeccompRule> {
     let harmless = [
         TCGETS, TCGETS2, TIOCGWINSZ, TIOCGPGRP, FIONREAD, FIONBIO, FIOCLEX, FIONCLEX,
     ];
+    // The reaper is under this filter too. These need its listener, which no program inherits.
+    let of_supervisor = [SECCOMP_IOCTL_NOTIF_RECV, SECCOMP_IOCTL_NOTIF_SEND];
+    let allowed = harmless.into_iter().chain(of_supervisor);
     #[allow(
         clippy::unnecessary_cast,
         reason = "their type differs between C libraries"
     )]
-    when(&harmless.map(|request| (1, Ne, request as c_int)))
+    when(&Vec::from_iter(
+        allowed.map(|request| (1, Ne, request as c_int)),
+    ))
 }
 
 fn denied(landlock: i32) -> Result<Rules> {
