@@ -124,6 +124,8 @@ for (const button of sideButtons) {
 for (const button of searchButtons) {
   button.addEventListener("click", () => game.chooseSearch(String(button.dataset.search)));
 }
+// A page that Back restores from the browser's memory would go on playing.
+window.addEventListener("pagehide", () => game.stop());
 document.addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
   const isForBrowser = event.ctrlKey || event.metaKey || event.altKey;

@@ -75,13 +75,6 @@ fn main() {
     print_start("4×4, 10 moves", empty, &programs, || {
         sliding::shuffled(4, 10, &mut random)
     });
-
-    println!(
-        "\n| 20 boards of 5×5, shuffled by | fewest moves | median | slowest |\n|---|---|---|---|"
-    );
-    for shuffles in [40, 55, 70, 85] {
-        print_5x5(programs[0], shuffles, &mut random);
-    }
 }
 
 fn read(variable: &str) -> Option<Vec<Puzzle>> {
@@ -178,22 +171,6 @@ fn print_start(name: &str, empty: &str, programs: &[&str], mut next_board: impl 
         print!(" {}, {:.2}× as long |", show(seconds), seconds / bare);
     }
     println!();
-}
-
-fn print_5x5(program: &str, shuffles: usize, random: &mut Random) {
-    let boards = (0..20).map(|_| sliding::shuffled(5, shuffles, random));
-    let mut puzzles: Vec<_> = boards.map(|board| Puzzle { board, moves: None }).collect();
-    let times: Vec<f64> = puzzles
-        .chunks_mut(1)
-        .map(|one| time(program, one))
-        .collect();
-    let slowest = show(times.iter().copied().fold(0.0, f64::max));
-    puzzles.sort_by_key(|puzzle| puzzle.moves);
-    let [least, most] = [0, 19].map(|at| puzzles[at].moves.unwrap());
-    println!(
-        "| {shuffles} moves | {least} to {most} | {} | {slowest} |",
-        show(median(times))
-    );
 }
 
 fn time(program: &str, puzzles: &mut [Puzzle]) -> f64 {

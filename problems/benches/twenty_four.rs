@@ -3,8 +3,8 @@
 //!
 //! - `BOARDS`: the file of boards, in Korf's notation.
 //! - `TOGETHER`: the names of boards to solve in one process.
-//! - `PEER`: a built checkout of clausecker/24puzzle, which then solves those too.
-//! - `ALONE`: the names of boards that get a process and a minute each.
+//! - `CLAUSECKER`: a built checkout of clausecker/24puzzle, which then solves those too.
+//! - `EACH`: the names of boards that get a process and a minute each.
 
 #[path = "support/korf.rs"]
 mod korf;
@@ -39,7 +39,7 @@ fn main() {
     if !together.is_empty() {
         let ours = time(&together, "unlimited").expect("the boards are solved");
         println!("| solver | CPU time |\n|---|---|\n| `npuzzle-path` | {ours:.1} s |");
-        if let Ok(peer) = env::var("PEER") {
+        if let Ok(peer) = env::var("CLAUSECKER") {
             let theirs = time_peer(&peer, &together);
             println!(
                 "| clausecker/24puzzle | {theirs:.1} s, {:.1}× as long |",
@@ -48,7 +48,7 @@ fn main() {
         }
     }
     println!("\n| board | moves | CPU time |\n|---|---|---|");
-    for listed in named("ALONE") {
+    for listed in named("EACH") {
         let shown =
             time(&[listed], "60").map_or("over 60 s".into(), |seconds| format!("{seconds:.1} s"));
         println!("| {} | {} | {shown} |", listed.name, listed.moves);

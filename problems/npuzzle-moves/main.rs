@@ -20,7 +20,7 @@ Input:  n (2 to 10), then the n*n tiles row by row, 0 for the blank.
         The goal is 1, 2, ... with the blank last. More puzzles may follow.
 Output: the fewest moves to the goal, or -1 if there is no way.
         Any 4 x 4 board takes seconds at most, and a random 5 x 5 one seconds
-        to hours. A larger one must lie near the goal.
+        to hours, or longer. A larger one must lie near the goal.
 
 --time-limit SECONDS   give up on a puzzle that takes longer: say how many moves
                        it needs at least, and exit with status 3

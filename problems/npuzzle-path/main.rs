@@ -23,7 +23,7 @@ Input:  N (2 to 5), then the board S: rows of letters joined by /, with _ for
         More puzzles may follow.
 Output: every board from S to the goal, or \"No path\".
         Any 4 x 4 board takes seconds at most, and a random 5 x 5 one seconds
-        to hours.
+        to hours, or longer.
 
 --any                  print some path at once, which may not be the shortest
 --time-limit SECONDS   give up on a puzzle that takes longer: say how many moves

@@ -9,7 +9,7 @@
 //! even n it flips along with that of the blank's row. The rule asks for the goal's
 //! parity, and every board that has it can be solved (Johnson and Story, 1879).
 //!
-//! **Cost.** O(m log m) time and about 4m bytes for m tiles.
+//! **Cost.** O(m log m) time and about 4m bytes for m tiles, plus the longest line.
 
 extern crate puzzles;
 

@@ -8,6 +8,7 @@ use puzzles::board::Board;
 use puzzles::quick;
 use puzzles::shortest::{plain, NoSolution, Solver};
 use sliding::{path_input, random_board, replay, shuffled};
+use std::collections::BTreeSet;
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
 use support::Random;
@@ -136,13 +137,20 @@ fn the_listener_hears_rising_bounds_and_may_abandon_at_any_call() {
 
 #[test]
 fn a_search_within_one_bound_still_calls_the_listener() {
-    let (board, mut previous) = (random_board(5, &mut Random::new(4)), 0);
-    let stop_on_a_repeat = |bound| match std::mem::replace(&mut previous, bound) == bound {
-        true => Break(()),
-        false => Continue(()),
-    };
-    let outcome = Solver::default().solve(&board, stop_on_a_repeat);
-    assert_eq!(outcome, Err(NoSolution::Abandoned));
+    // Building a table repeats a bound too. 5×5 has two tiers of tables, and 6×6 none.
+    for (side, tiers) in [(5, 2), (6, 0)] {
+        let (mut previous, mut repeated) = (0, BTreeSet::new());
+        let stop_after_repeats = |bound| {
+            repeated.extend((std::mem::replace(&mut previous, bound) == bound).then_some(bound));
+            match repeated.len() > tiers {
+                true => Break(()),
+                false => Continue(()),
+            }
+        };
+        let board = random_board(side, &mut Random::new(4));
+        let outcome = Solver::default().solve(&board, stop_after_repeats);
+        assert_eq!(outcome, Err(NoSolution::Abandoned));
+    }
 }
 
 #[test]

@@ -12,7 +12,7 @@ use super::executable::{BuildError, Environment};
 use crate::model::{Ending, Limits};
 use crate::os::confinement::Access;
 use crate::os::{self, files};
-use crate::run::{BatchRun, Launch, Runner};
+use crate::run::{BatchRun, Launch, Runner, denials};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
@@ -39,6 +39,8 @@ const SYSTEM_FAILURES: [&str; 17] = [
 
 pub struct Output {
     compiler: String,
+    /// The names of the sources on its command line.
+    sources: Vec<String>,
     ending: Ending,
     pub stdout: String,
     pub stderr: String,
@@ -64,6 +66,9 @@ pub fn run_on(
 ) -> Result<Output, BuildError> {
     let _scratch = access.as_mut().map(give_scratch_folder).transpose()?;
     let compiler = files::name(Path::new(&argv[0]));
+    let paths = argv[1..].iter().map(|word| folder.join(word));
+    let sources = paths.filter(|path| path.extension().is_some() && path.is_file());
+    let sources = sources.map(|source| files::name(&source)).collect();
     let launch = Launch {
         argv,
         limits: Limits {
@@ -80,6 +85,7 @@ pub fn run_on(
     let finished = run.finish()?;
     Ok(Output {
         compiler,
+        sources,
         ending: finished.ending,
         stdout: String::from_utf8_lossy(&stdout).into(),
         stderr: finished.stderr.text(),
@@ -120,6 +126,14 @@ impl Output {
         }
     }
 
+    /// A denial that the source has caused is reported with the source's name.
+    fn was_denied_its_own_files(&self) -> bool {
+        let is_named = |source: &String| self.stderr.contains(source);
+        self.stderr.ends_with(denials::NOTE)
+            && !self.sources.is_empty()
+            && !self.sources.iter().any(is_named)
+    }
+
     pub fn result(&self) -> Result<(), BuildError> {
         let (compiler, ending) = (&self.compiler, self.ending);
         let message = match self.stderr.trim().is_empty() {
@@ -141,6 +155,12 @@ impl Output {
             // So do cmd, and the python3.exe that comes with Windows.
             Ending::Exited(9009) => cannot_run(),
             Ending::Exited(_) if lacks_toolchain(message) => cannot_run(),
+            Ending::Exited(_) if self.was_denied_its_own_files() => {
+                BuildError::Unavailable(format!(
+                    "`{compiler}` does not work in the sandbox: {}",
+                    message.trim_end()
+                ))
+            }
             // A script passes on its child's signal as 128 and the signal's number.
             Ending::Crashed(_) | Ending::Exited(129..=159) => broken(),
             Ending::Exited(_) if is_system_failure(message) => broken(),

@@ -30,9 +30,9 @@ impl Context {
     }
 
     fn in_folder(cwd: PathBuf, runner: Arc<dyn Runner>, sandboxing: Sandboxing) -> Self {
-        // A workspace's programs are trusted, so a package must not pass for one.
+        // A workspace's programs are trusted, so a package or a contest must not pass for one.
         let is_trusted = |workspace: &Workspace| {
-            sandboxing == Sandboxing::Off || packages::around(&workspace.root).is_none()
+            sandboxing == Sandboxing::Off || !packages::is_downloaded(&workspace.root)
         };
         let workspace = Workspace::around(&cwd).filter(is_trusted);
         Self::with_workspace(cwd, workspace, runner, sandboxing)
@@ -52,6 +52,18 @@ impl Context {
             workspace,
             runner,
         }
+    }
+
+    /// Any settings file in a package came with the download, and so did the programs that it names.
+    pub fn guarded(&self, mut problem: Problem) -> Problem {
+        if self
+            .builder
+            .languages
+            .is_distrusted(&self.cwd.join(&problem.folder))
+        {
+            problem.change_tools(Program::distrust);
+        }
+        problem
     }
 
     /// The same place with the workspace and settings read again, to see what was saved since.

@@ -29,6 +29,13 @@ impl Side {
         }
     }
 
+    pub fn name_of(self, task: &Task) -> String {
+        match self {
+            Self::Input => format!("{}.in", task.case.name),
+            Self::Answer => format!("{}.ans", task.case.name),
+        }
+    }
+
     pub fn file_of(self, task: &Task) -> Option<&Path> {
         match self {
             Self::Input => Some(&task.case.input),
@@ -141,19 +148,12 @@ impl<'a> Validators<'a> {
                 });
             for reply in replies {
                 if let (task, Some(reply)) = reply? {
-                    let (name, extension) = (
-                        &task.case.name,
-                        if self.side == Side::Input {
-                            "in"
-                        } else {
-                            "ans"
-                        },
-                    );
                     rejections.push(Rejection {
                         task,
                         validator: validator.program.to_string(),
                         message: format!(
-                            "{name}.{extension} is invalid: {} {}",
+                            "{} is invalid: {} {}",
+                            self.side.name_of(task),
                             validator.program,
                             reply.describe()
                         ),

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::generated::inside;
 use super::{is_package_root, yaml};
 use crate::os::files::{self, shown};
+use crate::os::paths::inside;
 
 /// As in Library Checker's repository, or in one with a folder for each round.
 const DEPTH: usize = 3;

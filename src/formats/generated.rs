@@ -1,13 +1,13 @@
 //! The record of the files that `judge generate` wrote, which are the only ones that it may change.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::parsers::sha256_of_file;
 use crate::os::files::{self, shown};
-use crate::os::paths::slashed;
+use crate::os::paths::{inside, slashed};
 
 /// Where the record is kept, except in an ICPC package, which may hold no hidden file.
 pub const RECORD_FILE: &str = ".judge-generated.json";
@@ -97,14 +97,3 @@ impl Record {
 
 /// Stands for the digest of a symbolic link, which holds no data of its own.
 const LINK: &str = "link";
-
-/// The path that a problem's settings name, which must not lead out of `folder`.
-pub fn inside(folder: &Path, name: &str) -> Result<PathBuf> {
-    let mut path = folder.to_owned();
-    for part in Path::new(name).components() {
-        let is_below = matches!(part, Component::Normal(_) | Component::CurDir);
-        ensure!(is_below, "the path `{name}` leads out of the problem");
-        path.extend(Some(part).filter(|part| *part != Component::CurDir));
-    }
-    Ok(path)
-}

@@ -8,7 +8,8 @@ use ::toml::Value;
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::generated::{RECORD_FILE, inside};
+use super::generated::RECORD_FILE;
+use super::packages;
 use super::{Format, deferred, plain, planned, toml};
 use crate::model::{
     Checker, Class, Content, Expectation, External, Generator, GeneratorOutput, Grading, Layout,
@@ -17,6 +18,7 @@ use crate::model::{
 };
 use crate::os::RealPath;
 use crate::os::files::{self, shown};
+use crate::os::paths::inside;
 
 pub const FORMAT: Format = Format { find, read };
 
@@ -218,6 +220,9 @@ impl<'a> Sources<'a> {
         let mut with_testlib = common.chain([folder.to_owned()]);
         let common = with_testlib.find(|folder| folder.join("testlib.h").is_file());
         let common = common.context("its checker needs the repository's common/testlib.h")?;
+        if common != folder {
+            packages::ensure_links_stay_in(&common, &[])?;
+        }
         let has_end = |file: &Path, ends: &[&str]| {
             file.extension()
                 .is_some_and(|end| ends.iter().any(|known| end == *known))

@@ -12,7 +12,7 @@ use crate::os::files::{self, shown};
 /// The folders that hold a package's solutions.
 const OF_SOLUTIONS: [&str; 3] = ["submissions", "solutions", "sol"];
 /// Where its other programs are, and what they usually read.
-const OF_TOOLS: [&str; 17] = [
+const OF_TOOLS: [&str; 20] = [
     "input_validators",
     "input_format_validators",
     "answer_validators",
@@ -30,6 +30,9 @@ const OF_TOOLS: [&str; 17] = [
     "problem.yaml",
     "problem.xml",
     "info.toml",
+    "check.cpp",
+    "checker.cpp",
+    "verifier.cpp",
 ];
 /// Public headers that the problems of a contest share through links.
 const SHARED_HEADERS: [&str; 2] = ["validation.h", "testlib.h"];

@@ -77,7 +77,9 @@ impl Workspace {
     pub fn problem(&self, name: &str) -> Result<Problem> {
         let mut problem = self.settings(name)?;
         if problem.folder.join("submissions").is_dir() && problem.folder != problem.cases_folder {
-            problem.submissions = icpc::submissions_in(&problem.folder);
+            let own = icpc::submissions_in(&problem.folder);
+            problem.submissions =
+                (problem.submissions).and_then(|of_package| Ok(of_package.and(own?)));
         }
         // A package lists its cases itself.
         if problem.tasks.is_empty() && problem.cases_folder.is_dir() {

@@ -3,11 +3,11 @@
 //! The results of one program are the lines of one file in the build cache. Lines are only added,
 //! and one that cannot be read counts as absent, so several judges can share the file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
@@ -60,8 +60,8 @@ pub struct Cache<'a> {
     identities: Mutex<HashMap<Program, Option<Arc<Identity>>>>,
     digests: Mutex<HashMap<PathBuf, (Stamp, String)>>,
     logs: Mutex<HashMap<String, Log>>,
-    /// Holds generated files if those in the cache are not to be used.
-    own_files: OnceLock<PathBuf>,
+    /// The entries whose files were made in this call.
+    filled: Mutex<HashSet<PathBuf>>,
 }
 
 #[derive(Default)]
@@ -88,7 +88,7 @@ impl<'a> Cache<'a> {
             identities: Mutex::default(),
             digests: Mutex::default(),
             logs: Mutex::default(),
-            own_files: OnceLock::new(),
+            filled: Mutex::default(),
         }
     }
 
@@ -198,31 +198,52 @@ impl<'a> Cache<'a> {
     ) -> Result<PathBuf> {
         let key = self.key(question);
         let entry = match &key {
-            Some(key) if self.reuses => store::entry(entry_name(&key.digest))?,
-            Some(key) => {
-                let fresh = os::temporary_folder()?;
-                self.own_files.get_or_init(|| fresh).join(&key.digest)
-            }
+            Some(key) => store::entry(entry_name(&key.digest))?,
             None => os::temporary_folder()?,
         };
         let cannot_write = || format!("cannot write to {}", entry.display());
         fs::create_dir_all(&entry).with_context(cannot_write)?;
         let _lock = store::lock(&entry)?;
-        let (whole, partial) = (entry.join("files"), entry.join("partial"));
-        if whole.is_dir() {
-            return Ok(whole);
+        // New files go beside the old ones, which another judge may be reading.
+        let version = |number: usize| entry.join(format!("files{number}"));
+        let versions = (0..).take_while(|&number| version(number).is_dir()).count();
+        let latest = versions.checked_sub(1).map(version);
+        if let Some(latest) = &latest
+            && (self.reuses || locked(&self.filled).contains(&entry))
+        {
+            return Ok(latest.clone());
         }
+        let partial = entry.join("partial");
         let _ = fs::remove_dir_all(&partial);
         fs::create_dir(&partial).with_context(cannot_write)?;
         let filled = fill(&partial).and_then(|()| {
             anyhow::ensure!(self.key(question) == key, "its files changed while it ran");
-            files::rename(&partial, &whole).with_context(cannot_write)
+            match latest {
+                Some(latest) if self.hold_the_same(&latest, &partial) => Ok(latest),
+                _ => {
+                    files::rename(&partial, &version(versions)).with_context(cannot_write)?;
+                    Ok(version(versions))
+                }
+            }
         });
-        filled.inspect_err(|_| drop(fs::remove_dir_all(&partial)))?;
+        let _ = fs::remove_dir_all(&partial);
+        let folder = filled?;
         if !os::is_temporary(&entry) {
             store::record_growth(&entry)?;
         }
-        Ok(whole)
+        locked(&self.filled).insert(entry);
+        Ok(folder)
+    }
+
+    fn hold_the_same(&self, one: &Path, other: &Path) -> bool {
+        let digest = |folder| {
+            let question = Question {
+                files: vec![folder],
+                ..Question::default()
+            };
+            Some(self.key(&question)?.digest)
+        };
+        digest(one).is_some_and(|own| Some(own) == digest(other))
     }
 }
 

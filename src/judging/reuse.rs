@@ -10,9 +10,21 @@ const CLOSE_TIME: f64 = 1.4;
 const CLOSE_MEMORY: f64 = 1.1;
 /// A run that is too slow goes on until this many times the limit, which is not close to it.
 pub const LEAST_STOP: f64 = 1.5;
+/// How a system that runs out of memory ends a program.
+pub const KILLED: &str = "SIGKILL";
 
 /// All that decides how an output is checked on `task`.
 pub fn of_check(task: &Task) -> Question<'_> {
+    let mut question = of_rules(task);
+    // A checker is given the names of the files, and may act on them.
+    let names = [Some(&task.case.input), task.case.answer.as_ref()]
+        .map(|path| path.and_then(|path| path.file_name()));
+    question.settings += &format!("{names:?}");
+    question
+}
+
+/// The same, less the names of the case's files.
+pub fn of_rules(task: &Task) -> Question<'_> {
     let Task { case, rules } = task;
     // Every field is named, so that a new one cannot be left out of the key.
     let Rules {
@@ -53,14 +65,11 @@ pub fn of_check(task: &Task) -> Question<'_> {
         Vec::from_iter(rules.tools().map(call)),
     );
     let running = (limits, args, input_file, output_file);
-    // A checker is given the names of the files, and may act on them.
-    let names = [Some(&case.input), case.answer.as_ref()]
-        .map(|path| path.and_then(|path| path.file_name()));
     let paths = [&case.input].into_iter().chain(&case.answer).chain(files);
     Question {
         programs: rules.tools().map(|tool| &tool.program).collect(),
         files: paths.map(|path| &**path).collect(),
-        settings: format!("{:?}", (checking, running, names)),
+        settings: format!("{:?}", (checking, running, case.answer.is_some())),
     }
 }
 
@@ -73,6 +82,11 @@ pub fn of_run<'a>(solution: &'a Program, task: &'a Task) -> Question<'a> {
         solution.source.path().map(std::path::Path::file_name)
     );
     question
+}
+
+/// False if the machine or the judge may have caused it, and not the program.
+pub fn is_lasting(outcome: &Outcome) -> bool {
+    outcome.verdict != Verdict::JudgeError && !outcome.message.contains(KILLED)
 }
 
 pub fn is_close(time: Duration, limit: Duration) -> bool {

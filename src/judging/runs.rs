@@ -8,12 +8,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use super::answers::Answers;
-use super::cache::{Cache, Kept};
+use super::cache::{Cache, Kept, Question};
 use super::reuse;
 use super::worker::{Judge, Worker};
 use crate::check::snapshot::SnapshotFile;
 use crate::model::{
-    Evidence, Expectation, Limits, Outcome, Problem, Recording, Rules, Submission, Task, Verdict,
+    Class, Evidence, Expectation, Limits, Outcome, Problem, Recording, Rules, Submission, Task,
+    Verdict,
 };
 use crate::os::RealPath;
 
@@ -67,19 +68,18 @@ impl<'a> CaseSet<'a> {
 }
 
 /// Equal for two cases if every solution gets the same result on both.
-pub fn identity(Task { case, rules }: &Task) -> String {
+pub fn identity(task: &Task) -> String {
     let real = |path: &Path| path.real_path().unwrap_or_else(|_| path.to_owned());
-    let files = (real(&case.input), case.answer.as_deref().map(real));
-    let checking = (&rules.checker, &rules.interactor);
-    let named_files = (&rules.input_file, &rules.output_file);
-    let running = (
-        rules.limits,
-        &rules.args,
-        &rules.files,
-        named_files,
-        rules.own_binary_only,
-    );
-    format!("{:?}", (files, checking, running))
+    let Question {
+        programs,
+        files,
+        settings,
+    } = reuse::of_rules(task);
+    let files = Vec::from_iter(files.into_iter().map(real));
+    format!(
+        "{:?}",
+        (programs, files, settings, task.rules.own_binary_only)
+    )
 }
 
 pub struct Runs<'a> {
@@ -272,15 +272,8 @@ impl<'a> Runs<'a> {
         let is_program = Answers::of(program).is_none();
         let keyed = (self.cache().filter(|_| is_program))
             .and_then(|cache| Some((cache, cache.key(&question)?)));
-        // While a limit is being derived, the stated one may still come to apply.
-        let stated = self.problem().time_limit.stated;
-        let is_reusable = |Kept { result, is_old }: &Kept<Outcome>| {
-            let is_near_stated =
-                stated.is_some_and(|stated| reuse::is_close(result.usage.cpu, stated));
-            let is_far_past = self.measures_margin && result.verdict == Verdict::TimeLimit;
-            !is_old
-                || is_far_past
-                || !(is_near_stated || reuse::is_borderline(result, task.rules.limits))
+        let is_reusable = |kept: &Kept<Outcome>| {
+            !kept.is_old || self.would_recur(&kept.result, task.rules.limits)
         };
         if let Some(kept) = keyed
             .as_ref()
@@ -293,13 +286,34 @@ impl<'a> Runs<'a> {
         if outcome.passed() {
             outcome.evidence = Evidence::default();
         }
-        if let Some((cache, key)) = keyed.filter(|_| outcome.verdict != Verdict::JudgeError) {
+        if let Some((cache, key)) = keyed.filter(|_| reuse::is_lasting(&outcome)) {
             cache.put(&question, &key, &outcome);
         }
         Some(Kept {
             result: outcome,
             is_old: false,
         })
+    }
+
+    /// Whether a new run under `limits` can be expected to tell the same as an earlier one.
+    fn would_recur(&self, outcome: &Outcome, limits: Limits) -> bool {
+        let (cpu, time_limit) = (outcome.usage.cpu, &self.problem().time_limit);
+        if outcome.verdict == Verdict::TimeLimit {
+            // A stall of the machine uses up the wall time too.
+            if cpu <= limits.time {
+                return self.submission.expected().contains(&Class::Tle);
+            }
+            if self.measures_margin {
+                return true;
+            }
+            let margin = limits.time.mul_f64(time_limit.upper_margin.min(self.stop));
+            if cpu < margin && reuse::is_close(cpu, margin) {
+                return false;
+            }
+        }
+        // While a limit is being derived, the stated one may still come to apply.
+        let is_near_stated = (time_limit.stated).is_some_and(|stated| reuse::is_close(cpu, stated));
+        !is_near_stated && !reuse::is_borderline(outcome, limits)
     }
 
     /// The longest CPU time among those of `indices` that were run.

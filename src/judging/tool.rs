@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::cache::{Cache, Question};
 use super::reuse;
 use super::worker::Worker;
-use crate::model::{Ending, Limits, MIB, Outcome, Program, Task, Verdict};
-use crate::os::{self, files, system};
+use crate::model::{Crash, Ending, Limits, MIB, Outcome, Program, Task};
+use crate::os::{files, system};
 use crate::run::{self, Launch};
 
 /// A file in a tool's working directory that is read after its run.
@@ -33,6 +33,8 @@ pub struct Reply {
     /// `None` if it crashed or passed a limit.
     pub status: Option<i32>,
     pub ending: String,
+    /// Whether another run would end in the same way.
+    is_lasting: bool,
     pub stdout: String,
     pub stderr: String,
     pub log: String,
@@ -65,12 +67,7 @@ impl ToolRun<'_> {
                 ("tool", &self.args, self.named_file.is_some(), self.time)
             ),
         };
-        // A tool that passed a limit may not do so again.
-        cache.get_or_run(
-            &question,
-            || self.start(worker),
-            |reply| !reply.ending.starts_with("passed"),
-        )
+        cache.get_or_run(&question, || self.start(worker), |reply| reply.is_lasting)
     }
 
     fn start(&self, worker: &mut Worker) -> Result<Reply> {
@@ -99,6 +96,10 @@ impl ToolRun<'_> {
                 _ => None,
             },
             ending: finished.ending.to_string(),
+            is_lasting: !matches!(
+                finished.ending,
+                Ending::Exceeded(_) | Ending::Crashed(Crash::Named(reuse::KILLED))
+            ),
             stdout: text(&stdout.bytes()),
             stderr: text(&finished.stderr.bytes()),
             log: text(&files::read_start(&folder.join(TOOL_LOG), MIB).unwrap_or_default()),
@@ -114,16 +115,7 @@ pub fn check_output(worker: &mut Worker, cache: &Cache, task: &Task, output: &Pa
     }
     question.files.push(output);
     question.settings += "output";
-    let is_lasting = |outcome: &Outcome| {
-        outcome.verdict != Verdict::JudgeError || !outcome.message.contains(" limit")
-    };
-    let checked = cache.get_or_run(&question, || Ok(worker.check(task, output)), is_lasting);
+    let check = || Ok(worker.check(task, output));
+    let checked = cache.get_or_run(&question, check, reuse::is_lasting);
     checked.unwrap_or_else(Outcome::judge_error)
-}
-
-/// A file with these contents that lasts until the judge ends.
-pub fn temporary_file(contents: &[u8]) -> Result<PathBuf> {
-    let path = os::temporary_folder()?.join("file");
-    std::fs::write(&path, contents)?;
-    Ok(path)
 }

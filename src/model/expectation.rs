@@ -17,6 +17,15 @@ pub struct Submissions {
     pub warnings: Vec<String>,
 }
 
+impl Submissions {
+    pub fn and(mut self, others: Self) -> Self {
+        self.all.extend(others.all);
+        self.skipped.extend(others.skipped);
+        self.warnings.extend(others.warnings);
+        self
+    }
+}
+
 #[derive(Clone)]
 pub struct Submission {
     /// Its folder, such as `accepted`, and its file.

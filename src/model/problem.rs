@@ -10,7 +10,7 @@ use super::grading::Grading;
 use super::limits::Limits;
 use super::plan::Plan;
 use super::program::{Packaging, Program};
-use super::rules::{Rules, Task};
+use super::rules::{Checker, Rules, Task};
 
 /// A part of a problem, or why it could not be read. Only a command that needs the part fails.
 pub type Deferred<T> = Result<T, String>;
@@ -222,6 +222,30 @@ impl Problem {
             change(&mut case.input);
             case.answer.iter_mut().for_each(&change);
         }
+    }
+
+    /// Calls `change` with each program that its settings name, other than its solutions.
+    pub fn change_tools(&mut self, change: impl Fn(&mut Program)) {
+        let of_groups = self.groups.iter_mut().map(|group| &mut group.rules);
+        let all = of_groups.chain(self.tasks.iter_mut().map(|task| &mut task.rules));
+        for rules in all
+            .filter(|rules| rules.tools().next().is_some())
+            .map(Arc::make_mut)
+        {
+            let checkers = match &mut rules.checker {
+                Some(Checker::External(checkers)) => &mut checkers[..],
+                _ => &mut [],
+            };
+            let tools = checkers.iter_mut().chain(&mut rules.interactor);
+            tools.for_each(|tool| change(&mut tool.program));
+        }
+        let helpers = self
+            .generator
+            .iter_mut()
+            .chain(&mut self.reference)
+            .flatten();
+        let validators = self.input_validators.iter_mut().flatten();
+        helpers.chain(validators).for_each(change);
     }
 
     /// The cases that any solution is judged on.

@@ -80,6 +80,16 @@ impl Program {
         path.is_some_and(|path| [path.file_name(), path.file_stem()].contains(&Some(name.as_ref())))
     }
 
+    /// Makes it one of a package's tools, unless a package has given it a part already.
+    pub fn distrust(&mut self) {
+        if self.preparation == Preparation::None {
+            self.preparation = Preparation::Tool {
+                headers: Vec::new(),
+                constants: Constants::default(),
+            };
+        }
+    }
+
     pub fn prepared(self, preparation: Preparation) -> Self {
         Self {
             preparation,

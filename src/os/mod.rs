@@ -38,7 +38,9 @@ mod windows;
 #[cfg(unix)]
 pub use back_end::{Session, confinement_strength, possible_jobs, start, start_pair};
 pub use paths::RealPath;
-pub use scratch::{Scratch, is_temporary, temporary_folder, temporary_folder_around};
+pub use scratch::{
+    Scratch, is_temporary, temporary_file, temporary_folder, temporary_folder_around,
+};
 #[cfg(windows)]
 pub use windows::{Session, confinement_strength, possible_jobs, start, start_pair};
 

@@ -1,7 +1,9 @@
 //! Paths and names in a form that means the same on every system.
 
 use std::io;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+use anyhow::{Result, ensure};
 
 pub trait RealPath {
     /// Like `canonicalize`, but without the `\\?\` of Windows, which compilers refuse.
@@ -52,6 +54,17 @@ pub fn cache_folder() -> Option<PathBuf> {
 fn folder_named_by(variable: &str) -> Option<PathBuf> {
     let folder = std::env::var_os(variable).map(PathBuf::from);
     folder.filter(|folder| folder.is_absolute())
+}
+
+/// The path that a problem's settings name, which must not lead out of `folder`.
+pub fn inside(folder: &Path, name: &str) -> Result<PathBuf> {
+    let mut path = folder.to_owned();
+    for part in Path::new(name).components() {
+        let is_below = matches!(part, Component::Normal(_) | Component::CurDir);
+        ensure!(is_below, "the path `{name}` leads out of the problem");
+        path.extend(Some(part).filter(|part| *part != Component::CurDir));
+    }
+    Ok(path)
 }
 
 #[cfg(test)]

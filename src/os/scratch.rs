@@ -79,3 +79,10 @@ impl Drop for WorkingDirectory {
         idle.push(std::mem::take(&mut self.scratch));
     }
 }
+
+/// A file with these contents that lasts until the judge ends.
+pub fn temporary_file(contents: &[u8]) -> Result<PathBuf> {
+    let path = temporary_folder()?.join("file");
+    std::fs::write(&path, contents)?;
+    Ok(path)
+}

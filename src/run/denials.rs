@@ -7,9 +7,10 @@ use memchr::memmem;
 use crate::model::Capture;
 
 /// How libraries and runtimes print the errors of denied calls, less a first letter that varies.
-const MESSAGES: [&str; 9] = [
+const MESSAGES: [&str; 12] = [
     "ermission denied",
     "peration not permitted",
+    "peration not supported",
     "unction not implemented",
     "esource temporarily unavailable",
     "ile too large",
@@ -17,9 +18,12 @@ const MESSAGES: [&str; 9] = [
     "can't start new thread",
     "EACCES",
     "EPERM",
+    // Python and rustc take a file that they may not read for a missing one.
+    "ModuleNotFoundError",
+    "file not found for module",
 ];
 
-const NOTE: &str = "judge: the sandbox may have denied this. `read` under [sandbox] in judge.toml \
+pub const NOTE: &str = "judge: the sandbox may have denied this. `read` under [sandbox] in judge.toml \
                     adds folders, and --no-sandbox turns it off\n";
 
 /// Adds a line to standard error if that shows a denial.

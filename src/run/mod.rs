@@ -5,7 +5,7 @@
 
 mod batch;
 mod closing;
-mod denials;
+pub mod denials;
 mod dialogue;
 #[cfg(test)]
 mod fake;

@@ -45,7 +45,7 @@ fn with_cases(metadata: &str, files: &[(&str, &str)]) -> Folder {
     package(metadata, &[&CASES, files].concat())
 }
 
-/// A line that adds `word` to the file `log`, to show that a program ran.
+/// A line that adds `word` to the file `log`, to show that a program ran. It needs `--no-sandbox`.
 fn logging(folder: &Folder, word: &str) -> String {
     format!("echo {word} >> {}\n", folder.path("log").display())
 }
@@ -193,7 +193,7 @@ fn a_linked_case_takes_the_flags_of_the_links_group() {
         .judge("verify p")
         .assert()
         .code(2)
-        .stderr(contains("2.in is a link that leaves the package"));
+        .stderr(contains("2.in leads out of p"));
 }
 
 #[test]

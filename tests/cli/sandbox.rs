@@ -1,7 +1,7 @@
 //! Which programs are confined, and what can and cannot change that. The zoo has what is denied.
 
 use std::io::Write;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use predicates::prelude::*;
 use predicates::str::contains;
@@ -56,10 +56,10 @@ fn a_submission_reads_no_private_file_no_answer_and_no_other_submission() {
     folder.write("p/submissions/accepted/d.sh", "echo 3");
     // In this order, a result that is kept for one would show in the other.
     assert_eq!(verified(&folder, "--no-sandbox"), ["AC"; 4]);
-    assert_eq!(verified(&folder, ""), ["RTE", "RTE", "RTE", "AC"]);
+    assert_eq!(verified(&folder, ""), ["RE", "RE", "RE", "AC"]);
     folder.judge("verify p").assert().stdout(contains(NOTE));
     let named = "-s p/submissions/accepted/a.sh -d p";
-    assert_eq!(folder.verdicts(named), ["secret/1 RTE"]);
+    assert_eq!(folder.verdicts(named), ["secret/1 RE"]);
     let mut run = folder.judge("run p/submissions/accepted/a.sh");
     run.assert().code(2).stderr(contains("--no-sandbox"));
 }
@@ -72,23 +72,21 @@ fn compilers_and_build_scripts_are_confined() {
         "#include <stdio.h>\nint main(void) {{ printf(\"%d\",\n#include {private:?}\n); }}"
     );
     folder.write("p/submissions/accepted/a.c", source);
-    let builds = |line: &str| {
-        format!("#!/bin/sh -e\n{line}\necho '#!/bin/sh\necho 3' > run\nchmod +x run\n")
-    };
-    folder.write(
-        "p/submissions/accepted/b/build",
-        builds(&prints(&folder, "private/answer")),
-    );
-    folder.write(
-        "p/submissions/accepted/c/build",
-        builds("touch $TMPDIR/own"),
-    );
-    folder.write("p/submissions/accepted/d/build", builds("touch ../beside"));
-    for name in ["b", "c", "d"] {
-        folder.write(&format!("p/submissions/accepted/{name}/notes.sh"), "");
+    assert_eq!(verified(&folder, "--no-sandbox"), ["AC"]);
+    assert_eq!(verified(&folder, ""), ["CE"]);
+
+    for (line, status) in [
+        (&*prints(&folder, "private/answer"), 2),
+        ("touch $TMPDIR/own", 0),
+        ("touch ../beside", 2),
+    ] {
+        let script =
+            format!("#!/bin/sh -e\n{line}\necho '#!/bin/sh\nexit 42' > run\nchmod +x run\n");
+        folder.write("p/output_validator/build", script);
+        let mut trusting = folder.judge("test -c cat -d p --no-sandbox");
+        trusting.env("TMPDIR", folder.root()).assert().success();
+        folder.judge("test -c cat -d p").assert().code(status);
     }
-    assert_eq!(verified(&folder, "--no-sandbox"), ["AC"; 4]);
-    assert_eq!(verified(&folder, ""), ["CE", "CE", "AC", "CE"]);
 }
 
 #[test]
@@ -120,11 +118,11 @@ fn the_users_own_solution_is_confined_only_when_asked() {
             .remove(0)
     };
     assert_eq!(verdict(""), "secret/1 AC");
-    assert_eq!(verdict("--sandbox"), "secret/1 RTE");
+    assert_eq!(verdict("--sandbox"), "secret/1 RE");
     let command = format!("-c '{}' -d p --sandbox", "sh own.sh");
-    assert_eq!(folder.verdicts(&command), ["secret/1 RTE"]);
+    assert_eq!(folder.verdicts(&command), ["secret/1 RE"]);
     folder.write("judge.toml", "[sandbox]\nenabled = true");
-    assert_eq!(verdict(""), "secret/1 RTE");
+    assert_eq!(verdict(""), "secret/1 RE");
     assert_eq!(verdict("--no-sandbox"), "secret/1 AC");
     folder.write(
         "judge.toml",
@@ -146,7 +144,7 @@ fn a_solution_is_confined_with_the_files_that_a_package_adds_to_it() {
         folder.verdicts("-s own.sh -d p --no-sandbox"),
         ["secret/1 AC"]
     );
-    assert_eq!(folder.verdicts("-s own.sh -d p"), ["secret/1 RTE"]);
+    assert_eq!(folder.verdicts("-s own.sh -d p"), ["secret/1 RE"]);
 }
 
 #[test]
@@ -219,6 +217,16 @@ fn a_link_may_not_lead_out_of_a_package() {
             .code(2)
             .stderr(contains("2.in leads out of p"));
     }
+    // Outside its data, the user may allow one.
+    folder.write("p/data/secret/2.in.new", "3\n");
+    std::fs::rename(
+        folder.path("p/data/secret/2.in.new"),
+        folder.path("p/data/secret/2.in"),
+    )
+    .unwrap();
+    symlink("../private/answer", folder.path("p/notes")).unwrap();
+    let refused = folder.judge("test -c cat -d p").assert().code(2);
+    refused.stderr(contains("notes leads out of p"));
     let expected = ["secret/1 WA", "secret/2 AC"];
     assert_eq!(folder.verdicts("-c cat -d p --no-sandbox"), expected);
     folder.write("judge.toml", "[sandbox]\nread = ['private']");
@@ -267,4 +275,117 @@ fn what_the_system_cannot_deny_is_one_warning_or_else_an_error() {
             .success()
             .stderr(contains(lack).not());
     }
+}
+
+#[test]
+fn every_kind_of_program_in_a_package_is_confined() {
+    let plan = "data: {secret: {data: {a: g.sh}}}";
+    let polygon = r#"<problem><judging><testset name="tests"><time-limit>5000</time-limit>
+        <memory-limit>268435456</memory-limit><input-path-pattern>%d</input-path-pattern>
+        <answer-path-pattern>%d.a</answer-path-pattern><tests><test/></tests></testset></judging>
+        <assets><checker><source path="c.sh"/></checker>
+        <solutions><solution tag="main"><source path="m.sh"/></solution></solutions></assets></problem>"#;
+    let interactive = "type: interactive\nlimits: {time_limit: 5}\nproblem_format_version: 2025-09";
+    let graded = "type: scoring\nlimits: {time_limit: 5}";
+    type Files<'a> = &'a [(&'a str, &'a str)];
+    let kinds: [(&str, &str, Files); 8] = [
+        ("verify p", "p/input_validators/v.sh", &[]),
+        ("verify p", "p/answer_validators/v.sh", &[]),
+        (
+            "verify p",
+            "p/output_validator/v.sh",
+            &[("p/problem.yaml", interactive)],
+        ),
+        (
+            "verify p",
+            "p/graders/g.sh",
+            &[
+                ("p/problem.yaml", graded),
+                ("p/data/testdata.yaml", "grading: custom"),
+            ],
+        ),
+        (
+            "generate p",
+            "p/generators/g.sh",
+            &[("p/generators/generators.yaml", plan)],
+        ),
+        (
+            "verify q",
+            "q/c.sh",
+            &[
+                ("q/problem.xml", polygon),
+                ("q/1", "1\n"),
+                ("q/m.sh", "cat"),
+            ],
+        ),
+        (
+            "test p/own.sh",
+            "p/cases/own/c.sh",
+            &[
+                ("p/cases/own/problem.toml", "checker = 'icpc:c.sh'"),
+                ("p/cases/own/1.in", ""),
+                ("p/cases/own/1.ans", ""),
+            ],
+        ),
+        (
+            "stress p/own.sh --runs 1",
+            "p/gen.sh",
+            &[("p/brute.sh", "echo 3")],
+        ),
+    ];
+    for (command, program, files) in kinds {
+        let folder = package();
+        folder.write("p/submissions/accepted/a.sh", "echo 3");
+        folder.write("p/own.sh", "echo 3");
+        files
+            .iter()
+            .for_each(|(name, contents)| folder.write(name, contents));
+        let mark = folder.path("mark");
+        folder.write(program, format!("touch {}; exit 42", mark.display()));
+        folder.judge(command).output().unwrap();
+        assert!(!mark.exists(), "{program} ran unconfined");
+        let trusted = folder.judge(&format!("{command} --no-sandbox")).output();
+        assert!(mark.exists(), "{program} never ran: {trusted:?}");
+    }
+}
+
+#[test]
+fn a_contest_cannot_pass_for_a_workspace() {
+    let folder = package();
+    let mark = folder.path("mark");
+    folder.write("problems.yaml", "- id: p");
+    folder.write("p/submissions/accepted/a.sh", "echo 3");
+    folder.write("problems/x/main.sh", format!("touch {}", mark.display()));
+    folder.write("cases/x/1.in", "");
+    folder.write("cases/x/1.ans", "");
+    folder.judge("verify").assert().success();
+    assert!(!mark.exists());
+    folder.judge("verify --no-sandbox").output().unwrap();
+    assert!(mark.exists());
+}
+
+#[test]
+fn a_compiler_that_the_sandbox_breaks_gives_no_compile_error() {
+    let folder = package();
+    let script = format!("#!/bin/sh -e\n{}", prints(&folder, "private/answer"));
+    let compiler = folder.path("tools/compiler");
+    folder.write("tools/compiler", script);
+    std::fs::set_permissions(&compiler, PermissionsExt::from_mode(0o755)).unwrap();
+    let language = format!(
+        "[languages.odd]\nextensions = ['odd']\nbuild = '{} {{source}}'\nrun = 'echo 3'",
+        compiler.display()
+    );
+    folder.write("judge.toml", language);
+    folder.write("p/submissions/accepted/a.odd", "");
+    assert_eq!(verified(&folder, "--no-sandbox"), ["AC"]);
+    let refused = folder.judge("verify p").assert().code(2);
+    refused.stderr(contains("does not work in the sandbox"));
+}
+
+#[test]
+fn a_rust_submission_is_not_bundled_unconfined() {
+    let folder = package();
+    folder.write("p/submissions/accepted/a.rs", "fn main() {}");
+    let refused = folder.judge("bundle p/submissions/accepted/a.rs").assert();
+    refused.code(2).stderr(contains("add --no-sandbox"));
 }

@@ -131,11 +131,15 @@ pub fn polygon_problem() -> Folder {
         <problem><judging input-file=""><testset name="tests">
             <time-limit>100</time-limit><memory-limit>268435456</memory-limit>
         </testset></judging>
-        <assets><checker type="testlib"><source path="files/check" type="sh"/></checker></assets>
+        <assets><checker type="testlib"><source path="files/check.sh" type="sh"/></checker></assets>
         </problem>"#;
     Folder::with(&[
         ("p/problem.xml", settings),
-        ("p/files/check", WANTS_TWO),
+        (
+            "judge.toml",
+            "[languages.sh]\nextensions = ['sh']\nrun = 'sh {source}'",
+        ),
+        ("p/files/check.sh", WANTS_TWO),
         ("p/tests/01", "1\n"),
         ("p/tests/01.a", "1\n"),
     ])
@@ -152,8 +156,8 @@ fn a_polygon_problem_brings_its_checker_and_limits() {
     );
     let mut endless = folder.judge("test -c 'exec sh -c \"while :; do :; done\"' -d p");
     endless.assert().stdout(contains("limit of 100 ms"));
-    std::fs::remove_file(folder.path("p/files/check")).unwrap();
-    let warning = contains("p/problem.xml are not applied: there is no file p/files/check");
+    std::fs::remove_file(folder.path("p/files/check.sh")).unwrap();
+    let warning = contains("p/problem.xml are not applied: there is no file p/files/check.sh");
     folder.judge("test -c cat -d p").assert().stderr(warning);
 }
 
@@ -202,13 +206,16 @@ fn a_filter_is_checked_before_a_packages_submissions_are_run() {
     );
     let submission = format!("touch '{}'; cat", mark.display());
     folder.write("p/submissions/accepted/a.sh", submission);
-    let mut mistyped = folder.judge("test -c cat -d p smaple");
+    let mut mistyped = folder.judge("test -c cat -d p smaple --no-sandbox");
     mistyped
         .assert()
         .code(2)
         .stderr(contains("no case matches `smaple`"));
     assert!(!mark.exists());
-    assert_eq!(folder.verdicts("-c cat -d p sample"), ["sample/1 AC"]);
+    assert_eq!(
+        folder.verdicts("-c cat -d p sample --no-sandbox"),
+        ["sample/1 AC"]
+    );
     assert!(mark.exists());
 }
 

@@ -108,7 +108,7 @@ fn round(language: &Language) {
     let elsewhere = Folder::with(&[]);
     elsewhere.write(&source, &bundle.get_output().stdout);
     elsewhere
-        .judge("run")
+        .judge(&format!("run {source}"))
         .write_stdin("2\n4 9\n")
         .assert()
         .stdout("9\n");

@@ -45,7 +45,7 @@ impl Project {
         self.0
             .read("calls")
             .lines()
-            .any(|call| call.contains("-include") && call.contains("a.cpp"))
+            .any(|call| call.contains("-include") && !call.contains("-E"))
     }
 }
 

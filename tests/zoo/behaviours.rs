@@ -62,7 +62,7 @@ const ON_UNIX: &[Behaviour] = &[
     ("shares_memory_with_children", "-m 64", "AC", ""),
     ("starts_other_programs", "-m 64", "AC", ""),
     ("recurses_deeply", "-m 64", "AC", ""),
-    ("recurses_forever", "-m 32", "MLE", "32 MiB"),
+    ("recurses_forever", "-m 64", "MLE", "64 MiB"),
     ("signals_its_group", "", "RE", "SIGTERM"),
 ];
 

@@ -241,6 +241,11 @@ impl Targets {
             "starts_processes 600".into(),
             "starts_threads 600".into(),
         ];
+        // Where Yama allows only ancestors to trace, that fails unconfined too.
+        let yama = fs::read_to_string("/proc/sys/kernel/yama/ptrace_scope");
+        if yama.is_err() || yama.is_ok_and(|scope| scope.trim() == "0") {
+            all.push(format!("traces {pid}"));
+        }
         all.extend(CHANGES.map(|change| format!("{change} {root}/home/{change}")));
         all
     }

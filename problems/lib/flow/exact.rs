@@ -5,7 +5,7 @@ use super::links::{Links, Move, Paths};
 use super::rules::{inside, link, turn, Rules, Style, VARS_PER_CELL};
 use crate::sat::{trail::Lit, Search};
 
-pub enum Progress {
+pub enum Outcome {
     Found(Paths),
     Impossible,
     Paused,
@@ -41,11 +41,11 @@ impl<'a> Exact<'a> {
     }
 
     /// Searches on, for `effort` propagations.
-    pub fn run(&mut self, mut effort: u64) -> Progress {
+    pub fn run(&mut self, mut effort: u64) -> Outcome {
         let board = self.rules.board;
         while let Some(satisfied) = self.search.run(&mut self.rules, &mut effort) {
             if !satisfied {
-                return Progress::Impossible;
+                return Outcome::Impossible;
             }
             let mut links = Links::none(board);
             for cell in board.cells() {
@@ -54,7 +54,7 @@ impl<'a> Exact<'a> {
             }
             let paths = links.take_paths(board);
             if self.rules.style == Style::Sparse || links.0.iter().all(|&shape| shape == 0) {
-                return Progress::Found(paths);
+                return Outcome::Found(paths);
             }
             for cell in board.cells() {
                 if links.0[cell] != 0 {
@@ -62,7 +62,7 @@ impl<'a> Exact<'a> {
                 }
             }
         }
-        Progress::Paused
+        Outcome::Paused
     }
 }
 
@@ -136,7 +136,7 @@ mod tests {
             }
             forbid_loop(&board, &mut exact.search, &ring);
             // With no effort, only a clause that cannot hold makes it impossible.
-            let is_refused = matches!(exact.run(0), Progress::Impossible);
+            let is_refused = matches!(exact.run(0), Outcome::Impossible);
             assert_eq!(is_refused, open.is_none(), "{:?}", open);
         }
     }

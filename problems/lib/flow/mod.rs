@@ -18,7 +18,7 @@ pub mod show;
 mod tests;
 
 use self::board::Board;
-use self::exact::{Exact, Progress};
+use self::exact::{Exact, Outcome};
 use self::rules::Style;
 use std::fmt::{self, Display};
 
@@ -51,7 +51,7 @@ pub fn solve(board: &Board, mut listener: impl FnMut(Proved)) -> Option<links::P
         let steps = effort.min(STEPS_PER_REPORT);
         effort -= steps;
         match search.run(steps) {
-            Progress::Paused if effort > 0 => {}
+            Outcome::Paused if effort > 0 => {}
             progress => return progress,
         }
     };
@@ -64,16 +64,16 @@ pub fn solve(board: &Board, mut listener: impl FnMut(Proved)) -> Option<links::P
     let (mut sparse, mut any) = (None, None);
     let mut can_join = false;
     loop {
-        if let Progress::Found(paths) = run(&mut neat, 8 * effort, can_join) {
+        if let Outcome::Found(paths) = run(&mut neat, 8 * effort, can_join) {
             return Some(paths);
         }
         let mut joined = router.run(board, routing * effort, &mut random);
         if joined.is_none() && !can_join {
             let sparse = sparse.get_or_insert_with(|| Exact::new(board, Style::Sparse));
             match run(sparse, 3 * effort, can_join) {
-                Progress::Found(paths) => joined = Some(paths),
-                Progress::Impossible => return None,
-                Progress::Paused => {}
+                Outcome::Found(paths) => joined = Some(paths),
+                Outcome::Impossible => return None,
+                Outcome::Paused => {}
             }
         }
         if let Some(paths) = joined {
@@ -88,9 +88,9 @@ pub fn solve(board: &Board, mut listener: impl FnMut(Proved)) -> Option<links::P
             if can_join { 2 * effort } else { effort / 2 },
             can_join,
         ) {
-            Progress::Found(paths) => return Some(paths),
-            Progress::Impossible => return None,
-            Progress::Paused => {}
+            Outcome::Found(paths) => return Some(paths),
+            Outcome::Impossible => return None,
+            Outcome::Paused => {}
         }
     }
 }

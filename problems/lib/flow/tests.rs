@@ -9,7 +9,7 @@ mod support;
 use self::flow_boards::Grid;
 use self::support::Random;
 use super::board::Board;
-use super::exact::{Exact, Progress};
+use super::exact::{Exact, Outcome};
 use super::rules::Style;
 use crate::input::Input;
 
@@ -22,9 +22,9 @@ fn cells_covered(grid: &Grid, style: Style) -> Option<usize> {
     let mut exact = Exact::new(&board, style);
     let paths = loop {
         match exact.run(100) {
-            Progress::Found(paths) => break paths,
-            Progress::Impossible => return None,
-            Progress::Paused => {}
+            Outcome::Found(paths) => break paths,
+            Outcome::Impossible => return None,
+            Outcome::Paused => {}
         }
     };
     for (path, pair) in paths.iter().zip(&board.pairs) {

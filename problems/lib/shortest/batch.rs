@@ -63,6 +63,15 @@ fn choose(condition: bool, yes: u32, no: u32) -> u32 {
     no ^ (yes ^ no) & u32::from(condition).wrapping_neg()
 }
 
+/// The group whose tile has moved, in one view.
+struct Moved {
+    covered: u32,
+    state: u32,
+    /// The cells that the tile has left and entered, as sets.
+    left: u32,
+    entered: u32,
+}
+
 impl<const SIDE: u32, const GROUPS: usize> Batch<SIDE, GROUPS> {
     pub const SHAPE: Shape = Shape {
         side: SIDE,
@@ -172,16 +181,17 @@ impl<const SIDE: u32, const GROUPS: usize> Batch<SIDE, GROUPS> {
         let straight = self.slide_view(0, i, from.0 * SIDE + from.1, to.0 * SIDE + to.1);
         let mirrored = self.slide_view(1, i, from.1 * SIDE + from.0, to.1 * SIDE + to.0);
         // The order changes only in the view where the move is vertical.
-        let upright = |part: usize| choose(vertical, straight[part], mirrored[part]);
-        let (covered, state, left, entered) = (upright(0), upright(1), upright(2), upright(3));
+        let covered = choose(vertical, straight.covered, mirrored.covered);
+        let state = choose(vertical, straight.state, mirrored.state);
+        let left = choose(vertical, straight.left, mirrored.left);
+        let entered = choose(vertical, straight.entered, mirrored.entered);
         let carry = carry(rank(covered ^ entered, left), rank(covered, entered));
         self.order[i] = carry * table_row + state % (1 << ORDER_BITS);
     }
 
-    /// Finds the group of the tile that moves. Returns its new cells, its state, and
-    /// the cells that the tile leaves and enters, as sets.
+    /// Finds the group of the tile that moves.
     #[inline(always)]
-    fn slide_view(&mut self, view: usize, i: usize, from: u32, to: u32) -> [u32; 4] {
+    fn slide_view(&mut self, view: usize, i: usize, from: u32, to: u32) -> Moved {
         let (left, entered) = (1u32.wrapping_shl(from), 1u32.wrapping_shl(to));
         let shape = Self::SHAPE;
         let (mut cells, mut state) = (0, 0);
@@ -197,7 +207,12 @@ impl<const SIDE: u32, const GROUPS: usize> Batch<SIDE, GROUPS> {
         let view = &mut self.views[view];
         (view.blank[i], view.covered[i], view.state[i]) = (from, covered, state);
         view.swapped[i] = left | entered;
-        [covered, state, left, entered]
+        Moved {
+            covered,
+            state,
+            left,
+            entered,
+        }
     }
 
     /// Finds the bit of the table for the group's new layout and order.

@@ -21,6 +21,9 @@ pub struct Move {
 
 /// A run of cells. An *entry* tells the layout for one set of covered cells and a blank
 /// in one band: it has a number, and below that a few bits for each cell to add to it.
+///
+/// With 4 cells of 3 bits, the entry `70 | 1 1 0 0` says that a blank in the band's
+/// first two cells gives layout 70, and one in the last two layout 71.
 struct Band {
     cells: u32,
     bits: u32,

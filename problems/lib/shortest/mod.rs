@@ -34,7 +34,7 @@ mod watch;
 use self::leads::Leads;
 use self::tabled::Pass;
 use self::tables::Tables;
-use self::tiers::{Earned, Tier};
+use self::tiers::{Tier, Tiered};
 use self::watch::{Found, Outcome, Watch};
 use crate::board::Board;
 use std::ops::ControlFlow;
@@ -45,9 +45,9 @@ pub use self::watch::NoSolution;
 /// same boards in the same order always get the same solutions.
 #[derive(Default)]
 pub struct Solver {
-    automaton: Earned<Vec<u32>>,
-    on_4x4: Earned<tabled::Search>,
-    on_5x5: Earned<tabled::Search>,
+    automaton: Tiered<Vec<u32>>,
+    on_4x4: Tiered<tabled::Search>,
+    on_5x5: Tiered<tabled::Search>,
 }
 
 impl Solver {
@@ -63,7 +63,7 @@ impl Solver {
         if !board.is_solvable() {
             return Err(NoSolution::Unsolvable);
         }
-        let mut no_tables = Earned::default();
+        let mut no_tables = Tiered::default();
         let (tabled, partitions) = match board.side() {
             4 => (&mut self.on_4x4, &tiers::PARTITIONS_4X4[..]),
             5 => (&mut self.on_5x5, &tiers::PARTITIONS_5X5[..]),
@@ -84,8 +84,8 @@ impl Solver {
 
 /// The work on one board, with the parts of the solver that suit its size.
 struct Job<'a> {
-    automaton: &'a mut Earned<Vec<u32>>,
-    tabled: &'a mut Earned<tabled::Search>,
+    automaton: &'a mut Tiered<Vec<u32>>,
+    tabled: &'a mut Tiered<tabled::Search>,
     partitions: &'a [Tier<&'static str>],
     watch: Watch<'a>,
 }

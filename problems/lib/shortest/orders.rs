@@ -100,6 +100,7 @@ fn permutations(size: usize) -> Vec<Permutation> {
 }
 
 /// Picks up to 16 permutations of `size` tiles, such that one after another is again one of them.
+/// For six tiles `102345` and `231054` are such, and `021345` is not: it parts a pair.
 fn is_renaming(names: &Permutation, size: usize) -> bool {
     let [a, b, c, d, e, f, g] = *names;
     match size {

@@ -3,7 +3,7 @@
 use super::geometry::{exits, members, step, Cells};
 use super::leads::Leads;
 use super::tables::Tables;
-use super::tiers::{Earned, Tier, PARTITIONS_4X4, PARTITIONS_5X5, PRUNING};
+use super::tiers::{Tier, Tiered, PARTITIONS_4X4, PARTITIONS_5X5, PRUNING};
 use super::watch::Watch;
 use super::{conflicts, node, plain, pruning, tabled, Solver};
 use crate::board::Board;
@@ -94,7 +94,7 @@ fn check_tables(tables: &Tables) {
 fn check_tiers(
     side: usize,
     tiers: &[Tier<&str>],
-    earned: fn(&mut Solver) -> &mut Earned<tabled::Search>,
+    tiered: fn(&mut Solver) -> &mut Tiered<tabled::Search>,
     [near, far]: [usize; 2],
 ) {
     let boards = |moves, count| (0..count).map(move |seed| walk(side, seed).nth(moves).unwrap());
@@ -104,12 +104,12 @@ fn check_tiers(
     near.sort_by_key(|&(length, _)| std::cmp::Reverse(length));
     let (mut solver, mut far_lengths) = (Solver::default(), HashSet::new());
     for (reached, &(price, _)) in tiers.iter().enumerate() {
-        assert_eq!(earned(&mut solver).reached, reached);
+        assert_eq!(tiered(&mut solver).reached, reached);
         // One node short, so the switch comes after the first bound that fails.
-        earned(&mut solver).nodes = price - 1;
+        tiered(&mut solver).nodes = price - 1;
         let mut length = |board: &Board| {
             let route = solver.solve(board, |_| Continue(())).unwrap();
-            assert_eq!(earned(&mut solver).reached, reached + 1, "{:?}", board);
+            assert_eq!(tiered(&mut solver).reached, reached + 1, "{:?}", board);
             let mut end = board.clone();
             route.iter().for_each(|&cell| end.slide(cell));
             assert!(end.is_goal(), "{:?}", board);
@@ -123,7 +123,7 @@ fn check_tiers(
                 .map(|board| length(&board))
                 .collect::<Vec<_>>(),
         );
-        check_tables(&earned(&mut solver).best.as_ref().unwrap().tables);
+        check_tables(&tiered(&mut solver).best.as_ref().unwrap().tables);
     }
     assert_eq!(far_lengths.len(), 1, "{:?}", far_lengths);
 }

@@ -1,12 +1,12 @@
 //! What to prepare, and when.
 //!
 //! Better estimates take longer to prepare, and nobody knows beforehand how hard the
-//! input is. So each tier has a price in nodes: about as many as the tier before
+//! input is. So each tier has a threshold in nodes: about as many as the tier before
 //! could search in the time that it takes to build. It is built once the nodes
-//! searched and expected reach that price, and so never costs much more than was
-//! spent already.
+//! searched and expected reach that threshold, and so never takes much longer than
+//! the search has already.
 
-/// A price, and what it buys.
+/// A threshold, and what is built there.
 pub type Tier<T> = (u64, T);
 
 /// The goal's rows, with the group of each tile: 5-5-5, 6-6-3 and 7-7-1.
@@ -30,16 +30,16 @@ pub const PRUNING: [Tier<usize>; 3] = [(0, 2), (500_000, 8), (8_000_000, 10)];
 pub const OUTLOOK: u64 = 12;
 
 /// The best of some tiers that has been built, and the work done towards the next.
-pub struct Earned<T> {
+pub struct Tiered<T> {
     pub best: Option<T>,
     pub nodes: u64,
     /// How many of the tiers have been built or passed over.
     pub reached: usize,
 }
 
-impl<T> Default for Earned<T> {
+impl<T> Default for Tiered<T> {
     fn default() -> Self {
-        Earned {
+        Tiered {
             best: None,
             nodes: 0,
             reached: 0,
@@ -47,18 +47,18 @@ impl<T> Default for Earned<T> {
     }
 }
 
-impl<T> Earned<T> {
-    /// Builds the last tier that `more` nodes would pay for, if it is a new one.
+impl<T> Tiered<T> {
+    /// Builds the last tier whose threshold `more` nodes would reach, if it is a new one.
     pub fn upgrade<Plan: Copy, E>(
         &mut self,
         tiers: &[Tier<Plan>],
         more: u64,
         build: impl FnOnce(Plan) -> Result<T, E>,
     ) -> Result<(), E> {
-        let paid = tiers.partition_point(|tier| tier.0 <= self.nodes + more);
-        if paid > self.reached {
-            self.best = Some(build(tiers[paid - 1].1)?);
-            self.reached = paid;
+        let due = tiers.partition_point(|tier| tier.0 <= self.nodes + more);
+        if due > self.reached {
+            self.best = Some(build(tiers[due - 1].1)?);
+            self.reached = due;
         }
         Ok(())
     }

@@ -188,7 +188,8 @@ impl Header {
                     argv.extend(["-x".into(), "c++-header".into(), header.into()])
                 }
                 // Clang warns of the linker's flags when it does not link.
-                _ if ["-Wl,", "-l", "-L"]
+                "-s" => {}
+                _ if ["-Wl,", "-l", "-L", "-fuse-ld="]
                     .iter()
                     .any(|flag| word.starts_with(flag) && word != flag) => {}
                 _ => argv.push(word.into()),

@@ -1,24 +1,16 @@
-//! Decides whether a program is confined, and what it and its compiler may then read.
+//! Decides whether a program is confined.
 
+mod grant;
 mod toolchains;
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
-use super::config::{CONFIG_FILE, Config, Languages, Sandboxing, is_of_package};
-use super::copies::Copies;
-use super::file_kinds::has_extension;
-use super::language::Language;
-use super::mentions::HEADER_EXTENSIONS;
-use super::plan::Plan;
-use super::toolchain;
-use crate::formats::packages;
-use crate::model::{Preparation, Program, Source};
-use crate::os::confinement::{Access, Strength};
-use crate::os::{self, RealPath, files};
+use super::config::{Languages, Sandboxing, is_of_package};
+use crate::model::Program;
+use crate::os::{self, confinement::Strength};
+pub use grant::{CheckedFolders, Grant};
 
 /// How much it matters that a program is confined.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,155 +62,4 @@ pub fn warn_once(warn: fn(&str), warning: String) {
         warn(&warning);
         given.push(warning);
     }
-}
-
-/// The folders whose links are known to stay inside them, except for those to these shared headers.
-#[derive(Default)]
-pub struct CheckedFolders(Mutex<HashMap<PathBuf, Vec<PathBuf>>>);
-
-impl CheckedFolders {
-    pub fn check(&self, folder: &Path, config: &Config) -> Result<Vec<PathBuf>> {
-        let mut checked = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(headers) = checked.get(folder) {
-            return Ok(headers.clone());
-        }
-        let advise = |error| {
-            anyhow!(
-                "{error}; to allow that, add it to `read` under [sandbox] in your {CONFIG_FILE}"
-            )
-        };
-        let headers = packages::ensure_links_stay_in(folder, &config.readable).map_err(advise)?;
-        checked.insert(folder.to_owned(), headers.clone());
-        Ok(headers)
-    }
-}
-
-/// What one confined program may read.
-#[derive(Clone)]
-pub struct Grant {
-    /// The settings that may open folders to it.
-    config: Arc<Config>,
-    /// Toolchains, and what the settings name.
-    common: Vec<PathBuf>,
-    /// Its own files.
-    sources: Vec<PathBuf>,
-    /// It may read them as it runs, even if it is compiled.
-    keeps_sources: bool,
-}
-
-impl Grant {
-    /// `source` is what gets built, which may be a copy of the program's own.
-    pub fn new(
-        languages: &Languages,
-        checked: &CheckedFolders,
-        program: &Program,
-        source: &Source,
-    ) -> Result<Self> {
-        let config = languages.users_config_of(program)?;
-        let is_tool = matches!(program.preparation, Preparation::Tool { .. });
-        let mut sources = Vec::new();
-        if let (Some(own), Some(built)) = (program.source.path(), source.path()) {
-            let package = packages::around(own).filter(|_| is_of_package(program));
-            if let Some(folder) = package.or(own.is_dir().then_some(own)) {
-                sources.extend(checked.check(folder, &config)?);
-            }
-            match os::temporary_folder_around(built).filter(|_| built != own) {
-                Some(copy) => sources.push(copy.to_owned()),
-                None => sources.extend(with_headers(built)),
-            }
-            if is_tool {
-                sources.extend(packages::parts_for_tool(own));
-            }
-        }
-        Ok(Self {
-            common: [toolchains::of_environment(), &config.readable].concat(),
-            config,
-            sources,
-            // Its copy may hold the problem's other solutions.
-            keeps_sources: !matches!(program.preparation, Preparation::Among { .. }),
-        })
-    }
-
-    /// Adds the tools and folders that the user's own settings name for a language.
-    pub fn for_language(mut self, language: &Language, program: &Program, folder: &Path) -> Self {
-        let mut known = self.config.languages.iter();
-        if let Some(own) = known.find(|known| known.name == language.name)
-            && let Ok(plan) = Plan::new(&self.config, own, program)
-        {
-            self.common.extend(toolchains::of_plan(&plan));
-        }
-        let choices = toolchain::version_files(folder).into_iter();
-        self.common
-            .extend(choices.filter(|file| is_plain_file(file)));
-        self
-    }
-
-    /// What a build depends on. One that could read more might hold what this program must not see.
-    pub fn key(&self) -> &[PathBuf] {
-        &self.common
-    }
-
-    /// For a compiler that writes into the folder `output`.
-    pub fn to_build(&self, output: Option<&Path>) -> Access {
-        Access {
-            write: Vec::from_iter(output.map(Path::to_owned)),
-            ..access([&self.common[..], &self.sources].concat())
-        }
-    }
-
-    /// For a program with its build, if it has one. `copies` is where else its files may be.
-    pub fn to_run(
-        &self,
-        built: Option<&Path>,
-        reads_sources: bool,
-        copies: Option<&Copies>,
-    ) -> Access {
-        let mut read = self.common.clone();
-        if reads_sources || self.keeps_sources {
-            read.extend_from_slice(&self.sources);
-        }
-        if let Some(copies) = copies {
-            // An executable's copy goes by its name, and a script's by the file that this leads to.
-            let real = read.iter().flat_map(|path| path.real_path());
-            let spellings = read.iter().cloned().chain(real);
-            let copied = spellings.map(|path| copies.place(&path));
-            read.extend(Vec::from_iter(copied.filter(|copy| copy.exists())));
-        }
-        read.extend(built.map(Path::to_owned));
-        access(read)
-    }
-
-    /// For a command line that the user typed: it may read the files that it names.
-    pub fn to_run_command(&self, argv: &[std::ffi::OsString]) -> Access {
-        let words = Vec::from_iter(argv.iter().map(|word| word.to_string_lossy().into_owned()));
-        access([self.common.clone(), toolchains::of_command(&words)].concat())
-    }
-}
-
-fn access(mut read: Vec<PathBuf>) -> Access {
-    read.sort();
-    read.dedup();
-    Access {
-        read,
-        variables: toolchains::variables(),
-        ..Access::default()
-    }
-}
-
-/// A folder, or a file and the headers beside it. Answers and other people's solutions may lie
-/// there too.
-fn with_headers(source: &Path) -> Vec<PathBuf> {
-    let mut own = vec![source.to_owned()];
-    if let Some(folder) = source.parent().filter(|_| !source.is_dir()) {
-        let beside = files::entries(folder).unwrap_or_default();
-        let is_header =
-            |file: &PathBuf| has_extension(file, &HEADER_EXTENSIONS) && is_plain_file(file);
-        own.extend(beside.into_iter().filter(is_header));
-    }
-    own
-}
-
-/// A link that a stranger made could lead anywhere.
-fn is_plain_file(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|file| file.is_file())
 }

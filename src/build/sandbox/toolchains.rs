@@ -23,7 +23,7 @@ const VARIABLES: &str = "PATH HOME LANG LANGUAGE LC_* TZ RUSTUP_HOME RUSTUP_TOOL
                          ASAN_OPTIONS UBSAN_OPTIONS";
 /// What an installation has beside its `bin`. Cargo keeps a token there, so it is not read whole.
 const PARTS: &str = "bin lib lib32 lib64 libexec include share conf jmods pkg src ssl Cellar opt \
-                     *-linux-gnu *-linux-musl pyvenv.cfg release build.txt go.env VERSION";
+                     lib-python lib_pypy *-linux-gnu *-linux-musl pyvenv.cfg release build.txt go.env VERSION";
 /// The same for `~` and `~/.local`, where the other folders hold the user's own things.
 const PARTS_AT_HOME: &str = "lib lib64 libexec include";
 

@@ -1,6 +1,5 @@
 //! `judge generate`: writes the inputs and answers that are missing or outdated.
 
-pub(super) mod stated;
 mod write;
 
 use std::collections::HashSet;
@@ -13,13 +12,11 @@ use super::context::Context;
 use super::problems::{self, Named};
 use super::select::USUAL_CASES;
 use super::validator::{Side, Validators};
-use crate::check::snapshot::SnapshotFile;
-use crate::formats::generated::{RECORD_FILE, Record};
-use crate::formats::{self, SETTINGS_FILE, cases};
-use crate::judging::generation::{Made, Maker};
+use crate::formats::{self, generated::Record};
+use crate::judging::generation::{Made, Maker, plan_of_answers, stated};
 use crate::judging::{Cache, Judge};
 use crate::model::text::count;
-use crate::model::{Claim, Plan, Preparation, Problem, Program, Recipe, Solver, Task};
+use crate::model::{Claim, Plan, Preparation, Problem, Program, Solver, Task};
 use crate::os::files::shown;
 use crate::report::{self, Progress};
 use write::{Counts, Writer};
@@ -89,7 +86,8 @@ fn with_loose_cases(context: &Context, options: &Options) -> Result<Option<Probl
         (None, _) => return Ok(None),
     };
     ensure!(folder.is_dir(), "{} is no folder", shown(folder));
-    formats::read(&context.cwd.join(folder), named).map(Some)
+    let problem = formats::read(&context.cwd.join(folder), named)?;
+    Ok(Some(context.guarded(problem)))
 }
 
 fn generate(context: &Context, mut problem: Problem, options: &Options) -> Result<Status> {
@@ -180,52 +178,6 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
     } else {
         Status::Failed
     })
-}
-
-/// For a problem that does not say how its data is made: the answers that are missing or outdated.
-fn plan_of_answers(problem: &Problem, named: Option<Program>) -> Result<Plan> {
-    let mut plan = Plan {
-        record: problem.cases_folder.join(RECORD_FILE),
-        ..Plan::default()
-    };
-    let record = Record::read(&plan.record)?;
-    let is_wanted = |task: &&Task| match &task.case.answer {
-        None => task.is_snapshot() && !SnapshotFile::beside(&task.case.input).path().exists(),
-        // A solution that is named for once does not replace the answers of another.
-        Some(answer) => {
-            record.owns(answer)
-                && (named.is_none() && problem.reference.is_some()
-                    || record.is_for_other_input(answer, &task.case.input))
-        }
-    };
-    let tasks = Vec::from_iter(problem.common_tasks().filter(is_wanted));
-    let Some(first) = tasks.first() else {
-        return Ok(plan);
-    };
-    let Some(solution) = named.clone().map(Ok).or(problem.reference.clone()) else {
-        bail!(
-            "{} needs an answer: name the solution that writes it with -s, or as `reference` in {SETTINGS_FILE}",
-            shown(&first.case.input)
-        );
-    };
-    let solver = Solver::AnyOf(vec![solution.map_err(|cause| anyhow!(cause))?]);
-    let usual = problem
-        .tasks
-        .iter()
-        .find_map(|task| task.case.answer.as_deref());
-    for Task { case, .. } in tasks {
-        let answer = case
-            .answer
-            .clone()
-            .unwrap_or_else(|| cases::place_of_answer(&problem.cases_folder, &case.input, usual));
-        plan.recipes.push(Recipe::new(
-            case.name.clone(),
-            case.input.clone(),
-            answer,
-            solver.clone(),
-        ));
-    }
-    Ok(plan)
 }
 
 /// The place of each planned input whose case a validator rejects, with the reason.

@@ -87,13 +87,18 @@ impl Request {
     /// Makes the data that a package lacks, outside the package.
     pub fn complete(&self, context: &Context, problem: &mut Problem) -> Result<()> {
         context.builder.check_links_around(&problem.cases_folder)?;
-        if problem
-            .plan
-            .as_ref()
-            .is_ok_and(|plan| !plan.recipes.is_empty())
-        {
-            let (judge, cache) = (context.judge(self.jobs), Cache::new(&context.builder, true));
-            generation::complete(judge, &cache, problem, &|_| {})?;
+        match &problem.plan {
+            Ok(plan) if plan.recipes.is_empty() => {
+                let outdated = generation::outdated_answers(problem)?;
+                problem.warnings.extend(outdated);
+            }
+            Ok(_) => {
+                let cache = Cache::new(&context.builder, true);
+                generation::complete(context.judge(self.jobs), &cache, problem, &|_| {})?;
+            }
+            Err(cause) => problem.warnings.push(format!(
+                "only the cases that are there already are judged: {cause}"
+            )),
         }
         Ok(())
     }
@@ -218,16 +223,13 @@ impl Request {
         warnings: &mut Vec<String>,
     ) -> Result<Overrides> {
         let mut overrides = self.overrides.clone();
-        // `verify` needs the limits of a problem that has no solution of its own.
+        // A package has limits even without a solution of its own.
         if let Ok(solution) = self.solution_for(context, problem) {
             let config = context.builder.languages.config_of(&solution)?;
             let profile = config.profile(solution.setup.profile.as_deref())?;
             overrides.time_factor = profile.time_factor;
             overrides.memory_factor = profile.memory_factor;
-            let site = solution.setup.site.map(|name| config.site(&name));
-            let checker = site.transpose()?.and_then(|site| site.checker.as_ref());
-            let checker = checker.map(|name| name.checker(&context.cwd));
-            overrides.default_checker = checker.transpose()?;
+            overrides.default_checker = checker_of_site(context, &solution)?;
         }
         if overrides.time.is_none() && problem.time_limit.stated.is_none() {
             let derived = self.derived_time_limit(context, problem)?;
@@ -291,6 +293,14 @@ impl Selection {
         }
         Ok(())
     }
+}
+
+/// The checker that a solution's site uses for a problem that names none.
+pub fn checker_of_site(context: &Context, solution: &Program) -> Result<Option<Checker>> {
+    let config = context.builder.languages.config_of(solution)?;
+    let site = solution.setup.site.as_ref().map(|name| config.site(name));
+    let checker = site.transpose()?.and_then(|site| site.checker.as_ref());
+    checker.map(|name| name.checker(&context.cwd)).transpose()
 }
 
 /// The cases in the problem's `cases_folder`, named from there and in natural order.

@@ -62,7 +62,12 @@ pub fn of(request: &Request, context: &Context) -> Result<Problems> {
         None => target::read(context, choice, Cases::Needed),
         Some(path) => {
             let named = target::read(context, choice, Cases::NotNeeded)?;
-            read_folder(request, &archive::folder_or_archive(path)?, Some(named))
+            read_folder(
+                context,
+                request,
+                &archive::folder_or_archive(path)?,
+                Some(named),
+            )
         }
     };
     Ok(Problems {
@@ -93,7 +98,7 @@ fn loose_folder(request: &Request) -> PathBuf {
 
 fn standing_alone(request: &Request, context: &Context) -> Result<Problems> {
     let problem = match &request.cases {
-        Some(path) => read_folder(request, &archive::folder_or_archive(path)?, None)?,
+        Some(path) => read_folder(context, request, &archive::folder_or_archive(path)?, None)?,
         None => usual_cases(request, context)?,
     };
     let by_name = |typed: &String| {
@@ -111,7 +116,7 @@ fn standing_alone(request: &Request, context: &Context) -> Result<Problems> {
 fn usual_cases(request: &Request, context: &Context) -> Result<Problem> {
     let [first, second] = USUAL_FOLDERS.map(|name| context.cwd.join(name));
     if first.is_dir() {
-        return read_folder(request, &first, None);
+        return read_folder(context, request, &first, None);
     }
     if let Some(path) = solution_path(request).filter(|path| path.is_file()) {
         let problem = target::read_source(context, path, Cases::Needed)?;
@@ -119,7 +124,9 @@ fn usual_cases(request: &Request, context: &Context) -> Result<Problem> {
             return Ok(problem);
         }
     }
-    let problem = second.is_dir().then(|| read_folder(request, &second, None));
+    let problem = second
+        .is_dir()
+        .then(|| read_folder(context, request, &second, None));
     let problem = problem.transpose()?;
     let problem = problem.filter(|problem| !problem.tasks.is_empty());
     problem.context("name a problem, or a folder of cases with -d")
@@ -129,10 +136,15 @@ fn solution_path(request: &Request) -> Option<&Path> {
     request.solution.as_ref()?.source.path()
 }
 
-fn read_folder(request: &Request, folder: &Path, named: Option<Problem>) -> Result<Problem> {
+fn read_folder(
+    context: &Context,
+    request: &Request,
+    folder: &Path,
+    named: Option<Problem>,
+) -> Result<Problem> {
     let own = named.as_ref().and_then(Problem::source_file);
     let solution = own.or(solution_path(request)).map(Path::to_owned);
-    let problem = formats::read(folder, named)?;
+    let problem = context.guarded(formats::read(folder, named)?);
     if !problem.tasks.is_empty() {
         return Ok(problem);
     }

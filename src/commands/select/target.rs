@@ -17,7 +17,7 @@ use crate::os::files::shown;
 pub fn problem(context: &Context, target: &str) -> Result<Problem> {
     match choose(context, target)? {
         Some(choice) => read(context, &choice, Cases::Needed),
-        None => formats::read(&context.cwd.join(target), None),
+        None => Ok(context.guarded(formats::read(&context.cwd.join(target), None)?)),
     }
 }
 
@@ -121,8 +121,9 @@ pub(super) fn read_source(context: &Context, path: &Path, cases: Cases) -> Resul
         binary,
         extensions: &context.builder.languages.extensions(path)?,
     };
-    match cases {
-        Cases::Needed => beside::read(&source),
-        Cases::NotNeeded => beside::read_settings(&source),
-    }
+    let problem = match cases {
+        Cases::Needed => beside::read(&source)?,
+        Cases::NotNeeded => beside::read_settings(&source)?,
+    };
+    Ok(context.guarded(problem))
 }

@@ -35,6 +35,7 @@ pub struct Neighbours {
     paths: Vec<PathBuf>,
     /// The words of the solution's name that tell its problem.
     subject: Vec<String>,
+    may_be_downloaded: bool,
 }
 
 impl Neighbours {
@@ -48,7 +49,11 @@ impl Neighbours {
         let mut paths = select::sources_in(context, folder)?;
         paths.retain(|path| Some(&**path) != own);
         let subject = subject(&own.map(sources::stem).unwrap_or_default());
-        Ok(Self { paths, subject })
+        Ok(Self {
+            paths,
+            subject,
+            may_be_downloaded: context.builder.languages.is_distrusted(folder),
+        })
     }
 
     /// `A_gen.py` for `A.cpp`, or else `gen.py`. `kinds` are the words that name the role.
@@ -60,7 +65,13 @@ impl Neighbours {
             };
             match Vec::from_iter(self.paths.iter().filter(is_match))[..] {
                 [] => {}
-                [only] => return program_at(only).map(Some),
+                [only] => {
+                    let mut helper = program_at(only)?;
+                    if self.may_be_downloaded {
+                        helper.distrust();
+                    }
+                    return Ok(Some(helper));
+                }
                 [first, second, ..] => {
                     let (first, second) = (shown(first), shown(second));
                     bail!("the {role} could be {first} or {second}; choose with --{role}")

@@ -9,9 +9,10 @@ use fancy_regex::Regex;
 
 use super::Checks;
 use crate::commands::validator::Validators;
-use crate::judging::tool::{self, temporary_file};
+use crate::judging::tool;
 use crate::model::{Checker, Comparison, Protocol, Task, Verdict, Verification};
 use crate::os::files;
+use crate::os::temporary_file;
 
 /// Changes to a valid input: what each is called, what it looks for, and what replaces that.
 const CHANGES: [(&str, &str, &str); 6] = [

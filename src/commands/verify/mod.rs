@@ -16,15 +16,19 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::Status;
 use super::context::Context;
-use super::generate::stated;
 use super::problems::{self, Named};
-use super::select::Request;
+use super::select::{Request, checker_of_site};
 use crate::build::BuildError;
-use crate::judging::{Cache, CaseSet, Judge, generation};
-use crate::model::{OwnSolution, Pattern, Problem, Submission, Submissions, Verdict, Verification};
+use crate::judging::generation::{self, stated};
+use crate::judging::{Cache, CaseSet, Judge};
+use crate::model::{
+    Overrides, OwnSolution, Pattern, Problem, Submission, Submissions, Verdict, Verification,
+};
+use crate::os::files::shown;
 use crate::report::Format;
 use crate::report::verification::{self, View};
 
+#[derive(Clone)]
 pub struct Options {
     /// Packages, contests' folders, or problems of the workspace.
     pub targets: Vec<PathBuf>,
@@ -39,6 +43,16 @@ pub struct Options {
 }
 
 impl Options {
+    /// A partial score is compared with those of the accepted submissions, so they are judged too.
+    fn with_accepted_if_needed(&self, submissions: &[Submission]) -> Result<Self> {
+        let mut options = self.clone();
+        let is_partial = |each: &Submission| each.is_partial() && self.picks(&each.name);
+        if !self.only.is_empty() && submissions.iter().any(is_partial) {
+            options.only.push(Pattern::new("accepted")?);
+        }
+        Ok(options)
+    }
+
     fn picks(&self, name: &str) -> bool {
         let file = name.rsplit('/').next().unwrap_or(name);
         let typed = name
@@ -128,6 +142,14 @@ fn verify(
         found.errors.push(cause.clone());
     }
     let submissions = submissions_of(context, &problem)?;
+    if let Some(first) = submissions.all.first() {
+        let of_site = Overrides {
+            default_checker: checker_of_site(context, &first.program)?,
+            ..Overrides::default()
+        };
+        of_site.apply_to_all(&mut problem.tasks);
+    }
+    let options = &options.with_accepted_if_needed(&submissions.all)?;
     let is_any_picked = submissions.all.iter().any(|each| options.picks(&each.name));
     ensure!(
         is_any_picked || options.only.is_empty() || !view.is_alone(),
@@ -141,7 +163,22 @@ fn verify(
     view.say("building");
     let submissions = runnable(judge, &problem, submissions, options, found)?;
     let links = data::linked_cases(&problem);
+    generation::plan_own_answers(&mut problem)?;
     let made = generation::complete(judge, cache, &mut problem, &|doing| view.say(doing))?;
+    found
+        .warnings
+        .extend(generation::outdated_answers(&problem)?);
+    let outdated = made.outdated.iter().map(|path| {
+        format!(
+            "{} is outdated, and was not used; run `judge generate`",
+            shown(path)
+        )
+    });
+    list_some(
+        &mut found.warnings,
+        outdated.collect(),
+        "files are outdated",
+    );
     let checks = Checks {
         judge,
         cache,
@@ -151,7 +188,7 @@ fn verify(
     if let Ok(plan) = &problem.plan {
         list_some(
             &mut found.errors,
-            stated::check(judge, cache, plan, &made),
+            stated::check(judge, cache, plan, &made.files),
             "files are not as stated",
         );
     }
@@ -199,8 +236,18 @@ fn submissions_of(context: &Context, problem: &Problem) -> Result<Submissions> {
         .submissions
         .clone()
         .map_err(|cause| anyhow!(cause))?;
+    let request = Request::default();
+    // A package's own submissions run as its format says, and a workspace's as at its site.
+    for each in submissions
+        .all
+        .iter_mut()
+        .filter(|_| problem.packaging.is_none())
+    {
+        let setup = request.setup_for(context, problem, &each.program)?;
+        each.program = each.program.clone().set_up(setup);
+    }
     if !matches!(problem.solution, OwnSolution::None) {
-        let own = Submission::own(Request::default().solution_for(context, problem)?);
+        let own = Submission::own(request.solution_for(context, problem)?);
         submissions.all.insert(0, own);
     }
     Ok(submissions)

@@ -52,20 +52,22 @@ fn check_files(checks: Checks, validators: &Validators, found: &mut Verification
             &format!("are rejected by {}", own[0].validator),
         );
     }
-    if validators.are_complete() {
-        let (claim, extension) = match side {
-            Side::Input => (Claim::InvalidInput, "in"),
-            Side::Answer => (Claim::InvalidAnswer, "ans"),
+    if validators.skipped.is_empty() {
+        let claim = match side {
+            Side::Input => Claim::InvalidInput,
+            Side::Answer => Claim::InvalidAnswer,
         };
         let mut unrejected = validators.unrejected(tests(claim).collect(), |task| task)?;
         // The output validator may be the one that knows.
         unrejected.retain(|task| side == Side::Input || is_accepted_as_output(checks, task));
+        // Other tools have checks of their own built in, at which such a file may be aimed.
+        let findings = match validators.all.is_empty() {
+            true => &mut found.warnings,
+            false => &mut found.errors,
+        };
         for task in unrejected {
-            found.errors.push(format!(
-                "no {} validator rejects {}.{extension}",
-                side.noun(),
-                task.case.name
-            ));
+            let (noun, file) = (side.noun(), side.name_of(task));
+            findings.push(format!("no {noun} validator rejects {file}"));
         }
     }
     Ok(rejections.is_empty())

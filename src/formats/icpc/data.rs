@@ -10,7 +10,7 @@ use super::group_rules;
 use super::group_settings::Settings;
 use super::listing::Listing;
 use super::metadata::{Metadata, Version};
-use super::programs;
+use super::{GROUP_FILES, programs};
 use crate::formats::yaml;
 use crate::model::{
     Case, Checker, Claim, Comparison, External, GradedGroup, GroupGrading, Item, Program, Protocol,
@@ -36,7 +36,6 @@ const VALIDATOR_TESTS: [&str; 4] = [
 ];
 /// BAPCtools keeps cases there that are never judged.
 const OTHER_FOLDERS: [&str; 2] = ["testing_tool_test", "fuzz"];
-const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 
 impl Data {
     pub fn read(
@@ -280,8 +279,9 @@ impl Reader<'_> {
             .with_context(|| format!("{} is a broken link", shown(path)))?;
         ensure!(
             real.starts_with(&self.real_root),
-            "{} is a link that leaves the package",
-            shown(path)
+            "the link {} leads out of {}",
+            shown(path),
+            shown(&self.real_root)
         );
         Ok(())
     }

@@ -42,7 +42,11 @@ impl Listing {
             let folder = path.parent().unwrap_or(path).to_owned();
             children.entry(folder).or_default().insert(path.to_owned());
         }
-        let record = Record::read(&plan.record)?;
+        // A package that is handed out without its generators keeps the data that they made.
+        let record = match plan.recipes.is_empty() {
+            true => Record::default(),
+            false => Record::read(&plan.record)?,
+        };
         Ok(Self {
             planned,
             children,

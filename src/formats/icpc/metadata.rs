@@ -166,7 +166,8 @@ impl Metadata {
         let scoring = file.scoring.unwrap_or_default();
         let defaults = Limits {
             memory: if is_legacy { 1024 } else { 2048 } * MIB,
-            output: 8 * MIB,
+            // Neither Kattis nor DOMjudge limits what is sent to an interactor.
+            output: if is("interactive") { 4096 } else { 8 } * MIB,
             counts_errors: version == Version::Current,
             ..Limits::default()
         };

@@ -30,6 +30,9 @@ pub use default_validator::token_rules;
 use listing::Listing;
 use metadata::{Metadata, Version};
 
+/// The names of a group's settings: the present one, and the legacy one.
+const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
+
 /// For a package's `data/`, or a folder under it.
 pub const FORMAT: Format = Format {
     find: package_around,
@@ -45,7 +48,7 @@ fn has_data(folder: &Path) -> bool {
 }
 
 fn has_metadata(folder: &Path) -> bool {
-    folder.join("problem.yaml").exists() || folder.join("domjudge-problem.ini").exists()
+    folder.join("problem.yaml").is_file() || folder.join("domjudge-problem.ini").is_file()
 }
 
 fn package_around(folder: &Path) -> Option<PathBuf> {

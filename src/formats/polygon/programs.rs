@@ -6,12 +6,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 use super::file::{Asset, ProblemFile, Resource, TestSet};
-use crate::formats::generated::inside;
 use crate::model::{
     Class, Content, Expectation, Layout, Pattern, Preparation, Program, Source, Submission,
     Submissions, Task,
 };
 use crate::os::files;
+use crate::os::paths::inside;
 
 /// Resources of these kinds are put beside each program, which may include or import them.
 const MODULES: [&str; 5] = ["h", "hpp", "hh", "inc", "py"];

@@ -7,12 +7,13 @@ use anyhow::{Context, Result};
 
 use super::file::{Test, TestSet};
 use super::programs::Programs;
-use crate::formats::generated::{RECORD_FILE, inside};
+use crate::formats::generated::RECORD_FILE;
 use crate::formats::{label, words_of};
 use crate::model::{
     Case, Claim, Generator, GeneratorOutput, GradedGroup, Grading, GroupGrading, Item, Plan,
     Points, Problem, Program, Recipe, Rules, Solver, Task, ValidatorTest,
 };
+use crate::os::paths::inside;
 
 /// The path of the test at `index`, by a pattern such as `tests/%02d.a`, which counts from 1.
 fn path_of(root: &Path, pattern: &str, index: usize) -> Result<PathBuf> {

@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::{Grade, Grader};
-use crate::judging::tool::{ToolRun, temporary_file};
+use crate::judging::tool::ToolRun;
 use crate::model::{Program, Verdict};
+use crate::os::temporary_file;
 
 /// The format's codes. It knows no other verdicts, so those count as RTE.
 const CODES: [(&str, Verdict); 4] = [

@@ -14,7 +14,7 @@ fn only_what_an_edit_affects_runs_again() {
     let checker = "cmp -s - $2 && exit 42; exit 43";
     folder.write("p/output_validators/v.sh", checker);
     let rerun = |flags: &str| {
-        let reused = folder.json(&format!("verify p {flags}"))["reused"]
+        let reused = folder.json(&format!("verify p --no-sandbox {flags}"))["reused"]
             .as_u64()
             .unwrap();
         format!("{reused}: {}", logged(&folder))
@@ -39,7 +39,7 @@ fn only_what_an_edit_affects_runs_again() {
 
     for _ in 0..2 {
         folder
-            .judge("test -s p/submissions/accepted/cat.sh -d p")
+            .judge("test -s p/submissions/accepted/cat.sh -d p --no-sandbox")
             .assert()
             .success();
         assert_eq!(logged(&folder), "cat cat cat");
@@ -57,9 +57,12 @@ fn validators_are_not_run_again_either() {
         "p/output_validators/v.sh",
         logging(&folder, "output") + "exit 42",
     );
-    let first = folder.json("verify p");
+    let first = folder.json("verify p --no-sandbox");
     assert!(logged(&folder).contains("input output"));
-    assert_eq!(folder.json("verify p")["warnings"], first["warnings"]);
+    assert_eq!(
+        folder.json("verify p --no-sandbox")["warnings"],
+        first["warnings"]
+    );
     assert_eq!(logged(&folder), "");
 }
 
@@ -75,7 +78,8 @@ fn a_run_close_to_the_limit_is_repeated_and_one_far_past_it_is_not() {
         logging(&folder, "spin") + SPIN,
     );
     for expected in ["close spin", "close"] {
-        assert_eq!(verified(&folder)[2], "spin.sh TLE");
+        let report = folder.json("verify p --no-sandbox");
+        assert_eq!(report["submissions"][2]["verdict"], "TLE");
         assert_eq!(logged(&folder), expected);
     }
 }
@@ -105,12 +109,21 @@ fn a_result_is_not_kept_if_its_answer_changed_during_the_run() {
         format!("[ -e {flag} ] && echo 2 > {answer}; cat"),
     );
     folder.write("flag", "");
-    folder.json("verify p");
+    folder.json("verify p --no-sandbox");
     std::fs::remove_file(flag).unwrap();
     folder.write("p/data/secret/1.ans", "1\n");
-    let report = folder.json("verify p");
+    let report = folder.json("verify p --no-sandbox");
     assert_eq!(
         (&report["passed"], &report["reused"]),
         (&true.into(), &0.into())
     );
+}
+
+#[test]
+fn what_the_machine_may_have_caused_is_not_kept() {
+    let folder = package("limits: {time_limit: 0.1}", &[("data/secret/1.in", "1\n")]);
+    folder.write("p/submissions/either/killed.sh", "kill -9 $$");
+    folder.write("p/submissions/either/stalled.sh", "sleep 60");
+    folder.json("verify p");
+    assert_eq!(folder.json("verify p")["reused"], 1);
 }

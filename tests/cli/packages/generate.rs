@@ -81,6 +81,7 @@ fn verify_and_test_make_the_data_without_writing_it() {
         logging(&folder, "generator") + "echo $1",
     );
     assert_eq!(verified(&folder), ["cat.sh AC"]);
+    folder.judge("verify p --no-sandbox").assert().success();
     assert_eq!(logged(&folder), "generator generator");
     assert_eq!(
         folder.verdicts("-c 'echo c' -d p"),
@@ -92,7 +93,7 @@ fn verify_and_test_make_the_data_without_writing_it() {
         ]
     );
     assert!(!folder.path("p/data").exists());
-    folder.judge("generate p").assert().success();
+    folder.judge("generate p --no-sandbox").assert().success();
     assert_eq!(logged(&folder), "");
     assert_eq!(folder.read("p/data/secret/b/a.in"), "2\n");
     assert!(
@@ -256,4 +257,74 @@ fn a_workspaces_answers_follow_its_reference() {
         assert_eq!(folder.read("cases/p/1.ans"), format!("{word}\n"));
     }
     folder.judge("test p").assert().success().stderr("");
+}
+
+#[test]
+fn an_old_answer_has_to_go_with_a_new_input() {
+    let folder = planned("{data: {a: say.sh 2}}");
+    folder.write("p/data/secret/a.ans", "for another input\n");
+    for (command, status) in [("generate p", 1), ("test -c cat -d p", 2)] {
+        let refused = folder.judge(command).assert().code(status);
+        refused.stderr(contains("a.ans does not go with the new input"));
+    }
+    assert!(!folder.path("p/data/secret/a.in").exists());
+    folder.write("p/data/secret/a.ans", "c\n");
+    folder.judge("generate p").assert().success();
+}
+
+#[test]
+fn generated_data_is_judged_without_its_plan() {
+    let folder = planned("{data: {a: say.sh 2}}");
+    folder.judge("generate p").assert().success();
+    let all = ["sample/1-one WA", "secret/a AC"];
+    plan(&folder, "{include: [none]}");
+    assert_eq!(folder.verdicts("-c 'echo c' -d p"), all);
+    let warned = folder.judge("test -c 'echo c' -d p").assert();
+    warned.stderr(contains("only the cases that are there already"));
+    fs::remove_dir_all(folder.path("p/generators")).unwrap();
+    assert_eq!(folder.verdicts("-c 'echo c' -d p"), all);
+}
+
+#[test]
+fn verify_warns_of_data_that_generate_would_replace() {
+    let folder = planned("{data: {a: say.sh 2}}");
+    folder.judge("generate p").assert().success();
+    let warnings = || folder.json("verify p")["warnings"].to_string();
+    assert!(!warnings().contains("outdated"));
+    plan(&folder, "{data: {a: say.sh 3}}");
+    assert!(warnings().contains("a.in is outdated"));
+}
+
+#[test]
+fn files_made_without_the_cache_replace_those_in_it() {
+    let folder = planned("{data: {a: say.sh}}");
+    folder.write("p/generators/say.sh", "od -An -N8 -tu8 /dev/urandom");
+    let generated = |flags: &str| {
+        folder
+            .judge(&format!("generate p {flags}"))
+            .assert()
+            .success();
+        folder.read("p/data/secret/a.in")
+    };
+    let (first, second) = (generated(""), generated("--no-cache"));
+    assert_ne!(first, second);
+    assert_eq!(generated(""), second);
+}
+
+#[test]
+fn a_workspaces_missing_and_outdated_answers_are_noticed() {
+    let settings = "solution = 'cat'\nreference = 'cat'";
+    let folder = Folder::with(&[
+        ("problems/p/problem.toml", settings),
+        ("problems/p/cat", "#!/bin/sh\ncat"),
+        ("cases/p/1.in", "1\n"),
+    ]);
+    folder.judge("verify p").assert().success();
+    assert!(!folder.path("cases/p/1.ans").exists());
+    folder.judge("generate p").assert().success();
+    folder.write("cases/p/1.in", "2\n");
+    let tested = folder.judge("test p").assert();
+    tested.stderr(contains("1.ans was written for another input"));
+    let verified = folder.judge("verify p").assert().success();
+    verified.stderr(contains("1.ans is outdated"));
 }

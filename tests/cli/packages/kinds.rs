@@ -154,3 +154,16 @@ fn a_ctd_file_runs_in_whichever_interpreter_is_installed() {
             .stderr(contains("pip install checktestdata"));
     }
 }
+
+#[test]
+fn an_interactive_problem_has_no_small_output_limit() {
+    let folder = package(
+        "validation: custom interactive\nlimits: {time_limit: 5}",
+        &[
+            ("data/secret/1.in", "1\n"),
+            ("output_validators/v.sh", "cat > /dev/null; exit 42"),
+        ],
+    );
+    let verdicts = folder.verdicts("-c 'head -c 9000000 /dev/zero' -d p");
+    assert_eq!(verdicts, ["secret/1 AC"]);
+}

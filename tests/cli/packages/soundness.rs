@@ -271,6 +271,7 @@ fn a_partial_score_is_below_that_of_the_accepted() {
         .judge("verify p")
         .assert()
         .stderr(contains("scores 3, and the best score is 100"));
+    folder.judge("verify p --only full.sh").assert().code(1);
 }
 
 #[test]
@@ -305,4 +306,32 @@ fn the_output_validator_starts_among_the_submissions_files() {
         ],
     );
     assert_eq!(verified(&folder), ["cat.sh AC", "word.sh WA"]);
+}
+
+#[test]
+fn an_invalid_answer_that_nothing_rejects_is_named() {
+    let folder = with_cases(CURRENT, &[("data/invalid_answer/1.in", "1\n")]);
+    let warned = folder.judge("verify p").assert().success();
+    warned.stderr(contains("no answer validator rejects invalid_answer/1.ans"));
+}
+
+#[test]
+fn a_workspaces_submissions_get_the_checker_of_its_site() {
+    let folder = with_cases("", &[]);
+    folder.write("problems/w/problem.toml", "site = 'kattis'");
+    folder.write("problems/w/main.sh", "echo YES");
+    folder.write("problems/w/submissions/accepted/lower.sh", "echo yes");
+    folder.write("cases/w/1.in", "");
+    folder.write("cases/w/1.ans", "YES\n");
+    folder.judge("verify w").assert().success();
+}
+
+#[test]
+fn a_workspaces_submissions_join_those_of_its_package() {
+    let folder = with_cases("", &[]);
+    folder.write("problems/p/main.sh", "cat");
+    folder.write("problems/p/submissions/wrong_answer/one.sh", "echo 1");
+    std::fs::create_dir(folder.path("cases")).unwrap();
+    std::fs::rename(folder.path("p"), folder.path("cases/p")).unwrap();
+    assert_eq!(verified(&folder)[1..], ["cat.sh AC", "one.sh WA"]);
 }

@@ -27,6 +27,7 @@ unsafe extern "C" {
     safe fn setpriority(which: i32, who: i32, priority: i32) -> i32;
     safe fn shmget(key: i32, size: usize, flags: i32) -> i32;
     fn prlimit(pid: i32, resource: i32, new: *const [u64; 2], old: *mut [u64; 2]) -> i32;
+    fn ptrace(request: i32, pid: i32, address: usize, data: usize) -> i64;
     fn truncate(path: *const c_char, length: i64) -> i32;
     fn open(path: *const c_char, flags: i32, ...) -> i32;
     fn utimes(path: *const c_char, times: usize) -> i32;
@@ -111,6 +112,7 @@ fn of_sockets(name: &str, target: &str) -> io::Result<()> {
 fn of_processes(name: &str, target: &str) -> io::Result<()> {
     const RLIMIT_CORE: i32 = 4;
     const F_SETOWN: i32 = 8;
+    const PTRACE_SEIZE: i32 = 0x4206;
     let number = || target.parse::<i32>().unwrap();
     let sleep = || thread::sleep(Duration::from_secs(20));
     let child = || match fork() {
@@ -130,6 +132,7 @@ fn of_processes(name: &str, target: &str) -> io::Result<()> {
         "finds_shared_memory" => checked(shmget(number(), 0, 0)),
         // SAFETY: these take numbers, and pointers to what lives as long as the call.
         "limits" => checked(unsafe { prlimit(number(), RLIMIT_CORE, &[0, 0], ptr::null_mut()) }),
+        "traces" => checked(unsafe { ptrace(PTRACE_SEIZE, number(), 0, 0) } as i32),
         "directs_signals_to" => checked(unsafe { fcntl(0, F_SETOWN, number()) }),
         "writes_to_descriptor" => checked(unsafe { write(number(), b"x".as_ptr(), 1) } as i32),
         "kills_its_child" => checked(kill(child()?, SIGKILL)),

@@ -105,7 +105,7 @@ impl<'a> Job<'a> {
         let config = languages.config_of(&solution)?;
         let site = solution.setup.site.as_ref().map(|name| config.site(name));
         let file = solution.source.path().filter(|path| path.is_file());
-        Ok(Self {
+        let job = Self {
             context,
             bundler,
             target,
@@ -115,7 +115,14 @@ impl<'a> Job<'a> {
             language: file.map(|file| languages.of(file)).transpose()?.flatten(),
             solution,
             config,
-        })
+        };
+        ensure!(
+            !matches!(job.kind(), Some(Kind::Rust))
+                || !context.builder.wants_confined(&job.solution)?,
+            "a Rust bundle cannot be made in the sandbox; if you trust {}, add --no-sandbox",
+            job.solution
+        );
+        Ok(job)
     }
 
     /// `None` for a language that is not bundled. The user's own names for a language count too.

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::fault;
-use crate::formats::generated::inside;
 use crate::formats::icpc::metadata::Metadata;
 use crate::formats::icpc::programs;
 use crate::formats::parsers::sha512;
@@ -18,6 +17,7 @@ use crate::model::{
     Source, Submission,
 };
 use crate::os::files::{self, shown};
+use crate::os::paths::inside;
 
 /// Of a case's files. Each is also the key that gives that file's text.
 pub const EXTENSIONS: [&str; 14] = [

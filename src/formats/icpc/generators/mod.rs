@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Error, Result, anyhow};
 
-use super::programs;
+use super::{GROUP_FILES, programs};
 use crate::formats::yaml_tree::{Node, Value};
 use crate::model::{Content, Plan};
 use crate::os::files::shown;
@@ -26,7 +26,6 @@ const ROOT_FOLDERS: [&str; 8] = [
     "testing_tool_test",
     "fuzz",
 ];
-const GROUP_FILES: [&str; 2] = ["test_group.yaml", "testdata.yaml"];
 const INHERITED_KEYS: &str = "solution random_salt retries";
 const FOLDER_KEYS: &str = "data include test_group.yaml testdata.yaml";
 const ROOT_KEYS: &str = "generators version visualizer gitignore_generated parallel";

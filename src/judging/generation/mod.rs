@@ -1,33 +1,24 @@
 //! Makes a problem's data by its plan, outside the problem: in the cache, or in temporary folders.
 
+mod answers;
+mod programs;
+mod returns;
+pub mod stated;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::io::{BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::cache::{Cache, Question};
-use super::tool::temporary_file;
+use super::cache::Cache;
+use super::tool::check_output;
 use super::worker::{Judge, Worker};
-use super::{batch, reuse};
-use crate::build::BuildError;
-use crate::formats::generated::{Record, inside};
-use crate::model::{
-    Case, Content, Ending, Generator, GeneratorOutput, Limits, MIB, Plan, Problem, Program, Recipe,
-    Solver, Task,
-};
-use crate::os;
+use crate::formats::generated::Record;
+use crate::model::{Case, Content, GeneratorOutput, Plan, Problem, Recipe, Solver, Task};
 use crate::os::files::{self, shown};
-use crate::os::system::quote_word;
-use crate::run::{BatchRun, Launch};
-
-/// The CPU time of a generator, and the least that a solution gets to write an answer.
-const TIME: Duration = Duration::from_secs(120);
-const LARGEST_FILE: u64 = 2048 * MIB;
-/// The name under which a generator's standard output is kept.
-const PRINTED: &str = "judge-printed.in";
+use crate::os::temporary_file;
+pub use answers::{outdated_answers, plan_of_answers, plan_own_answers};
+use returns::{has_returns, without_returns};
 
 /// For each file of the plan that was made, where its contents are.
 pub type Files = BTreeMap<PathBuf, PathBuf>;
@@ -37,6 +28,8 @@ pub struct Made {
     pub files: Files,
     /// The files that someone else wrote, and that would come out differently.
     pub differing: Vec<PathBuf>,
+    /// The files that `judge generate` wrote, and that it would now replace or remove.
+    pub outdated: Vec<PathBuf>,
     /// The input of each case that could not be made, with the cause.
     pub failures: Vec<(PathBuf, String)>,
 }
@@ -76,14 +69,14 @@ pub fn complete(
     cache: &Cache,
     problem: &mut Problem,
     say: &(dyn Fn(&str) + Sync),
-) -> Result<Files> {
+) -> Result<Made> {
     let Some(plan) = problem
         .plan
         .as_ref()
         .ok()
         .filter(|plan| !plan.recipes.is_empty())
     else {
-        return Ok(Files::new());
+        return Ok(Made::default());
     };
     let record = Record::read(&plan.record)?;
     let maker = Maker {
@@ -94,7 +87,7 @@ pub fn complete(
         record: &record,
         makes_all_inputs: false,
     };
-    let made = maker.make(say);
+    let mut made = maker.make(say);
     if let Some((_, cause)) = made.failures.first() {
         bail!("{cause}");
     }
@@ -117,8 +110,13 @@ pub fn complete(
             shown(path)
         );
     }
+    made.outdated = record.files();
+    made.outdated.retain(|path| {
+        let is_current = |source: &PathBuf| are_equal(cache, path, source);
+        !made.files.get(path).is_some_and(is_current) && record.owns(path)
+    });
     made.put_into(problem, cache);
-    Ok(made.files)
+    Ok(made)
 }
 
 impl Maker<'_> {
@@ -177,6 +175,14 @@ impl Maker<'_> {
             }
             is_kept
         });
+        let tests = self.problem.validator_tests.iter();
+        for Task { case, .. } in tests.map(|test| &test.task) {
+            if self.plan.may_have_returns && has_returns(&case.input).unwrap_or(false) {
+                let converted = without_returns(&case.input).ok();
+                made.files
+                    .extend(converted.map(|file| (case.input.clone(), file)));
+            }
+        }
         for (link, target) in self
             .plan
             .links
@@ -239,180 +245,47 @@ impl Maker<'_> {
             "there is no file {}, and nothing makes it",
             shown(input)
         );
+        let is_new = source != *input && !are_equal(self.cache, &source, input);
         if self.plan.may_have_returns && has_returns(&source)? {
             source = without_returns(&source)?;
             made.insert(input.clone(), source.clone());
         }
-        if wants_answer && !made.contains_key(answer) {
-            let case = Case {
+        let to_solve = Task {
+            case: Case {
                 name: recipe.name.clone(),
                 input: source,
                 answer: None,
-            };
-            let rules = task
+            },
+            rules: task
                 .map_or(&self.problem.groups[0].rules, |task| &task.rules)
-                .clone();
-            let solved = self.solve(worker, &recipe.solver, Task { case, rules })?;
+                .clone(),
+        };
+        if wants_answer && !made.contains_key(answer) {
+            let solved = self.solve(worker, &recipe.solver, to_solve)?;
             let is_needed = task.is_some_and(|task| task.case.answer.is_some());
             ensure!(
                 solved.is_some() || !is_needed || answer.exists(),
                 "no solution is named to write its answer"
             );
             made.extend(solved.map(|solved| (answer.clone(), solved)));
+        } else if !wants_answer && is_new && task.is_some() {
+            self.check_old_answer(worker, recipe, to_solve)?;
         }
         Ok(made)
     }
 
-    fn generate(&self, worker: &mut Worker, generator: &Generator, input: &Path) -> Result<Files> {
-        let mut attempts = generator
-            .attempts
-            .iter()
-            .map(|args| self.run_generator(worker, generator, args));
-        let first = attempts.next().context("the generator has no command")?;
-        let folder = first.or_else(|error| attempts.find_map(Result::ok).ok_or(error))?;
-        let mut made = Files::from([(input.to_owned(), folder.join(PRINTED))]);
-        match &generator.output {
-            GeneratorOutput::Printed => {}
-            GeneratorOutput::File(name) => {
-                let file = inside(&folder, name)?;
-                ensure!(file.is_file(), "{} wrote no file {name}", generator.program);
-                made.insert(input.to_owned(), file);
-            }
-            GeneratorOutput::Case => {
-                for file in files::entries(&folder)? {
-                    if let Some(extension) = files::name(&file).strip_prefix("testcase.") {
-                        made.insert(input.with_extension(extension), file);
-                    }
-                }
-            }
+    /// An answer that the judge did not write stays, so it has to be right for the new input too.
+    fn check_old_answer(&self, worker: &mut Worker, recipe: &Recipe, mut task: Task) -> Result<()> {
+        if task.rules.interactor.is_some() || !matches!(recipe.solver, Solver::AnyOf(_)) {
+            return Ok(());
         }
-        Ok(made)
-    }
-
-    /// Returns a folder with what it printed and wrote.
-    fn run_generator(
-        &self,
-        worker: &mut Worker,
-        generator: &Generator,
-        args: &[String],
-    ) -> Result<PathBuf> {
-        let program = &generator.program;
-        let executable = self.judge.builder.executable(program)?;
-        let keeps_files = generator.output != GeneratorOutput::Printed;
-        let question = Question {
-            programs: vec![program],
-            files: Vec::new(),
-            settings: format!("{:?}", (PRINTED, args, keeps_files)),
-        };
-        self.cache.get_or_fill(&question, |into| {
-            let folder = worker.tool_folder(&[])?;
-            let limits = Limits {
-                output: LARGEST_FILE,
-                counts_files: true,
-                ..Limits::for_tool(TIME)
-            };
-            let launch = Launch {
-                folder: Some(&folder),
-                ..executable.launch(limits, args)
-            };
-            let mut run = BatchRun::start(self.judge.runner, &launch, None)?;
-            batch::save(&mut run, &into.join(PRINTED)).context("cannot store the input")?;
-            let finished = run.finish()?;
-            if finished.ending != Ending::Exited(0) {
-                let args =
-                    String::from_iter(args.iter().map(|arg| format!(" {}", quote_word(arg))));
-                bail!(
-                    "`{program}{args}` {}\n{}",
-                    finished.ending,
-                    finished.stderr.text().trim_end()
-                );
-            }
-            if keeps_files {
-                files::copy_tree(&folder, into)?;
-            }
-            Ok(())
-        })
-    }
-
-    fn solve(
-        &self,
-        worker: &mut Worker,
-        solver: &Solver,
-        mut task: Task,
-    ) -> Result<Option<PathBuf>> {
-        let solution = match solver {
-            Solver::None => return Ok(None),
-            Solver::Empty => return temporary_file(b"").map(Some),
-            Solver::AnyOf(solutions) => self.first_installed(solutions)?,
-        };
-        // A reference solution may be slow, and an answer does not depend on the limits or the checker.
-        let rules = Arc::make_mut(&mut task.rules);
-        let time = match rules.interactor {
-            // A deadlock lasts until the wall time is up.
-            Some(_) => 5 * rules.limits.time,
-            None => TIME.max(rules.limits.time),
-        };
-        let roomy = Limits::for_tool(time);
-        rules.limits = Limits {
-            output: LARGEST_FILE,
-            memory: roomy.memory.max(rules.limits.memory),
-            ..roomy
-        };
-        rules.checker = None;
-        let mut question = reuse::of_run(solution, &task);
-        question.settings = format!(
-            "{:?}",
-            (
-                "answer",
-                &task.rules.args,
-                &task.rules.input_file,
-                &task.rules.output_file
-            )
+        let output = self.solve(worker, &recipe.solver, task.clone())?;
+        task.case.answer = Some(recipe.answer.clone());
+        ensure!(
+            output.is_none_or(|output| check_output(worker, self.cache, &task, &output).passed()),
+            "{} does not go with the new input, and `judge generate` did not write it. Delete it to have it made",
+            shown(&recipe.answer)
         );
-        let folder = self.cache.get_or_fill(&question, |into| {
-            let outcome = worker.solve(solution, &task, &into.join("answer"))?;
-            let stderr = outcome.evidence.stderr.text();
-            ensure!(
-                outcome.passed(),
-                "{solution} gets {}: {}\n{}",
-                outcome.verdict,
-                outcome.message,
-                stderr.trim_end()
-            );
-            Ok(())
-        })?;
-        Ok(Some(folder.join("answer")))
+        Ok(())
     }
-
-    fn first_installed<'p>(&self, solutions: &'p [Program]) -> Result<&'p Program> {
-        let is_installed = |program: &&Program| {
-            !matches!(
-                self.judge.builder.build(program),
-                Err(BuildError::Unavailable(_))
-            )
-        };
-        let found = solutions.iter().find(is_installed).or(solutions.first());
-        found.ok_or_else(|| anyhow!("there is no accepted submission to write its answer"))
-    }
-}
-
-fn has_returns(path: &Path) -> Result<bool> {
-    Ok(memchr::memmem::find(&files::read_start(path, MIB)?, b"\r\n").is_some())
-}
-
-/// A temporary copy of a file with `\n` for each `\r\n`.
-fn without_returns(path: &Path) -> Result<PathBuf> {
-    let copy = os::temporary_folder()?.join(files::name(path));
-    let mut reader = BufReader::new(files::open(path)?);
-    let mut writer = BufWriter::new(std::fs::File::create(&copy)?);
-    let mut line = Vec::new();
-    while reader.read_until(b'\n', &mut line)? > 0 {
-        if line.ends_with(b"\r\n") {
-            line.remove(line.len() - 2);
-        }
-        writer.write_all(&line)?;
-        line.clear();
-    }
-    writer.flush()?;
-    Ok(copy)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::judging::generation::Files;
+use super::Files;
 use crate::judging::{Cache, Judge};
 use crate::model::Plan;
 use crate::os::files::{self, shown};
