@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::config::is_of_package;
 use super::config::{CONFIG_FILE, Config, Languages};
 use super::executable::{BuildError, Executable};
 use super::language::{self, Language};
@@ -63,6 +64,18 @@ pub fn build(
         language::among(languages, &folder.join(file))
             .is_some_and(|found| found.name == language.name)
     });
+    let has_no_start = mains.is_empty() && entry.is_none();
+    if has_no_start && !is_of_package(program) {
+        let is_source = |file: &&PathBuf| language::among(languages, &folder.join(file)).is_some();
+        let count = all_files.iter().filter(is_source).count();
+        let runs_one_file = language.run.iter().any(|word| word.contains("{source"));
+        if count > sources.len() || (count > 1 && runs_one_file) {
+            (services.warn)(&format!(
+                "{program} is taken for one program in {}, and has no main.* to start from; to judge each of its files, name it",
+                language.name
+            ));
+        }
+    }
     if sources.is_empty() {
         sources = all_files;
     }

@@ -51,6 +51,9 @@ pub fn prepare(languages: &Languages, program: &Program) -> Result<Option<Prepar
             _ => None,
         },
         Preparation::Tool { headers, constants } => {
+            if !path.exists() {
+                files::ensure_ordinary(path)?;
+            }
             // A lone file in no known language, such as a committed binary, is never run.
             if path.is_file() {
                 language()?;

@@ -33,7 +33,16 @@ pub struct Plan {
 
 impl Plan {
     pub fn new(config: &Config, language: &Language, program: &Program) -> Result<Self> {
-        let additions = config.additions(&language.name, &program.setup)?;
+        let mut additions = config.additions(&language.name, &program.setup)?;
+        if let Preparation::Among { layout, .. } = &program.preparation
+            && let Some(standard) = layout.cpp_standard
+            && language
+                .build
+                .iter()
+                .any(|word| word.starts_with("-std=gnu++"))
+        {
+            additions.flags.insert(0, format!("-std=gnu++{standard}"));
+        }
         let mut tuned = additions.applied_to(language);
         let mut env = additions.environment(language.family());
         if let Preparation::AsOnSite { headers, .. } = &program.preparation {

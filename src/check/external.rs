@@ -125,6 +125,9 @@ impl External {
         let Some(accepted) = decision else {
             let hint = match (self.protocol, finished.ending) {
                 (Protocol::Icpc, Ending::Exited(_)) => ", where 42 accepts and 43 rejects",
+                (Protocol::Testlib, Ending::Exited(42 | 43)) => {
+                    ", as under the ICPC protocol; try `icpc:` for `testlib:`"
+                }
                 _ => "",
             };
             let failure = format!("the {role} {} {}{hint}", self.program, finished.ending);

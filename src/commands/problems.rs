@@ -79,7 +79,7 @@ fn at(context: &Context, path: &Path) -> Result<Vec<Named>> {
     if formats::is_package_root(&folder) || formats::has_format(&folder) {
         return Ok(vec![Named::Package(path.to_owned())]);
     }
-    let problems = contest::problems_in(&folder)?;
+    let problems = contest::problems_in(&folder, crate::report::warn)?;
     if problems.is_empty() {
         bail!(
             "{} is no problem package: it has no problem.yaml, problem.xml or info.toml, nor has a folder in it",

@@ -244,11 +244,15 @@ impl Validator<'_> {
     }
 
     fn rejection(&self, worker: &mut Worker, task: &Task) -> Result<Option<Reply>> {
-        let reply = self.run(worker, task, self.args(task))?;
+        let mut reply = self.run(worker, task, self.args(task))?;
         let is_valid = |status| {
             self.problem.valid_statuses.contains(&status) || (self.is_script && status == 0)
         };
-        Ok((!reply.status.is_some_and(is_valid)).then_some(reply))
+        let is_rejected = !reply.status.is_some_and(is_valid);
+        if reply.status == Some(0) {
+            reply.ending += ", and only 42 accepts";
+        }
+        Ok(is_rejected.then_some(reply))
     }
 
     fn run(&self, worker: &mut Worker, task: &Task, args: Vec<String>) -> Result<Reply> {

@@ -18,33 +18,53 @@ struct Listed {
 }
 
 /// The packages that its `problems.yaml` lists; without one, all that lie in or below it.
-pub fn problems_in(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn problems_in(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
     let list = folder.join("problems.yaml");
     let listed: Vec<Listed> = yaml::read(&list, |text| text)?;
     if listed.is_empty() {
-        return below(folder, DEPTH);
+        return unlisted(folder, warn);
     }
     let paths = listed.iter().map(|problem| inside(folder, &problem.id));
     paths.collect::<Result<_>>().with_context(|| shown(&list))
 }
 
-fn below(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
-    let entries = files::entries(folder)?;
-    let mut found = Vec::new();
-    for path in entries.iter().filter(|path| path.is_dir()) {
-        if is_package_root(path) {
-            found.push(path.clone());
-        } else if depth > 1 {
-            found.extend(below(path, depth - 1)?);
+fn unlisted(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
+    let found = below(folder, DEPTH)?;
+    let mut archives = files::entries(folder)?;
+    archives.retain(|path| {
+        path.extension()
+            .is_some_and(|end| end == "zip" || end == "kpp")
+    });
+    if found.is_empty() {
+        return Ok(archives);
+    }
+    // Archives beside folders are usually exports of those.
+    for archive in archives {
+        if !found.contains(&archive.with_extension("")) {
+            warn(&format!(
+                "{} is left out; name it if it is a problem of its own",
+                shown(&archive)
+            ));
         }
     }
-    // Archives beside folders are taken to be exports of those.
-    if found.is_empty() && depth == DEPTH {
-        let is_archive = |path: &PathBuf| {
-            path.extension()
-                .is_some_and(|end| end == "zip" || end == "kpp")
-        };
-        found.extend(entries.into_iter().filter(is_archive));
+    Ok(found)
+}
+
+fn below(folder: &Path, depth: usize) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in files::entries(folder)?
+        .into_iter()
+        .filter(|path| path.is_dir())
+    {
+        // One that lacks its settings file is reported when it is read.
+        let has_parts = ["data", "submissions"]
+            .iter()
+            .all(|part| path.join(part).is_dir());
+        if is_package_root(&path) || has_parts {
+            found.push(path);
+        } else if depth > 1 {
+            found.extend(below(&path, depth - 1)?);
+        }
     }
     Ok(found)
 }

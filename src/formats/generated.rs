@@ -73,6 +73,15 @@ impl Record {
         }
     }
 
+    /// Whether the judge owns this file, and the input and the answer that go with it.
+    pub fn owns_case_of(&self, file: &Path) -> bool {
+        let partners = ["in", "ans"].map(|extension| file.with_extension(extension));
+        self.owns(file)
+            && partners
+                .iter()
+                .all(|path| !path.exists() || self.owns(path))
+    }
+
     /// Notes a file's present state, and that of the input which it answers. One that is gone is forgotten.
     pub fn note(&mut self, file: &Path, input: Option<&Path>) -> Result<()> {
         let name = self.name_of(file);

@@ -23,6 +23,8 @@ use crate::os::paths::inside;
 pub const FORMAT: Format = Format { find, read };
 
 const CORRECT: &str = "sol/correct.cpp";
+/// As in the repository's `generate.py`.
+const CPP_STANDARD: u8 = 17;
 const SOURCES: [&str; 5] = ["h", "hpp", "cpp", "inc", "py"];
 const MAX_CASES_PER_TEST: u32 = 10_000;
 
@@ -254,6 +256,7 @@ impl<'a> Sources<'a> {
         }
         let layout = Arc::new(Layout {
             files: files.into_iter().collect(),
+            cpp_standard: Some(CPP_STANDARD),
             ..Layout::default()
         });
         Ok(Self { folder, layout })
@@ -285,6 +288,7 @@ impl<'a> Sources<'a> {
             name,
             Arc::new(Layout {
                 files,
+                cpp_standard: Some(CPP_STANDARD),
                 ..Layout::default()
             }),
             "grader".into(),

@@ -108,7 +108,9 @@ fn about_files(source: &str, builder: &Builder, solution: &Program) -> Option<St
     let quoted = opening
         .iter()
         .flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
-    let names = Vec::from_iter(quoted.filter(|name| name.find('.').is_some_and(|dot| dot > 0)));
+    let is_file_name =
+        |name: &&str| name.find('.').is_some_and(|dot| dot > 0) && !name.contains('/');
+    let names = Vec::from_iter(quoted.filter(is_file_name));
     let is_output = |name: &&&str| name.ends_with(".out") || name.to_lowercase().starts_with("out");
     let input = names
         .iter()

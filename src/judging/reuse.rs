@@ -19,7 +19,9 @@ pub fn of_check(task: &Task) -> Question<'_> {
     // A checker is given the names of the files, and may act on them.
     let names = [Some(&task.case.input), task.case.answer.as_ref()]
         .map(|path| path.and_then(|path| path.file_name()));
-    question.settings += &format!("{names:?}");
+    if !question.programs.is_empty() {
+        question.settings += &format!("{names:?}");
+    }
     question
 }
 

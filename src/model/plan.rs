@@ -19,6 +19,8 @@ pub struct Plan {
     pub record: PathBuf,
     /// Whether `\r\n` in an input stands for `\n`, as in a package that was exported for Windows.
     pub may_have_returns: bool,
+    /// What was not understood in its file.
+    pub warnings: Vec<String>,
 }
 
 /// How one case is made.

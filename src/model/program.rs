@@ -134,6 +134,8 @@ pub enum Preparation {
 pub struct Layout {
     pub files: Vec<(PathBuf, Content)>,
     pub constants: Constants,
+    /// The C++ standard that they are written in, such as 17. Newer ones claim more names.
+    pub cpp_standard: Option<u8>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -389,3 +389,21 @@ fn a_rust_submission_is_not_bundled_unconfined() {
     let refused = folder.judge("bundle p/submissions/accepted/a.rs").assert();
     refused.code(2).stderr(contains("add --no-sandbox"));
 }
+
+#[test]
+fn a_nearer_settings_file_does_not_turn_the_sandbox_off() {
+    let folder = package();
+    folder.write("class/judge.toml", "[sandbox]\nenabled = true");
+    folder.write("class/ann/judge.toml", "");
+    folder.write("class/ann/a.sh", prints(&folder, "private/answer"));
+    assert_eq!(folder.verdicts("-s class/ann/a.sh -d p"), ["secret/1 RE"]);
+    let mut inside = folder.judge("test -s a.sh -d ../../p");
+    inside
+        .current_dir(folder.path("class/ann"))
+        .assert()
+        .code(1);
+
+    folder.write("class/bob.sh", "echo 3");
+    let together = folder.judge("test -s class -d p").assert();
+    together.stderr(contains("class is taken for one program in shell"));
+}

@@ -301,3 +301,11 @@ fn rebased_value(name: &str, value: &str, folder: &Path) -> Result<String> {
         false => value.to_owned(),
     })
 }
+
+/// False too if there is no such file, or it cannot be read.
+pub fn enables_sandbox(path: &Path) -> bool {
+    let text = std::fs::read_to_string(path);
+    text.is_ok_and(|text| {
+        formats::toml::parse::<File>(path, &text).is_ok_and(|file| file.sandbox.enabled)
+    })
+}

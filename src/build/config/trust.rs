@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{CONFIG_FILE, Config, Languages};
+use super::{CONFIG_FILE, Config, Languages, file};
 use crate::formats::packages;
 use crate::model::{Preparation, Program, Source};
 
@@ -55,7 +55,7 @@ impl Languages {
     pub fn users_config_of(&self, program: &Program) -> Result<Arc<Config>> {
         let common = self.with_file(None)?;
         let distrusts_sources = match self.sandboxing {
-            Sandboxing::Usual => common.confines_all,
+            Sandboxing::Usual => self.is_enabled_for(program)?,
             Sandboxing::All => true,
             Sandboxing::Off => false,
         };
@@ -63,6 +63,18 @@ impl Languages {
             Some(place) => self.for_source(place),
             None => Ok(common),
         }
+    }
+
+    /// Whether any `judge.toml` around the user or the program turns the sandbox on. A nearer one,
+    /// such as a pupil's, does not hide it.
+    pub fn is_enabled_for(&self, program: &Program) -> Result<bool> {
+        let beside = place(program).map(|place| self.own_config_places(place));
+        let enables = |path: PathBuf| file::enables_sandbox(&path) && !self.is_distrusted(&path);
+        Ok(self.with_file(None)?.confines_all
+            || self
+                .files_above()
+                .chain(beside.unwrap_or_default())
+                .any(enables))
     }
 
     /// The nearest `judge.toml`, if it came with a package.

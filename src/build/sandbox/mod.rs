@@ -30,7 +30,7 @@ pub fn need(
     Ok(match languages.sandboxing {
         Sandboxing::Off => Need::None,
         Sandboxing::All => Need::Asked,
-        Sandboxing::Usual if languages.users_config_of(program)?.confines_all => Need::Asked,
+        Sandboxing::Usual if languages.is_enabled_for(program)? => Need::Asked,
         Sandboxing::Usual if is_of_package(program) || gets_included_files() => Need::Usual,
         Sandboxing::Usual => Need::None,
     })

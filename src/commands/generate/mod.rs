@@ -96,6 +96,9 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
         .iter()
         .for_each(|warning| report::warn(warning));
     let mut plan = problem.plan.clone().map_err(|cause| anyhow!(cause))?;
+    plan.warnings
+        .iter()
+        .for_each(|warning| report::warn(warning));
     let is_stated = !plan.recipes.is_empty();
     let solution = options
         .solution
@@ -105,7 +108,18 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
             None => solution,
         });
     if !is_stated {
+        ensure!(
+            !problem.tasks.is_empty(),
+            "{} has no inputs, such as 1.in, or in/1.txt beside a folder out/",
+            shown(&problem.cases_folder)
+        );
         plan = plan_of_answers(&problem, solution)?;
+        if plan.recipes.is_empty() {
+            report::say(
+                "nothing says how inputs are made, and none lacks an answer; to have an answer written again, delete it",
+            );
+            return Ok(Status::Passed);
+        }
     } else if let Some(solution) = solution {
         let solved = plan
             .recipes
@@ -132,6 +146,15 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
     let mut warnings = Vec::from_iter(made.differing.iter().map(|path| {
         format!("{} differs from what is generated, and stays: `judge generate` did not write it. Delete it to have it made", shown(path))
     }));
+    for recipe in plan.recipes.iter().filter(|_| !problem.is_interactive()) {
+        let size = made
+            .files
+            .get(&recipe.answer)
+            .and_then(|file| file.metadata().ok());
+        if matches!(recipe.solver, Solver::AnyOf(_)) && size.is_some_and(|file| file.len() == 0) {
+            warnings.push(format!("the solution prints nothing for {}", recipe.name));
+        }
+    }
     let mut errors = Vec::from_iter(made.failures.iter().map(|(_, cause)| cause.clone()));
     let mut failed = HashSet::from_iter(made.failures.iter().map(|(input, _)| input.clone()));
     for (input, message) in invalid_cases(judge, cache, &mut problem, &plan, &made, &mut warnings)?
@@ -149,7 +172,8 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
         record,
         counts: Counts::default(),
     };
-    let left_over = if is_stated && failed.is_empty() {
+    // After a mistyped key, rules only seem to be gone.
+    let left_over = if is_stated && failed.is_empty() && plan.warnings.is_empty() {
         writer.left_over(&made.files)
     } else {
         Vec::new()

@@ -50,12 +50,7 @@ impl Writer<'_> {
         let mut files = self.record.files();
         files.retain(|file| {
             // A file that was edited keeps the rest of its case.
-            let input = file.with_extension("in");
-            let has_own_input = input.exists() && !self.record.owns(&input);
-            !made.contains_key(file)
-                && !cases.contains(&**file)
-                && !has_own_input
-                && self.record.owns(file)
+            !made.contains_key(file) && !cases.contains(&**file) && self.record.owns_case_of(file)
         });
         files
     }

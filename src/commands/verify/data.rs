@@ -135,6 +135,14 @@ fn flaws_of(path: &Path, is_strict: bool) -> Result<Vec<&'static str>> {
             memchr::memchr(b'\r', &chunk).is_some(),
         );
         if is_strict {
+            let has = |pair| memchr::memmem::find(&chunk, pair).is_some();
+            note(
+                "has more white space than separates its tokens",
+                (is_first && b" \n".contains(&chunk[0]))
+                    || [b"  ", b" \n", b"\n ", b"\n\n"]
+                        .iter()
+                        .any(|pair| has(&pair[..])),
+            );
             note(
                 "has bytes outside printable ASCII",
                 !chunk.is_ascii()

@@ -15,9 +15,12 @@ use crate::os::files;
 use crate::os::temporary_file;
 
 /// Changes to a valid input: what each is called, what it looks for, and what replaces that.
-const CHANGES: [(&str, &str, &str); 6] = [
+const CHANGES: [(&str, &str, &str); 9] = [
     ("doubled spaces", " ", "  "),
     ("a space at the end of each line", "\n", " \n"),
+    ("a space at its start", r"\A(\S)", " $1"),
+    ("no newline at its end", r"\n\z", ""),
+    ("an empty line at its end", r"\n\z", "\n\n"),
     ("doubled line ends", "\n", "\n\n"),
     ("leading zeros", r"(?<![.\w])(\d+)\b", "0000000000$1"),
     ("zeros after the decimals", r"(\.\d+)\b", "${1}0000000000"),

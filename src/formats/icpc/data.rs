@@ -213,7 +213,7 @@ impl Reader<'_> {
             let lack = format!("{} has no answer file", shown(&input));
             match self.metadata.is_interactive {
                 true => self.breaches.push(lack),
-                false => bail!(lack),
+                false => bail!("{lack}; write one, or have generators.yaml make the case"),
             }
         }
         let mut rules = self

@@ -93,14 +93,14 @@ pub fn read(root: &Path) -> Result<Problem> {
     });
     let preparation = Preparation::Submission(packaging.clone());
     let submissions = deferred(submissions::read(root, metadata.version, &preparation));
-    let mut setter_warnings = Vec::new();
     let package = generators::Package {
         root,
         metadata: &metadata,
         submissions: submissions.as_ref().map_or(&[], |found| &found.all),
         preparation: &preparation,
     };
-    let plan = deferred(generators::read(&package, &mut setter_warnings));
+    let plan = deferred(generators::read(&package));
+    let setter_warnings = Vec::from_iter(plan.iter().flat_map(|plan| plan.warnings.clone()));
     let listing = plan.as_ref().map_or(Ok(Listing::default()), Listing::of)?;
     let data = Data::read(root, &metadata, &listing, &mut warnings);
     // Data that is incomplete may be so because the plan cannot be read.

@@ -27,7 +27,14 @@ impl Programs<'_> {
         let path = inside(self.root, &asset.source.path)?;
         let kind = &asset.source.kind;
         let name = files::name(&path);
-        let mut layout = Layout::default();
+        // As in `cpp.g++17` and `cpp.gcc11-64-winlibs-g++20`. Older code builds as C++17 too.
+        let standard = kind
+            .rsplit_once("++")
+            .and_then(|(_, year)| year.parse().ok());
+        let mut layout = Layout {
+            cpp_standard: standard.map(|year: u8| year.max(17)),
+            ..Layout::default()
+        };
         let mut has_grader = false;
         for resource in &self.file.files.resources.all {
             let source = inside(self.root, &resource.path)?;

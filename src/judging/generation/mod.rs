@@ -113,7 +113,10 @@ pub fn complete(
     made.outdated = record.files();
     made.outdated.retain(|path| {
         let is_current = |source: &PathBuf| are_equal(cache, path, source);
-        !made.files.get(path).is_some_and(is_current) && record.owns(path)
+        match made.files.get(path) {
+            Some(source) => !is_current(source) && record.owns(path),
+            None => record.owns_case_of(path),
+        }
     });
     made.put_into(problem, cache);
     Ok(made)

@@ -328,3 +328,19 @@ fn a_workspaces_missing_and_outdated_answers_are_noticed() {
     let verified = folder.judge("verify p").assert().success();
     verified.stderr(contains("1.ans is outdated"));
 }
+
+#[test]
+fn nothing_is_removed_after_a_typo_or_from_an_edited_case() {
+    let folder = planned("{data: {a: say.sh 2, b: say.sh 3}}");
+    folder.judge("generate p").assert().success();
+    let before = data(&folder);
+    plan(&folder, "{dta: {a: say.sh 2}}");
+    let warned = folder.judge("generate p").assert();
+    warned.stderr(contains("`dta` is unknown"));
+    assert_eq!(data(&folder), before);
+
+    folder.write("p/data/secret/b.ans", "d \n");
+    plan(&folder, "{data: {a: say.sh 2}}");
+    folder.judge("generate p").assert().success();
+    assert_eq!(data(&folder), before);
+}

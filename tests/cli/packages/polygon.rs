@@ -106,3 +106,27 @@ fn a_packages_binary_is_never_run() {
         .code(1)
         .stderr(contains("no language is known for .exe"));
 }
+
+#[test]
+fn a_source_is_built_in_the_standard_that_its_type_names() {
+    let typed = PROBLEM.replace(
+        r#""solutions/main.sh""#,
+        r#""solutions/main.cpp" type="cpp.g++17""#,
+    );
+    let folder = package(&typed);
+    let source = "#include <iostream>\nstatic_assert(__cplusplus == 201703);\n\
+                  int main() { std::cout << std::cin.rdbuf(); }";
+    folder.write("p/solutions/main.cpp", source);
+    assert_eq!(verified(&folder)[0], "main.cpp AC 100");
+}
+
+#[test]
+fn a_validators_tests_may_have_returns() {
+    let tests = r#"<source path="files/val.sh"/><testset><input-path-pattern>files/tests/%02d</input-path-pattern>
+        <tests><test verdict="valid" group="small"/></tests></testset>"#;
+    let folder = package(&PROBLEM.replace(r#"<source path="files/val.sh"/>"#, tests));
+    for (input, status) in [("1\r\n", 0), ("2\r\n", 1)] {
+        folder.write("p/files/tests/01", input);
+        folder.judge("verify p").assert().code(status);
+    }
+}

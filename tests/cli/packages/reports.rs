@@ -191,3 +191,22 @@ fn the_puzzles_cases_catch_each_of_their_wrong_solutions() {
         );
     }
 }
+
+#[test]
+fn no_problem_of_a_contest_is_left_out_in_silence() {
+    let folder = with_cases("", &[]);
+    folder.write("p.zip", "");
+    folder.write("other.zip", "");
+    let warned = folder.judge("verify").assert().success();
+    warned
+        .stderr(contains("other.zip is left out"))
+        .stderr(contains("is left out").count(1));
+    for name in [
+        "problem.yml",
+        "data/secret/1.in",
+        "submissions/accepted/a.sh",
+    ] {
+        folder.write(&format!("q/{name}"), "");
+    }
+    folder.judge("verify").assert().code(2);
+}

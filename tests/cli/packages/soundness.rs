@@ -141,6 +141,17 @@ fn weak_validators_and_odd_data_draw_warnings() {
             lenient,
             "with junk after its end",
         ),
+        (
+            "input_validators/valid.sh",
+            lenient,
+            "with a space at its start",
+        ),
+        (
+            "input_validators/valid.sh",
+            lenient,
+            "with an empty line at its end",
+        ),
+        ("data/secret/2.ans", "2 \n", "2.ans has more white space"),
         ("input_validators/other.viva", "", "other.viva was not run"),
         (
             "output_validator/check.sh",

@@ -332,6 +332,7 @@ impl Case<'_> {
         let layout = Layout {
             files: paths.iter().map(file).collect(),
             constants: metadata.constants.clone(),
+            cpp_standard: None,
         };
         let source = Source::Path {
             path: main.clone(),

@@ -36,13 +36,14 @@ pub fn file(root: &Path) -> PathBuf {
 }
 
 /// An empty plan if there is no such file.
-pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Plan> {
+pub fn read(package: &Package) -> Result<Plan> {
     let path = file(package.root);
     let root = Node::read(&path)?;
+    let mut warnings = Vec::new();
     let mut reader = Reader {
         package,
         root: &root,
-        warnings,
+        warnings: &mut warnings,
         plan: Plan {
             record: package.root.join("judge-generated.json"),
             ..Plan::default()
@@ -55,7 +56,8 @@ pub fn read(package: &Package, warnings: &mut Vec<String>) -> Result<Plan> {
     reader
         .folder("", &root, &Inherited::default())
         .map_err(|error| anyhow!("{}:{error:#}", shown(&path)))?;
-    Ok(reader.plan)
+    let plan = reader.plan;
+    Ok(Plan { warnings, ..plan })
 }
 
 /// An error that starts with the line of `node`.
