@@ -69,18 +69,23 @@ pub fn cpp(bench: &Bench) {
 
 /// With an empty cache. The header is precompiled after the verdict is shown.
 fn first_verdict(bench: &Bench) {
-    let start = Instant::now();
-    run(&mut bench.command("g++ -O2 -std=gnu++23 -o a a.cpp"));
-    let plain = start.elapsed();
-    let mut judge = bench.command("judge test a.cpp");
-    judge.env("XDG_CACHE_HOME", bench.path(".empty"));
-    let start = Instant::now();
-    let mut judge = judge.stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(judge.stdout.take().unwrap()).lines();
-    assert!(lines.any(|line| line.unwrap().starts_with("ok")));
-    let verdict = start.elapsed().div_duration_f64(plain);
-    judge.wait().unwrap();
-    let end = start.elapsed().div_duration_f64(plain);
+    let ratios = |round: usize| {
+        let start = Instant::now();
+        run(&mut bench.command("g++ -O2 -std=gnu++23 -o a a.cpp"));
+        let plain = start.elapsed();
+        let mut judge = bench.command("judge test a.cpp");
+        judge.env("XDG_CACHE_HOME", bench.path(&format!(".empty{round}")));
+        let start = Instant::now();
+        let mut judge = judge.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(judge.stdout.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().starts_with("ok")));
+        let verdict = start.elapsed().div_duration_f64(plain);
+        judge.wait().unwrap();
+        (verdict, start.elapsed().div_duration_f64(plain))
+    };
+    let mut all = Vec::from_iter((0..5).map(ratios));
+    all.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let (verdict, end) = all[all.len() / 2];
     println!("  the first time: the verdict after {verdict:.2}x, the header ready after {end:.2}x");
 }
 

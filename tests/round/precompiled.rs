@@ -14,6 +14,7 @@ pub const ALL: &[Needing] = &[
         same_bytes("clang++")
     }),
     ("a_precompiled_header_is_never_stale", "g++", never_stale),
+    ("the_whole_library_is_precompiled", "g++", whole_library),
 ];
 
 /// With a cache of its own, and a compiler that notes its arguments in `calls`.
@@ -75,6 +76,23 @@ fn same_bytes(compiler: &str) {
     plain.args(["-O2", "-s", "-Wl,--build-id=none", "-o", "plain", "a.cpp"]);
     assert!(plain.output().unwrap().status.success());
     assert!(executable == fs::read(project.0.path("plain")).unwrap());
+}
+
+fn whole_library() {
+    let project = Project::new("g++");
+    project.0.write(
+        "judge.toml",
+        project
+            .0
+            .read("judge.toml")
+            .replace("-O2", "-O2 -std=gnu++23 -pthread"),
+    );
+    for number in [1, 2] {
+        let source = format!("#include <bits/stdc++.h>\nint main() {{ return {number}; }}");
+        project.0.write("a.cpp", source);
+        project.judge("build a.cpp").success();
+    }
+    assert!(project.used_header());
 }
 
 fn never_stale() {

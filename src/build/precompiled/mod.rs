@@ -210,7 +210,10 @@ fn meaning(code: &Output, macros: &Output) -> (Vec<String>, BTreeSet<String>) {
     let (directives, code): (Vec<_>, Vec<_>) = lines
         .map(String::from)
         .partition(|line| line.starts_with('#'));
-    let macros = macros.stdout.lines().map(String::from);
+    // With these, the C library's headers ask each other for a part. One may be left over.
+    let is_request = |line: &&str| line.starts_with("#define __need_");
+    let macros = macros.stdout.lines().filter(|line| !is_request(line));
+    let macros = macros.map(String::from);
     (code, macros.chain(directives).collect())
 }
 
