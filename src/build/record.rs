@@ -3,7 +3,8 @@
 //! Relative paths start at the program's folder, so a record is also valid for a copy of that
 //! folder. A file's stamp is its size, inode and timestamps.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::Read;
@@ -38,6 +39,7 @@ pub struct Reads {
     pub is_incomplete: bool,
     /// The names that the build looked for in each folder. Only their existence matters.
     sought: BTreeMap<PathBuf, BTreeSet<String>>,
+    are_folders: HashMap<OsString, bool>,
 }
 
 /// The files in a folder, of which a build may have read any.
@@ -88,9 +90,17 @@ impl Reads {
         }
         let names = self.sought.entry(folder.to_owned()).or_default();
         names.insert(name.to_owned());
+        // Each header is sought in each folder of the search path, and most of those are missing.
+        let is_folder = self.are_folders.entry(base.join(".").join(folder).into());
+        if !*is_folder.or_insert_with_key(|folder| Path::new(folder).is_dir()) {
+            return false;
+        }
         let whole = base.join(path);
-        let is_file = whole.is_file();
-        if !is_file && whole.is_symlink() {
+        let Ok(entry) = whole.symlink_metadata() else {
+            return false;
+        };
+        let is_file = entry.is_file() || (entry.is_symlink() && whole.is_file());
+        if !is_file && entry.is_symlink() {
             // Its target can appear with no change to this folder.
             self.files.insert(path.to_owned());
         }
