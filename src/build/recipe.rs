@@ -22,6 +22,9 @@ use crate::model::text;
 use crate::os::system::Stamp;
 use crate::os::{self, files, system};
 
+/// The file in a build's folder where rustc lists what it has read.
+const LIST_OF_READS: &str = "reads.d";
+
 /// The file beside a build's folder that holds the compiler's warnings.
 const WARNINGS: &str = "warnings";
 /// The copy of an executable that was built outside the cache. The extension suits every system.
@@ -169,12 +172,13 @@ impl<'a> Recipe<'a> {
     fn compile(&self, into: &Path, is_folder: bool, reads: &mut Reads) -> Result<(), BuildError> {
         let language = self.language;
         // `-MMD` leaves out what is found through `-isystem` and `CPLUS_INCLUDE_PATH`.
-        let complete = |word: &String| {
-            if word == "-MMD" {
-                "-MD".into()
-            } else {
-                word.clone()
+        let complete = |word: &String| match word.strip_suffix("dep-info=-") {
+            // An old rustc would write a file named `-` beside the source. A comma ends the path.
+            Some(start) if !into.to_string_lossy().contains(',') => {
+                format!("{start}dep-info={{dir}}/{LIST_OF_READS}")
             }
+            _ if word == "-MMD" => "-MD".into(),
+            _ => word.clone(),
         };
         let words = language.build.iter().chain(&language.dependency_flags);
         let words = Vec::from_iter(words.map(complete));
@@ -225,6 +229,9 @@ impl<'a> Recipe<'a> {
         };
         if shortcuts.may_have_failed(&output) {
             (shortcuts, output) = (Shortcuts::default(), run_with(&Shortcuts::default())?);
+        }
+        if let Ok(list) = fs::read(into.join(LIST_OF_READS)) {
+            output.stdout = String::from_utf8_lossy(&list).into();
         }
         let build = FinishedBuild {
             language,

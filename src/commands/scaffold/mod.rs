@@ -42,7 +42,7 @@ pub fn init(folder: &Path, judge_source: Option<&str>) -> Result<Status> {
     report::say(&format!("made a workspace in {}", shown(folder)));
     if !has_rust {
         report::say(
-            "`cargo test` and Rust solutions need Rust, which is not on PATH; see https://rustup.rs",
+            "`cargo test` and Rust solutions need Rust, and `cargo` is not on PATH; see https://rustup.rs",
         );
     }
     report::say("add problems to it with `judge new NAME` or `judge listen`");

@@ -3,6 +3,7 @@
 mod answers;
 mod programs;
 mod returns;
+#[cfg(feature = "cli")]
 pub mod stated;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -17,7 +18,9 @@ use crate::formats::generated::Record;
 use crate::model::{Case, Content, GeneratorOutput, Plan, Problem, Recipe, Solver, Task};
 use crate::os::files::{self, shown};
 use crate::os::temporary_file;
-pub use answers::{outdated_answers, plan_of_answers, plan_own_answers};
+pub use answers::outdated_answers;
+#[cfg(feature = "cli")]
+pub use answers::{plan_of_answers, plan_own_answers};
 use returns::{has_returns, without_returns};
 
 /// For each file of the plan that was made, where its contents are.
