@@ -151,7 +151,6 @@ fn weak_validators_and_odd_data_draw_warnings() {
             lenient,
             "with an empty line at its end",
         ),
-        ("data/secret/2.ans", "2 \n", "2.ans has more white space"),
         ("input_validators/other.viva", "", "other.viva was not run"),
         (
             "output_validator/check.sh",
@@ -179,6 +178,7 @@ fn weak_validators_and_odd_data_draw_warnings() {
     }
     for (contents, warning) in [
         ("3\r\n", "has CRLF"),
+        ("3 \n", "has more white space"),
         ("3", "does not end with a newline"),
         ("\u{feff}3\n", "starts with a byte-order mark"),
     ] {
