@@ -185,7 +185,7 @@ pageTest("a slow deal does not overtake a later choice of size", async (page) =>
 
 for (const [way, comeBack] of [
   ["a reload", (page) => page.reload()],
-  ["Back", (page) => page.goto(`${page.url()}picture.svg`).then(() => page.goBack())],
+  ["Back", (page) => page.goto("about:blank").then(() => page.goBack())],
 ]) {
   pageTest(`the game, the options and the typed board outlast ${way}`, async (page) => {
     await start(page, SAMPLE);
