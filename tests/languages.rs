@@ -92,6 +92,13 @@ fn main() -> ExitCode {
         "python3",
         Box::new(a_checker_may_be_in_any_language),
     );
+    let old_rustc = std::env::var("OLD_RUSTC").ok();
+    let is_missing = old_rustc.is_none();
+    let trial = Trial::test("an_old_rustc_writes_nothing_beside_the_source", || {
+        an_old_rustc_writes_nothing_beside_the_source(&old_rustc.unwrap());
+        Ok(())
+    });
+    trials.push(trial.with_ignored_flag(is_missing));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -132,6 +139,19 @@ fn a_changed_header_is_rebuilt() {
         folder.write("my lib/b.h", format!("#define N {value}"));
         assert_eq!(folder.verdicts("-s src/a.cpp -d test"), [verdict]);
     }
+}
+
+fn an_old_rustc_writes_nothing_beside_the_source(rustc: &str) {
+    let folder = with_answer_3();
+    let build = format!("{rustc} -o {{binary}} {{source}}");
+    folder.write("judge.toml", format!("[languages.rust]\nbuild = '{build}'"));
+    folder.write("-", "the user's");
+    folder.write("a.rs", "mod b; fn main() { println!(\"{}\", b::N); }");
+    for (value, verdict) in [(3, "1 AC"), (4, "1 WA")] {
+        folder.write("b.rs", format!("pub const N: u8 = {value};"));
+        assert_eq!(folder.verdicts("-s a.rs -d test"), [verdict]);
+    }
+    assert_eq!(folder.read("-"), "the user's");
 }
 
 fn a_sanitizer_may_reserve_terabytes() {

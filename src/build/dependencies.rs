@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use super::compiler::Output;
 use super::executable::Environment;
-use super::file_kinds::has_extension;
 use super::headers::Search;
 use super::language::Language;
 use super::make_rules;
 use super::mentions::{self, HEADER_EXTENSIONS, Imports, text_of};
 use super::record::{Reads, Tree};
 use super::toolchain::{self, Command};
+use crate::os::files::has_extension;
 
 /// A finished build, successful or not.
 pub struct FinishedBuild<'a> {

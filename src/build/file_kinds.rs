@@ -4,12 +4,7 @@ use std::path::Path;
 
 use walkdir::DirEntry;
 
-use crate::os::files;
-
-pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    extensions.iter().any(|known| extension == known.as_ref())
-}
+use crate::os::files::{self, has_extension};
 
 pub fn is_case_file(path: &Path) -> bool {
     has_extension(path, &["in", "ans", "out", "snap", "new", "interaction"])

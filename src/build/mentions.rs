@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::file_kinds::has_extension;
 use super::record::Reads;
 use crate::model::MIB;
 use crate::os::files;
+use crate::os::files::has_extension;
 use crate::os::paths::{RealPath, as_stored};
 
 pub const HEADER_EXTENSIONS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "tcc"];

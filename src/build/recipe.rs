@@ -171,17 +171,8 @@ impl<'a> Recipe<'a> {
 
     fn compile(&self, into: &Path, is_folder: bool, reads: &mut Reads) -> Result<(), BuildError> {
         let language = self.language;
-        // `-MMD` leaves out what is found through `-isystem` and `CPLUS_INCLUDE_PATH`.
-        let complete = |word: &String| match word.strip_suffix("dep-info=-") {
-            // An old rustc would write a file named `-` beside the source. A comma ends the path.
-            Some(start) if !into.to_string_lossy().contains(',') => {
-                format!("{start}dep-info={{dir}}/{LIST_OF_READS}")
-            }
-            _ if word == "-MMD" => "-MD".into(),
-            _ => word.clone(),
-        };
         let words = language.build.iter().chain(&language.dependency_flags);
-        let words = Vec::from_iter(words.map(complete));
+        let words = Vec::from_iter(words.map(|word| listing_all_reads(word, into)));
         // With relative names, the cache entry is also valid for a copy of the sources elsewhere.
         let relative = |file: &PathBuf| {
             let file = match language.name.as_str() {
@@ -339,6 +330,19 @@ impl<'a> Recipe<'a> {
                 "`{tool}` is not installed, or not on PATH; [languages.{language}] in {CONFIG_FILE} can name another"
             ))
         })
+    }
+}
+
+/// A word of a build command, changed where the compiler's list of what it read would fall short.
+fn listing_all_reads(word: &str, built: &Path) -> String {
+    match word.strip_suffix("dep-info=-") {
+        // An old rustc would write a file named `-` beside the source. A comma ends the path.
+        Some(start) if !built.to_string_lossy().contains(',') => {
+            format!("{start}dep-info={{dir}}/{LIST_OF_READS}")
+        }
+        // It leaves out what is found through `-isystem` and `CPLUS_INCLUDE_PATH`.
+        _ if word == "-MMD" => "-MD".into(),
+        _ => word.into(),
     }
 }
 

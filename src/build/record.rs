@@ -9,7 +9,7 @@ use std::fs::File;
 use std::hash::{Hash, Hasher};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
@@ -19,8 +19,6 @@ use super::file_kinds::{is_case_file, is_editor_or_build_file};
 use crate::model::MIB;
 use crate::os::system::{self, Stamp};
 
-/// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
-const LONGEST_TICK: Duration = Duration::from_secs(3);
 /// A larger file is compared by its stamp, not by its content.
 const LARGEST_HASHED: u64 = 32 * MIB;
 /// A build that may read from a folder with more files than this is not cached.
@@ -204,8 +202,7 @@ impl Record {
         // The digest comes first: a change between the two then shows as a recent stamp.
         let mut see = |path: PathBuf, digest| {
             let stamp = stamp_of(&path);
-            let is_unchanged_since =
-                stamp.is_some_and(|stamp| stamp.changed + LONGEST_TICK < started);
+            let is_unchanged_since = stamp.is_some_and(|stamp| stamp.shows_writes_after(started));
             let stamp = is_unchanged_since.then(|| hash(stamp));
             Seen {
                 path,

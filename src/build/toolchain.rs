@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use super::digest::{self, Digest};
 use super::executable::Environment;
-use super::file_kinds::has_extension;
 use super::mentions::{self, text_of};
 use super::record::{self, Reads, Tree};
 use crate::os::RealPath;
+use crate::os::files::has_extension;
 use crate::os::{files, system};
 
 // In these lists a `*` at either end stands for any text.

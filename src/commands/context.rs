@@ -54,18 +54,6 @@ impl Context {
         }
     }
 
-    /// Any settings file in a package came with the download, and so did the programs that it names.
-    pub fn guarded(&self, mut problem: Problem) -> Problem {
-        if self
-            .builder
-            .languages
-            .is_distrusted(&self.cwd.join(&problem.folder))
-        {
-            problem.change_tools(Program::distrust);
-        }
-        problem
-    }
-
     /// The same place with the workspace and settings read again, to see what was saved since.
     pub fn renewed(&self) -> Self {
         let sandboxing = self.builder.languages.sandboxing;

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::context::Context;
 use super::select;
-use crate::formats::{self, archive, contest};
+use crate::formats::{self, archive, contest, packages};
 use crate::model::Problem;
 use crate::os::RealPath;
 use crate::os::files::{self, shown};
@@ -51,10 +51,7 @@ impl Named {
 /// With no targets, the problem whose folder the user is in, or else all those in that folder.
 pub fn named(context: &Context, targets: &[PathBuf]) -> Result<Vec<Named>> {
     if targets.is_empty() {
-        let package = context
-            .cwd
-            .ancestors()
-            .find(|folder| formats::is_package_root(folder));
+        let package = packages::around(&context.cwd);
         return at(context, package.unwrap_or(&context.cwd));
     }
     let mut all = Vec::new();

@@ -96,7 +96,7 @@ impl<'a> Validators<'a> {
             let is_script = !sources.is_empty()
                 && sources
                     .iter()
-                    .all(|file| file.extension() == Some("ctd".as_ref()));
+                    .all(|file| files::has_extension(file, &["ctd"]));
             let mut program = program.clone();
             let unavailable = |program: &Program| match judge.builder.build(program) {
                 Err(BuildError::Unavailable(reason)) => Some(reason),

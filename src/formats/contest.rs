@@ -31,10 +31,7 @@ pub fn problems_in(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
 fn unlisted(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
     let found = below(folder, DEPTH)?;
     let mut archives = files::entries(folder)?;
-    archives.retain(|path| {
-        path.extension()
-            .is_some_and(|end| end == "zip" || end == "kpp")
-    });
+    archives.retain(|path| files::has_extension(path, &["zip", "kpp"]));
     if found.is_empty() {
         return Ok(archives);
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::parsers::sha256_of_file;
+use super::digest_of;
 use crate::os::files::{self, shown};
 use crate::os::paths::{inside, slashed};
 
@@ -59,7 +59,7 @@ impl Record {
     /// Whether an answer was written for another input than the present one.
     pub fn is_for_other_input(&self, answer: &Path, input: &Path) -> bool {
         let written = self.digests_of(answer).nth(1);
-        written.is_some_and(|written| sha256_of_file(input).is_ok_and(|now| now != written))
+        written.is_some_and(|written| digest_of(input).is_ok_and(|now| now != written))
     }
 
     /// Whether the judge wrote this file, and nobody has changed it since.
@@ -67,9 +67,7 @@ impl Record {
         match self.digests_of(file).next() {
             None => false,
             Some(written) if written == LINK => file.is_symlink(),
-            Some(written) => {
-                !file.is_symlink() && sha256_of_file(file).is_ok_and(|now| now == written)
-            }
+            Some(written) => !file.is_symlink() && digest_of(file).is_ok_and(|now| now == written),
         }
     }
 
@@ -89,7 +87,7 @@ impl Record {
         match file.symlink_metadata() {
             Ok(found) if found.is_symlink() => self.digests.insert(name, LINK.to_owned()),
             Ok(_) => {
-                let digests = [file].into_iter().chain(input).map(sha256_of_file);
+                let digests = [file].into_iter().chain(input).map(digest_of);
                 self.digests
                     .insert(name, digests.collect::<Result<Vec<_>>>()?.join(" "))
             }

@@ -225,15 +225,11 @@ impl<'a> Sources<'a> {
         if common != folder {
             packages::ensure_links_stay_in(&common, &[])?;
         }
-        let has_end = |file: &Path, ends: &[&str]| {
-            file.extension()
-                .is_some_and(|end| ends.iter().any(|known| end == *known))
-        };
 
         let mut files = BTreeMap::new();
         for file in files::below(folder)?
             .into_iter()
-            .filter(|file| has_end(file, &SOURCES))
+            .filter(|file| files::has_extension(file, &SOURCES))
         {
             files.insert(file.strip_prefix(folder)?.to_owned(), Content::File(file));
         }
@@ -246,7 +242,7 @@ impl<'a> Sources<'a> {
         let folders = BTreeSet::from_iter(files.keys().map(|file| file.with_file_name("")));
         for header in files::entries(&common)?
             .iter()
-            .filter(|file| has_end(file, &SOURCES[..2]))
+            .filter(|file| files::has_extension(file, &SOURCES[..2]))
         {
             for inner in &folders {
                 files
@@ -270,9 +266,10 @@ impl<'a> Sources<'a> {
     fn with_grader(&self, name: &str) -> Result<Program> {
         let source = inside(self.folder, name)?;
         let mut files = self.layout.files.clone();
-        let headers = self.layout.files.iter().filter(|(file, _)| {
-            file.starts_with("sol") && file.extension().is_none_or(|end| end != "cpp")
-        });
+        let headers =
+            self.layout.files.iter().filter(|(file, _)| {
+                file.starts_with("sol") && !files::has_extension(file, &["cpp"])
+            });
         let moved = headers.filter_map(|(file, content)| {
             Some((
                 Path::new("grader").join(file.strip_prefix("sol").ok()?),

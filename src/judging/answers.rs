@@ -18,11 +18,7 @@ impl<'a> Answers<'a> {
             return None;
         };
         let path = solution.source.path().filter(|_| packaging.takes_answers)?;
-        let is_answer = |file: &PathBuf| {
-            EXTENSIONS
-                .iter()
-                .any(|known| file.extension() == Some(known.as_ref()))
-        };
+        let is_answer = |file: &PathBuf| files::has_extension(file, &EXTENSIONS);
         files::below(path)
             .ok()?
             .iter()

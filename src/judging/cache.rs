@@ -8,20 +8,17 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::build::{Builder, Identity, store};
-use crate::formats::{sha256, sha256_of_file};
+use crate::formats::{digest_of, sha256};
 use crate::model::{MIB, Program};
 use crate::os::system::Stamp;
 use crate::os::{self, files};
 
-/// A second write can leave a stamp as it is, if both fall in one tick of the file system's clock.
-const LONGEST_TICK: Duration = Duration::from_secs(3);
 /// A program's file of results starts afresh at this size.
 const LARGEST_LOG: u64 = 64 * MIB;
 const LOG: &str = "results";
@@ -58,7 +55,6 @@ pub struct Cache<'a> {
     /// Another version of the judge may give another verdict.
     own_version: String,
     identities: Mutex<HashMap<Program, Option<Arc<Identity>>>>,
-    digests: Mutex<HashMap<PathBuf, (Stamp, String)>>,
     logs: Mutex<HashMap<String, Log>>,
     /// The entries whose files were made in this call.
     filled: Mutex<HashSet<PathBuf>>,
@@ -86,47 +82,31 @@ impl<'a> Cache<'a> {
             reuses: reuses && own.is_some(),
             own_version: format!("{:?}", own.map(|stamp| (stamp.length, stamp.changed))),
             identities: Mutex::default(),
-            digests: Mutex::default(),
             logs: Mutex::default(),
             filled: Mutex::default(),
         }
     }
 
-    /// A file's SHA-256.
-    pub fn digest(&self, path: &Path) -> Result<String> {
-        let (stamp, now) = (Stamp::at(path), SystemTime::now());
-        if let Some((known, digest)) = locked(&self.digests).get(path)
-            && Some(*known) == stamp
-        {
-            return Ok(digest.clone());
-        }
-        let digest = sha256_of_file(path)?;
-        if let Some(stamp) = stamp.filter(|stamp| stamp.changed + LONGEST_TICK < now) {
-            locked(&self.digests).insert(path.to_owned(), (stamp, digest.clone()));
-        }
-        Ok(digest)
-    }
-
     /// `None` if not all is known that decides the result.
     pub fn key(&self, question: &Question) -> Option<Key> {
         let mut stamps = Vec::new();
-        let mut digest_of = |identity: &Identity| {
+        let mut part_for = |identity: &Identity| {
             let mut digests = Vec::new();
             for file in &identity.files {
                 let stamp = Stamp::at(file);
                 stamps.push(stamp);
-                digests.push(stamp.map(|_| self.digest(file)).transpose().ok()?);
+                digests.push(stamp.map(|_| digest_of(file)).transpose().ok()?);
             }
             sha256(&format!("{:?}", (&identity.facts, digests))).ok()
         };
         let mut parts = Vec::new();
         for program in &question.programs {
-            parts.push(digest_of(&*self.identity(program)?)?);
+            parts.push(part_for(&*self.identity(program)?)?);
         }
         for path in &question.files {
             let mut identity = Identity::default();
             identity.add_all(path)?;
-            parts.push(digest_of(&identity)?);
+            parts.push(part_for(&identity)?);
         }
         Some(Key {
             digest: sha256(&format!("{:?}", (&parts, &question.settings))).ok()?,

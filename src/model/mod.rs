@@ -34,4 +34,4 @@ pub use rules::{
 };
 pub use suite::{Recording, Suite};
 pub use transcript::{Speaker, Transcript};
-pub use verification::{CaseResult, Gap, Judged, TimedRun, Verification};
+pub use verification::{CaseResult, Judged, TimedRun, Verification};

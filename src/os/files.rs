@@ -112,6 +112,11 @@ pub fn name(path: &Path) -> String {
         .into()
 }
 
+pub fn has_extension(path: &Path, extensions: &[impl AsRef<str>]) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extensions.iter().any(|known| extension == known.as_ref())
+}
+
 /// Every file below `folder`, through links, less the hidden ones. A broken link counts as a file.
 pub fn walk(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> + use<> {
     let is_hidden = |path: &Path| name(path).starts_with('.') || path.ends_with("__MACOSX");

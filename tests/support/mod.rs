@@ -131,7 +131,7 @@ pub fn redacted() -> insta::Settings {
     );
     settings.add_filter(r"\[slowest\] \n", "[slowest]\n");
     settings.add_filter(
-        r"(?m)^(  slowest accepted|  fastest too slow|  limits that fit):.*",
+        r"(?m)^(  slowest accepted|  slowest in time|  fastest too slow|  limits that fit):.*",
         "$1: [times]",
     );
     settings.add_filter(r"\d+ of (\d+ runs reused)", "[some] of $1");

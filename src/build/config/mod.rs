@@ -133,15 +133,17 @@ pub struct Languages {
     pub sandboxing: Sandboxing,
     /// By the `judge.toml` near a source that sets them up, if there is one.
     loaded: Mutex<BTreeMap<Option<PathBuf>, Arc<Config>>>,
+    /// Whether the `judge.toml` in each place is the user's and turns the sandbox on.
+    enabling: Mutex<BTreeMap<PathBuf, bool>>,
 }
 
 impl Languages {
     pub fn new(cwd: PathBuf, sandboxing: Sandboxing) -> Self {
-        let loaded = Mutex::default();
         Self {
             cwd,
             sandboxing,
-            loaded,
+            loaded: Mutex::default(),
+            enabling: Mutex::default(),
         }
     }
 

@@ -5,7 +5,7 @@
 //! them, and does not apply to the user's programs.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use anyhow::Result;
 
@@ -69,12 +69,17 @@ impl Languages {
     /// such as a pupil's, does not hide it.
     pub fn is_enabled_for(&self, program: &Program) -> Result<bool> {
         let beside = place(program).map(|place| self.own_config_places(place));
-        let enables = |path: PathBuf| file::enables_sandbox(&path) && !self.is_distrusted(&path);
         Ok(self.with_file(None)?.confines_all
             || self
                 .files_above()
                 .chain(beside.unwrap_or_default())
-                .any(enables))
+                .any(|path| self.enables(path)))
+    }
+
+    fn enables(&self, path: PathBuf) -> bool {
+        let mut known = self.enabling.lock().unwrap_or_else(PoisonError::into_inner);
+        let ask = |path: &PathBuf| file::enables_sandbox(path) && !self.is_distrusted(path);
+        *known.entry(path).or_insert_with_key(ask)
     }
 
     /// The nearest `judge.toml`, if it came with a package.

@@ -12,10 +12,10 @@ use anyhow::{Context, Result};
 use super::compiler::{self, Output};
 use super::dependencies::FinishedBuild;
 use super::executable::{BuildError, Environment};
-use super::file_kinds::has_extension;
 use super::language::Language;
 use super::record::{Inputs, Reads, Record};
 use super::{cache, cpu, store, toolchain};
+use crate::os::files::has_extension;
 use crate::os::{files, system};
 use crate::run::Runner;
 

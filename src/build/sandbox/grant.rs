@@ -9,7 +9,6 @@ use anyhow::{Result, anyhow};
 use super::toolchains;
 use crate::build::config::{CONFIG_FILE, Config, Languages, is_of_package};
 use crate::build::copies::Copies;
-use crate::build::file_kinds::has_extension;
 use crate::build::language::Language;
 use crate::build::mentions::HEADER_EXTENSIONS;
 use crate::build::plan::Plan;
@@ -17,6 +16,7 @@ use crate::build::toolchain;
 use crate::formats::packages;
 use crate::model::{Preparation, Program, Source};
 use crate::os::confinement::Access;
+use crate::os::files::has_extension;
 use crate::os::{self, RealPath, files};
 
 /// The folders whose links are known to stay inside them, except for those to these shared headers.

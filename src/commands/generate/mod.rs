@@ -2,7 +2,7 @@
 
 mod write;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -12,7 +12,7 @@ use super::context::Context;
 use super::problems::{self, Named};
 use super::select::USUAL_CASES;
 use super::validator::{Side, Validators};
-use crate::formats::{self, generated::Record};
+use crate::formats::generated::Record;
 use crate::judging::generation::{Made, Maker, plan_of_answers, stated};
 use crate::judging::{Cache, Judge};
 use crate::model::text::count;
@@ -86,8 +86,7 @@ fn with_loose_cases(context: &Context, options: &Options) -> Result<Option<Probl
         (None, _) => return Ok(None),
     };
     ensure!(folder.is_dir(), "{} is no folder", shown(folder));
-    let problem = formats::read(&context.cwd.join(folder), named)?;
-    Ok(Some(context.guarded(problem)))
+    super::select::in_folder(context, &context.cwd.join(folder), named).map(Some)
 }
 
 fn generate(context: &Context, mut problem: Problem, options: &Options) -> Result<Status> {
@@ -163,15 +162,10 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
         errors.push(message);
     }
     // Files with another checksum are written, as that is how a setter changes the data.
-    errors.extend(stated::check(judge, cache, &plan, &made.files));
+    errors.extend(stated::check(judge, &plan, &made.files));
     drop(progress);
 
-    let mut writer = Writer {
-        cache,
-        plan: &plan,
-        record,
-        counts: Counts::default(),
-    };
+    let mut writer = Writer::new(&plan, record);
     // After a mistyped key, rules only seem to be gone.
     let left_over = if is_stated && failed.is_empty() && plan.warnings.is_empty() {
         writer.left_over(&made.files)
@@ -213,25 +207,21 @@ fn invalid_cases(
     made: &Made,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<(PathBuf, String)>> {
-    made.put_into(problem, cache);
-    let place_of = |task: &Task| {
-        let recipe = plan
-            .recipes
-            .iter()
-            .find(|recipe| recipe.name == task.case.name);
-        let link = || {
-            plan.links
-                .iter()
-                .map(|(link, _)| link)
-                .find(|link| link.ends_with(format!("{}.in", task.case.name)))
-        };
-        recipe.map(|recipe| &recipe.input).or_else(link).cloned()
-    };
+    // The tasks are about to name the files that were made, and no longer their places.
+    let links = plan.links.iter().map(|(link, _)| link);
+    let planned =
+        HashSet::<_>::from_iter(plan.recipes.iter().map(|recipe| &recipe.input).chain(links));
+    let tests = problem.validator_tests.iter().map(|test| &test.task);
+    let cases = problem.tasks.iter().chain(tests).map(|task| &task.case);
+    let places = HashMap::<_, _>::from_iter(
+        cases
+            .filter(|case| planned.contains(&case.input))
+            .map(|case| (case.name.clone(), case.input.clone())),
+    );
+    let place_of = |task: &Task| places.get(&task.case.name).cloned();
+    made.put_into(problem);
     let mut invalid = Vec::new();
-    for side in [Side::Input, Side::Answer]
-        .into_iter()
-        .filter(|_| !plan.recipes.is_empty())
-    {
+    for side in [Side::Input, Side::Answer] {
         let validators = Validators::build(judge, cache, problem, side)?;
         warnings.extend_from_slice(&validators.skipped);
         let tests = problem

@@ -26,7 +26,7 @@ use crate::os::files::shown;
 #[cfg(feature = "cli")]
 pub use lookup::sources_in;
 #[cfg(feature = "cli")]
-pub use target::{named_or_default, problem, settings};
+pub use target::{in_folder, named_or_default, problem, settings};
 
 /// Where the cases of a solution without a problem are, unless `-d` says otherwise.
 pub const USUAL_CASES: &str = USUAL_FOLDERS[0];

@@ -144,7 +144,7 @@ fn read_folder(
 ) -> Result<Problem> {
     let own = named.as_ref().and_then(Problem::source_file);
     let solution = own.or(solution_path(request)).map(Path::to_owned);
-    let problem = context.guarded(formats::read(folder, named)?);
+    let problem = target::in_folder(context, folder, named)?;
     if !problem.tasks.is_empty() {
         return Ok(problem);
     }

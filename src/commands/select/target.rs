@@ -10,14 +10,14 @@ use crate::build::cargo::loose_file;
 use crate::commands::context::Context;
 use crate::formats;
 use crate::formats::beside::{self, SourceFile};
-use crate::model::{OwnSolution, Problem, Source};
-use crate::os::files::shown;
+use crate::model::{OwnSolution, Problem, Program, Source};
+use crate::os::files::{has_extension, shown};
 
 /// A problem of the workspace, a source file with the cases beside it, or a folder in a known format.
 pub fn problem(context: &Context, target: &str) -> Result<Problem> {
     match choose(context, target)? {
         Some(choice) => read(context, &choice, Cases::Needed),
-        None => Ok(context.guarded(formats::read(&context.cwd.join(target), None)?)),
+        None => in_folder(context, &context.cwd.join(target), None),
     }
 }
 
@@ -25,8 +25,23 @@ pub fn problem(context: &Context, target: &str) -> Result<Problem> {
 pub fn settings(context: &Context, target: &str) -> Result<Problem> {
     match choose(context, target)? {
         Some(choice) => read(context, &choice, Cases::NotNeeded),
-        None => formats::read_settings(&context.cwd.join(target), None),
+        None => formats::read_settings(&context.cwd.join(target), None)
+            .map(|problem| guarded(context, problem)),
     }
+}
+
+/// The cases in a folder, with the programs of the problem that was `named`.
+pub fn in_folder(context: &Context, folder: &Path, named: Option<Problem>) -> Result<Problem> {
+    Ok(guarded(context, formats::read(folder, named)?))
+}
+
+/// Any settings file in a package came with the download, and so did the programs that it names.
+fn guarded(context: &Context, mut problem: Problem) -> Problem {
+    let folder = context.cwd.join(&problem.folder);
+    if context.builder.languages.is_distrusted(&folder) {
+        problem.change_tools(Program::distrust);
+    }
+    problem
 }
 
 /// What the user named; else the problem in whose folder they stand, or the only solution there.
@@ -108,7 +123,7 @@ fn prefer(problem: &mut Problem, file: &Path) {
 }
 
 pub(super) fn read_source(context: &Context, path: &Path, cases: Cases) -> Result<Problem> {
-    let is_rust = path.extension().is_some_and(|extension| extension == "rs");
+    let is_rust = has_extension(path, &["rs"]);
     let binary = is_rust.then(|| loose_file::binary_of_package(path));
     let binary = match binary.transpose()?.flatten() {
         Some(Source::Cargo { manifest, binary }) => {
@@ -125,5 +140,5 @@ pub(super) fn read_source(context: &Context, path: &Path, cases: Cases) -> Resul
         Cases::Needed => beside::read(&source)?,
         Cases::NotNeeded => beside::read_settings(&source)?,
     };
-    Ok(context.guarded(problem))
+    Ok(guarded(context, problem))
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Checks, list_some};
+use crate::formats::digest_of;
 use crate::model::text::count;
 use crate::model::{Problem, Size, Task, Verification};
 use crate::os::{RealPath, files};
@@ -29,11 +30,7 @@ pub fn linked_cases(problem: &Problem) -> HashSet<String> {
 }
 
 pub fn check(checks: Checks, links: &HashSet<String>, found: &mut Verification) -> Result<()> {
-    let Checks {
-        judge,
-        cache,
-        problem,
-    } = checks;
+    let Checks { judge, problem, .. } = checks;
     // A snapshot case may well test how bad input is met.
     let tasks = problem
         .common_tasks()
@@ -54,7 +51,7 @@ pub fn check(checks: Checks, links: &HashSet<String>, found: &mut Verification) 
                     .map(|flaw| (flaw, format!("{}.{extension}", task.case.name))),
             );
         }
-        Ok((task, cache.digest(&task.case.input)?, flaws))
+        Ok((task, digest_of(&task.case.input)?, flaws))
     });
     let (mut firsts, mut repeats) = (HashMap::new(), Vec::new());
     let (mut flawed, mut too_large, mut large) =

@@ -188,7 +188,7 @@ fn verify(
     if let Ok(plan) = &problem.plan {
         list_some(
             &mut found.errors,
-            stated::check(judge, cache, plan, &made.files),
+            stated::check(judge, plan, &made.files),
             "files are not as stated",
         );
     }

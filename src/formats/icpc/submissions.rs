@@ -24,7 +24,7 @@ const STANDARD_FOLDERS: [&str; 4] = [
 pub fn read(package: &Path, version: Version, preparation: &Preparation) -> Result<Submissions> {
     let takes_answers = matches!(preparation, Preparation::Submission(all) if all.takes_answers);
     let is_submission = |path: &&PathBuf| {
-        is_program(path) || (takes_answers && path.extension().is_some_and(|end| end == "txt"))
+        is_program(path) || (takes_answers && files::has_extension(path, &["txt"]))
     };
     let root = package.join("submissions");
     let settings = root.join("submissions.yaml");

@@ -39,9 +39,7 @@ impl Programs<'_> {
         for resource in &self.file.files.resources.all {
             let source = inside(self.root, &resource.path)?;
             let is_linked = is_built_with(resource, kind, role);
-            let is_module = source
-                .extension()
-                .is_some_and(|end| MODULES.iter().any(|known| end == *known));
+            let is_module = files::has_extension(&source, &MODULES);
             has_grader |= is_linked && !is_module;
             if (is_linked || is_module) && source.is_file() {
                 layout
@@ -51,11 +49,7 @@ impl Programs<'_> {
         }
         // A tool may also use headers that lie beside it and are not listed.
         let neighbours = files::entries(path.parent().unwrap_or(self.root))?.into_iter();
-        let headers = neighbours.filter(|other| {
-            other
-                .extension()
-                .is_some_and(|end| end == "h" || end == "hpp")
-        });
+        let headers = neighbours.filter(|other| files::has_extension(other, &["h", "hpp"]));
         for file in headers.chain([path.clone()]) {
             layout
                 .files
@@ -88,10 +82,9 @@ impl Programs<'_> {
             // That matters only if the test has to be made.
             None => {
                 let source = Source::at(inside(&self.root.join("files"), name)?);
-                Ok(Program::new(source, name).prepared(Preparation::Tool {
-                    headers: Vec::new(),
-                    constants: Default::default(),
-                }))
+                let mut program = Program::new(source, name);
+                program.distrust();
+                Ok(program)
             }
         }
     }

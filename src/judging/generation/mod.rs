@@ -14,6 +14,7 @@ use anyhow::{Result, bail, ensure};
 use super::cache::Cache;
 use super::tool::check_output;
 use super::worker::{Judge, Worker};
+use crate::formats::digest_of;
 use crate::formats::generated::Record;
 use crate::model::{Case, Content, GeneratorOutput, Plan, Problem, Recipe, Solver, Task};
 use crate::os::files::{self, shown};
@@ -39,21 +40,17 @@ pub struct Made {
 
 impl Made {
     /// Has the problem's cases use what was made, except where the same is in the problem already.
-    pub fn put_into(&self, problem: &mut Problem, cache: &Cache) {
+    pub fn put_into(&self, problem: &mut Problem) {
         problem.change_paths(|path| {
-            if let Some(made) = self
-                .files
-                .get(path)
-                .filter(|made| !are_equal(cache, path, made))
-            {
+            if let Some(made) = self.files.get(path).filter(|made| !are_equal(path, made)) {
                 path.clone_from(made);
             }
         });
     }
 }
 
-pub fn are_equal(cache: &Cache, one: &Path, other: &Path) -> bool {
-    matches!((cache.digest(one), cache.digest(other)), (Ok(one), Ok(other)) if one == other)
+pub fn are_equal(one: &Path, other: &Path) -> bool {
+    matches!((digest_of(one), digest_of(other)), (Ok(one), Ok(other)) if one == other)
 }
 
 pub struct Maker<'a> {
@@ -95,33 +92,26 @@ pub fn complete(
         bail!("{cause}");
     }
     // A case's settings are read before anything is run.
-    let is_stated = |path: &Path| {
-        let of_cases = plan.recipes.iter().flat_map(|recipe| &recipe.files);
-        of_cases
-            .chain(&plan.files)
-            .any(|(stated, _)| stated == path)
-            || plan.links.iter().any(|(link, _)| link == path)
-    };
-    for (path, source) in made
-        .files
-        .iter()
-        .filter(|(path, _)| path.extension() == Some("yaml".as_ref()))
-    {
+    let of_cases = plan.recipes.iter().flat_map(|recipe| &recipe.files);
+    let stated = of_cases.chain(&plan.files).map(|(path, _)| path);
+    let stated = HashSet::<_>::from_iter(stated.chain(plan.links.iter().map(|(link, _)| link)));
+    let settings = made.files.iter();
+    for (path, source) in settings.filter(|(path, _)| files::has_extension(path, &["yaml"])) {
         ensure!(
-            is_stated(path) || are_equal(cache, path, source),
+            stated.contains(path) || are_equal(path, source),
             "a generator writes {}; run `judge generate` first",
             shown(path)
         );
     }
     made.outdated = record.files();
     made.outdated.retain(|path| {
-        let is_current = |source: &PathBuf| are_equal(cache, path, source);
+        let is_current = |source: &PathBuf| are_equal(path, source);
         match made.files.get(path) {
             Some(source) => !is_current(source) && record.owns(path),
             None => record.owns_case_of(path),
         }
     });
-    made.put_into(problem, cache);
+    made.put_into(problem);
     Ok(made)
 }
 
@@ -176,7 +166,7 @@ impl Maker<'_> {
         made.files.retain(|path, source| {
             let is_converted = || self.plan.may_have_returns && has_returns(path).unwrap_or(false);
             let is_kept = self.is_wanted(path) || is_converted();
-            if !is_kept && self.makes_all_inputs && !are_equal(self.cache, path, source) {
+            if !is_kept && self.makes_all_inputs && !are_equal(path, source) {
                 made.differing.push(path.clone());
             }
             is_kept
@@ -238,9 +228,7 @@ impl Maker<'_> {
         let mut source = match made.get(input) {
             Some(generated) if wants_input => generated.clone(),
             // What was made along with another input does not go with this one.
-            Some(generated)
-                if !are_equal(self.cache, generated, input) && recipe.generator.is_some() =>
-            {
+            Some(generated) if !are_equal(generated, input) && recipe.generator.is_some() => {
                 made.remove(answer);
                 input.clone()
             }
@@ -251,7 +239,7 @@ impl Maker<'_> {
             "there is no file {}, and nothing makes it",
             shown(input)
         );
-        let is_new = source != *input && !are_equal(self.cache, &source, input);
+        let is_new = source != *input && !are_equal(&source, input);
         if self.plan.may_have_returns && has_returns(&source)? {
             source = without_returns(&source)?;
             made.insert(input.clone(), source.clone());

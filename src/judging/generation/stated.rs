@@ -5,17 +5,18 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::Files;
-use crate::judging::{Cache, Judge};
+use crate::formats::digest_of;
+use crate::judging::Judge;
 use crate::model::Plan;
 use crate::os::files::{self, shown};
 
 /// An error for each file that is not as stated. `moved` tells where a file is that is not in its place.
-pub fn check(judge: Judge, cache: &Cache, plan: &Plan, moved: &Files) -> Vec<String> {
+pub fn check(judge: Judge, plan: &Plan, moved: &Files) -> Vec<String> {
     let source = |path: &Path| {
         Some(moved.get(path).map_or(path, |made| made).to_owned()).filter(|file| file.exists())
     };
     let of_checksums = judge.map(&plan.checksums, |_, (path, stated)| {
-        let digest = cache.digest(&source(path)?).ok()?;
+        let digest = digest_of(&source(path)?).ok()?;
         (!digest.eq_ignore_ascii_case(stated)).then(|| {
             format!(
                 "{} does not have the SHA-256 that hash.json states",

@@ -101,4 +101,11 @@ impl Stamp {
             inode,
         })
     }
+
+    /// Whether any write after `time` gives the file another stamp. A second write can leave a stamp
+    /// as it is, if both fall in one tick of the file system's clock.
+    pub fn shows_writes_after(&self, time: SystemTime) -> bool {
+        const LONGEST_TICK: Duration = Duration::from_secs(3);
+        self.changed + LONGEST_TICK < time
+    }
 }

@@ -4,7 +4,8 @@ use predicates::prelude::*;
 use predicates::str::{contains, is_match};
 use serde_json::json;
 
-use super::{SPIN, busy_for, package, verified, with_cases};
+use super::{CURRENT, SPIN, busy_for, package, verified, with_cases};
+use crate::background::Background;
 use crate::support::{Folder, REPOSITORY, text};
 
 #[test]
@@ -31,6 +32,31 @@ fn the_table_names_the_slowest_case_the_largest_error_and_the_gap() {
     ] {
         shown = shown.stdout(is_match(line).unwrap());
     }
+}
+
+#[test]
+fn a_slow_wrong_answer_is_not_called_accepted() {
+    let folder = with_cases(
+        &format!("{CURRENT}limits: {{time_limit: 5}}"),
+        &[("submissions/wrong_answer/slow.sh", &busy_for(10))],
+    );
+    let line = is_match(r"slowest in time: +\d+ ms, wrong_answer/slow.sh").unwrap();
+    folder.judge("verify p").assert().success().stdout(line);
+}
+
+#[test]
+fn a_row_appears_before_the_next_submission_ends() {
+    let folder = with_cases("", &[]);
+    let signal = folder.path("go on");
+    folder.write(
+        "p/submissions/wrong_answer/waits.sh",
+        format!("until [ -e '{}' ]; do sleep 0.05; done", signal.display()),
+    );
+    let judge = Background::start(&folder, "verify p -t 60 --no-sandbox");
+    judge.until("accepted/cat.sh");
+    folder.write("go on", "");
+    let (status, rest) = judge.end();
+    assert!(status == 0 && rest.contains("WA on sample/1"), "{rest}");
 }
 
 #[test]

@@ -259,6 +259,31 @@ fn legacy_flags_may_name_their_validator() {
 }
 
 #[test]
+fn legacy_flags_may_choose_an_output_validator() {
+    let choose = |name: &str| {
+        let settings = format!("output_validator_flags: {{name: {name}, flags: any}}");
+        let files = [
+            (
+                "output_validators/lenient.sh",
+                &*format!(r#"[ "$4" = any ] && exit 42; {CHECKER}"#),
+            ),
+            ("output_validators/strict.sh", CHECKER),
+            ("submissions/accepted/other.sh", "echo other"),
+            ("data/testdata.yaml", &settings),
+        ];
+        with_cases("validation: custom", &files)
+    };
+    assert_eq!(verified(&choose("lenient")), ["cat.sh AC", "other.sh AC"]);
+    assert_eq!(verified(&choose("strict")), ["cat.sh AC", "other.sh WA !"]);
+    let refusal = contains("there is no output validator `absent`");
+    choose("absent")
+        .judge("verify p")
+        .assert()
+        .code(2)
+        .stderr(refusal);
+}
+
+#[test]
 fn a_partial_score_is_below_that_of_the_accepted() {
     let folder = with_cases(
         "type: scoring",

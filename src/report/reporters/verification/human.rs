@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::grid;
 use crate::model::text::{count, escape, escape_line};
-use crate::model::{Gap, Judged, Time, TimedRun, Verdict, Verification};
+use crate::model::{Judged, Time, TimedRun, Verdict, Verification};
 use crate::report::failure;
 use crate::report::reporters::columns::{pad, table};
 use crate::report::style::{self, BAD, GOOD, STRONG};
@@ -151,7 +151,7 @@ pub fn conclusion(found: &Verification) -> String {
             ""
         };
         lines.push(format!("time limit: {}{origin}", Time(found.time_limit)));
-        lines.extend(gap(&found.gap));
+        lines.extend(gap(found));
         lines.push(format!(
             "{} of {} reused",
             found.reused,
@@ -169,7 +169,16 @@ pub fn conclusion(found: &Verification) -> String {
     text + &last_line(found.passed(), &outcome(found))
 }
 
-fn gap(gap: &Gap) -> Vec<String> {
+fn gap(found: &Verification) -> Vec<String> {
+    let gap = &found.gap;
+    // A wrong answer can be required to end in time too.
+    let label = |run: &TimedRun| {
+        let mut judged = found.submissions.iter();
+        match judged.find(|each| each.name == run.submission) {
+            Some(each) if each.verdict != Verdict::Accepted => "slowest in time: ",
+            _ => "slowest accepted:",
+        }
+    };
     let run = |what: &str, run: &TimedRun| {
         let more = if run.was_stopped { "more than " } else { "" };
         format!(
@@ -182,7 +191,7 @@ fn gap(gap: &Gap) -> Vec<String> {
     let mut lines = Vec::from_iter(
         gap.slowest_accepted
             .as_ref()
-            .map(|slowest| run("slowest accepted:", slowest)),
+            .map(|slowest| run(label(slowest), slowest)),
     );
     lines.extend(
         gap.fastest_too_slow
