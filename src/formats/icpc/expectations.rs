@@ -68,21 +68,27 @@ impl Entry {
     }
 
     /// DOMjudge's `@EXPECTED_RESULTS@: CORRECT, TIMELIMIT`. Its `@EXPECTED_SCORE@:` means the same
-    /// unless a number follows.
-    pub fn from_comment(source: &str) -> Option<Self> {
+    /// unless a number follows. `unknown` hears each word that is no verdict.
+    pub fn from_comment(source: &str, mut unknown: impl FnMut(&str)) -> Option<Self> {
         let listed = after(source, "@EXPECTED_RESULTS@:").or_else(|| {
             after(source, SCORE_TAG).filter(|_| Self::score_in_comment(source).is_none())
         })?;
-        let class = |name: &str| match name.split_whitespace().next()?.replace('_', "-").as_str() {
-            "CORRECT" | "ACCEPTED" => Some(Class::Ac),
-            "WRONG-ANSWER" | "NO-OUTPUT" => Some(Class::Wa),
-            "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(Class::Tle),
-            "RUN-ERROR" | "RUN-TIME-ERROR" | "OUTPUT-LIMIT" => Some(Class::Rte),
-            "COMPILER-ERROR" => Some(Class::Ce),
-            _ => None,
+        let class = |item: &str| {
+            let word = item.split_whitespace().next()?;
+            match word.to_uppercase().replace('_', "-").as_str() {
+                "CORRECT" | "ACCEPTED" => Some(Class::Ac),
+                "WRONG-ANSWER" | "NO-OUTPUT" => Some(Class::Wa),
+                "TIMELIMIT" | "TIME-LIMIT-EXCEEDED" => Some(Class::Tle),
+                "RUN-ERROR" | "RUN-TIME-ERROR" | "OUTPUT-LIMIT" => Some(Class::Rte),
+                "COMPILER-ERROR" => Some(Class::Ce),
+                _ => {
+                    unknown(word);
+                    None
+                }
+            }
         };
-        let classes: Vec<Class> = listed.to_uppercase().split(',').filter_map(class).collect();
-        Some(Self {
+        let classes: Vec<Class> = listed.split(',').filter_map(class).collect();
+        (!classes.is_empty()).then(|| Self {
             permitted: Some([&[Class::Ac], &classes[..]].concat()),
             required: Some(classes),
             use_for_time_limit: Some(Scalar::Truth(false)),
@@ -105,6 +111,13 @@ impl Entry {
             required: self.required.or(defaults.required),
             ..self
         }
+    }
+
+    /// What it states of all cases, with no bearing on the time limit.
+    pub fn demands(&self) -> Expectation {
+        let mut entry = self.clone();
+        entry.use_for_time_limit = Some(Scalar::Truth(false));
+        entry.expectation(None)
     }
 
     /// Its own expectation, and one for each pattern of cases under it.

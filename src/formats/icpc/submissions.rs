@@ -45,8 +45,8 @@ pub fn read(package: &Path, version: Version, preparation: &Preparation) -> Resu
                 language: last_first.clone().find_map(|entry| entry.language.clone()),
                 entry: last_first.find_map(|entry| entry.entrypoint.clone()),
             };
-            let mut expectations =
-                expectations(version, path, &matching).with_context(|| shown(&settings))?;
+            let mut expectations = expectations(version, path, &matching, &mut found.warnings)
+                .with_context(|| shown(&settings))?;
             found.all.push(Submission {
                 expectation: expectations.remove(0),
                 further_expectations: expectations,
@@ -81,21 +81,31 @@ fn expectations(
     version: Version,
     path: &Path,
     matching: &[&(Pattern, Entry)],
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Expectation>> {
     let folder = files::name(path.parent().unwrap_or(path));
     let mut of_folder = Entry::for_folder(&folder);
     let source = start_of_sources(path);
     if !STANDARD_FOLDERS.contains(&folder.as_str()) {
-        of_folder = Entry::from_comment(&source).unwrap_or(of_folder);
+        let warn = |word: &str| {
+            warnings.push(format!(
+                "{}: `{word}` is none of DOMjudge's results, such as CORRECT, WRONG-ANSWER, TIMELIMIT and RUN-ERROR",
+                shown(path)
+            ));
+        };
+        of_folder = Entry::from_comment(&source, warn).unwrap_or(of_folder);
     }
     let mut further = Vec::from_iter(Entry::score_in_comment(&source).map(|score| Expectation {
         score: Some(score..=score),
         ..Expectation::default()
     }));
     for (pattern, entry) in matching {
-        match pattern.text() == folder {
-            true => of_folder = entry.clone().over(of_folder),
-            false => further.extend(entry.expectations()?),
+        if pattern.text() == folder {
+            of_folder = entry.clone().over(of_folder);
+            // A folder's own rule may speak only of the overall verdict, or of a partial score.
+            further.push(entry.demands());
+        } else {
+            further.extend(entry.expectations()?);
         }
     }
     let mut all = [of_folder.expectations()?, further].concat();

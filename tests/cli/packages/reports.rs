@@ -38,7 +38,10 @@ fn the_table_names_the_slowest_case_the_largest_error_and_the_gap() {
 fn a_slow_wrong_answer_is_not_called_accepted() {
     let folder = with_cases(
         &format!("{CURRENT}limits: {{time_limit: 5}}"),
-        &[("submissions/wrong_answer/slow.sh", &busy_for(10))],
+        &[(
+            "submissions/wrong_answer/slow.sh",
+            &(busy_for(10) + "; echo wrong"),
+        )],
     );
     let line = is_match(r"slowest in time: +\d+ ms, wrong_answer/slow.sh").unwrap();
     folder.judge("verify p").assert().success().stdout(line);

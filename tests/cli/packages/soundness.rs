@@ -371,3 +371,34 @@ fn a_workspaces_submissions_join_those_of_its_package() {
     std::fs::rename(folder.path("p"), folder.path("cases/p")).unwrap();
     assert_eq!(verified(&folder)[1..], ["cat.sh AC", "one.sh WA"]);
 }
+
+#[test]
+fn what_is_stated_under_a_bare_folder_name_is_checked() {
+    let files = [
+        ("submissions/partially_accepted/two.sh", "sed s/10/0/"),
+        ("submissions/wrong_answer/two.sh", "sed s/10/0/"),
+    ];
+    let scoring = with_cases(&format!("{CURRENT}type: scoring"), &files[..1]);
+    let draft = with_cases("problem_format_version: 2023-07-draft", &files[1..]);
+    for (folder, rules, result) in [
+        (&scoring, "partially_accepted: {score: [40, 60]}", "AC 50"),
+        (&scoring, "partially_accepted: {score: [20, 40]}", "AC 50 !"),
+        (&scoring, "partially_accepted: {message: unsaid}", "AC 50 !"),
+        (&draft, "wrong_answer: {message: 'expected `10`'}", "WA"),
+        (&draft, "wrong_answer: {message: unsaid}", "WA !"),
+        (&draft, "wrong_answer: {permitted: [WA]}", "WA !"),
+    ] {
+        folder.write("p/submissions/submissions.yaml", rules);
+        assert_eq!(verified(folder)[1], format!("two.sh {result}"), "{rules}");
+    }
+}
+
+#[test]
+fn an_unknown_expected_result_is_named() {
+    let with = |words: &str| {
+        let source = format!("echo 1 # @EXPECTED_RESULTS@: {words}");
+        sound("", &[("submissions/other/one.sh", &source)])
+    };
+    assert_warns(&with("WA"), "other/one.sh is unchecked");
+    assert_warns(&with("WRONG-ANSWER, Tle"), "one.sh: `Tle` is none of");
+}
