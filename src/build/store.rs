@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::SystemTime;
 
@@ -33,6 +34,8 @@ struct Run {
     root: PathBuf,
     list: PathBuf,
     used: Mutex<HashSet<String>>,
+    /// The size above which it trims the cache.
+    largest: AtomicU64,
     _lock: File,
 }
 
@@ -67,6 +70,7 @@ impl Run {
                         root,
                         list,
                         used: Mutex::default(),
+                        largest: LARGEST.into(),
                         _lock: lock,
                     });
                 }
@@ -124,20 +128,28 @@ pub fn release() {
     if let Some(run) = RUN.get() {
         let mut used = run.used.lock().unwrap_or_else(PoisonError::into_inner);
         used.clear();
+        run.largest.store(LARGEST, Ordering::Relaxed);
         let _ = File::create(&run.list);
     }
 }
 
 /// Counts a new entry into the cache's size, and trims the cache if that is now too large.
 pub fn record_growth(entry: &Path) -> Result<()> {
-    let root = &Run::get()?.root;
+    let Run { root, largest, .. } = Run::get()?;
     let _lock = lock(root)?;
     let tally = fs::read_to_string(root.join("size")).unwrap_or_default();
     // With room for the small entry that points to this one.
     let added = size(entry) + 3 * BLOCK;
     let total = match tally.parse().map(|total: u64| total.saturating_add(added)) {
-        Ok(total) if total <= LARGEST => total,
-        _ => remove_oldest(root, LARGEST, TRIMMED)?.kept,
+        Ok(total) if total <= largest.load(Ordering::Relaxed) => total,
+        _ => {
+            let kept = remove_oldest(root, LARGEST, TRIMMED)?.kept;
+            // All that is left is in use, and would be measured again for each new entry.
+            if kept > LARGEST {
+                largest.store(kept + LARGEST - TRIMMED, Ordering::Relaxed);
+            }
+            kept
+        }
     };
     fs::write(root.join("size"), total.to_string()).with_context(|| cannot_write(root))
 }

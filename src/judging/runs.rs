@@ -258,6 +258,21 @@ impl<'a> Runs<'a> {
         self.outcomes.extend(judged);
     }
 
+    /// Runs `cases` until a run is stopped for its time, unless one has been.
+    pub fn run_until_stopped(&mut self, cases: &[usize]) {
+        let limits = Self {
+            outcomes: HashMap::new(),
+            ..*self
+        };
+        let was_stopped = |index, outcome: &Outcome| limits.was_stopped(index, outcome);
+        let mut known = cases
+            .iter()
+            .filter_map(|&index| Some((index, self.known(index)?)));
+        if !known.any(|(index, outcome)| was_stopped(index, outcome)) {
+            self.run(cases.iter().copied(), was_stopped);
+        }
+    }
+
     /// The kept outcome of a case, or else that of a run by `worker`.
     fn outcome_of(&self, index: usize, worker: Option<&mut Worker>) -> Option<Kept<Outcome>> {
         let (program, task) = (

@@ -127,12 +127,7 @@ fn slowest_up_to(
     needed: Duration,
     limit: Duration,
 ) -> Option<TimedRun> {
-    for &index in cases {
-        if slowest(runs, cases.iter().copied(), limit).is_some_and(|run| run.was_stopped) {
-            break;
-        }
-        runs.outcome(index, cases.iter().copied(), true);
-    }
+    runs.run_until_stopped(cases);
     let run = slowest(runs, cases.iter().copied(), limit)?;
     if !run.was_stopped || run.time >= needed || run.time <= limit {
         return Some(run);

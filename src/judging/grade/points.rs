@@ -41,11 +41,10 @@ impl Grader<'_, '_> {
                     group.name
                 )
             })?;
-            for index in required.cases() {
-                scores &= self
-                    .runs
-                    .outcome(index, required.cases().into_iter(), false)
-                    .passed();
+            let cases = required.cases();
+            for &index in &cases {
+                let ahead = cases.iter().copied();
+                scores &= self.runs.outcome(index, ahead, false).passed();
             }
         }
         Ok(Grade {
