@@ -1,6 +1,6 @@
 //! A problem's input validators and answer validators, ready to run.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -62,9 +62,10 @@ pub struct Validator<'a> {
     is_script: bool,
 }
 
-/// A case that a validator rejects.
+/// A file that a validator rejects.
 pub struct Rejection<'t> {
-    pub task: &'t Task,
+    /// All the cases that have it.
+    pub tasks: Vec<&'t Task>,
     pub validator: String,
     pub message: String,
 }
@@ -143,20 +144,21 @@ impl<'a> Validators<'a> {
         for validator in &self.all {
             let replies = self
                 .judge
-                .map(validator.distinct(tasks.clone()), |worker, task| {
-                    validator.rejection(worker, task).map(|reply| (task, reply))
+                .map(validator.alike(tasks.clone()), |worker, alike| {
+                    let reply = validator.rejection(worker, alike[0]);
+                    reply.map(|reply| (alike, reply))
                 });
             for reply in replies {
-                if let (task, Some(reply)) = reply? {
+                if let (tasks, Some(reply)) = reply? {
                     rejections.push(Rejection {
-                        task,
                         validator: validator.program.to_string(),
                         message: format!(
                             "{} is invalid: {} {}",
-                            self.side.name_of(task),
+                            self.side.name_of(tasks[0]),
                             validator.program,
                             reply.describe()
                         ),
+                        tasks,
                     });
                 }
             }
@@ -192,21 +194,23 @@ impl Validator<'_> {
         }
     }
 
-    /// The tasks that have its kind of file, less those that it would see in the same way.
-    pub fn distinct<'t>(&self, tasks: impl Iterator<Item = &'t Task>) -> Vec<&'t Task> {
+    /// The tasks that have its kind of file, in sets of those that it would see in the same way.
+    pub fn alike<'t>(&self, tasks: impl Iterator<Item = &'t Task>) -> Vec<Vec<&'t Task>> {
         let real = |path: &Path| path.real_path().unwrap_or_else(|_| path.to_owned());
-        let mut seen = HashSet::new();
-        let is_new = |task: &&Task| {
-            let file = self.side.file_of(task).map(real);
-            file.is_some()
-                && seen.insert((
-                    file,
-                    real(&task.case.input),
-                    self.args(task),
-                    task.rules.files.clone(),
-                ))
-        };
-        tasks.filter(is_new).collect()
+        let (mut sets, mut places) = (Vec::<Vec<_>>::new(), HashMap::new());
+        for task in tasks {
+            let Some(file) = self.side.file_of(task) else {
+                continue;
+            };
+            let input = real(&task.case.input);
+            let seen = (real(file), input, self.args(task), &task.rules.files);
+            let place = *places.entry(seen).or_insert_with(|| {
+                sets.push(Vec::new());
+                sets.len() - 1
+            });
+            sets[place].push(task);
+        }
+        sets
     }
 
     /// The arguments that make it log the bounds which a file reaches, if it is known to take them.

@@ -1,4 +1,4 @@
-//! The SHA-256 of files. Data can be large and is asked about many times, so each file is read once.
+//! The SHA-256 of files. Data can be large and is asked about many times, so digests are remembered.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

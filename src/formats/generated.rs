@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::digest_of;
+use super::{digest_of, sha256};
 use crate::os::files::{self, shown};
 use crate::os::paths::{inside, slashed};
 
@@ -66,33 +66,32 @@ impl Record {
     pub fn owns(&self, file: &Path) -> bool {
         match self.digests_of(file).next() {
             None => false,
-            Some(written) if written == LINK => file.is_symlink(),
-            Some(written) => !file.is_symlink() && digest_of(file).is_ok_and(|now| now == written),
+            Some(ANY_LINK) => file.is_symlink(),
+            Some(written) => state_of(file).is_ok_and(|now| now == written),
         }
+    }
+
+    /// Whether there is a file that someone else wrote or changed.
+    pub fn is_users(&self, file: &Path) -> bool {
+        file.is_file() && !self.owns(file)
     }
 
     /// Whether the judge owns this file, and the input and the answer that go with it.
     pub fn owns_case_of(&self, file: &Path) -> bool {
-        let partners = ["in", "ans"].map(|extension| file.with_extension(extension));
-        self.owns(file)
-            && partners
-                .iter()
-                .all(|path| !path.exists() || self.owns(path))
+        self.owns(file) && !partners_of(file).iter().any(|path| self.is_users(path))
     }
 
     /// Notes a file's present state, and that of the input which it answers. One that is gone is forgotten.
     pub fn note(&mut self, file: &Path, input: Option<&Path>) -> Result<()> {
         let name = self.name_of(file);
         let name = name.with_context(|| format!("{} is outside the problem", shown(file)))?;
-        match file.symlink_metadata() {
-            Ok(found) if found.is_symlink() => self.digests.insert(name, LINK.to_owned()),
-            Ok(_) => {
-                let digests = [file].into_iter().chain(input).map(digest_of);
-                self.digests
-                    .insert(name, digests.collect::<Result<Vec<_>>>()?.join(" "))
-            }
-            Err(_) => self.digests.remove(&name),
-        };
+        if file.symlink_metadata().is_ok() {
+            let digests = [state_of(file)].into_iter().chain(input.map(digest_of));
+            let digests = digests.collect::<Result<Vec<_>>>()?;
+            self.digests.insert(name, digests.join(" "));
+        } else {
+            self.digests.remove(&name);
+        }
         Ok(())
     }
 
@@ -102,5 +101,30 @@ impl Record {
     }
 }
 
-/// Stands for the digest of a symbolic link, which holds no data of its own.
-const LINK: &str = "link";
+/// A symbolic link whose target the record does not tell.
+const ANY_LINK: &str = "link";
+
+/// A file's SHA-256. A link holds no data of its own, and has that of the path in it.
+fn state_of(file: &Path) -> Result<String> {
+    match std::fs::read_link(file) {
+        Ok(target) => Ok(format!("link:{}", sha256(&slashed(target))?)),
+        Err(_) => digest_of(file),
+    }
+}
+
+/// Where the input and the answer of a file's case may be, in ICPC, Polygon and Library Checker.
+fn partners_of(file: &Path) -> Vec<PathBuf> {
+    let mut partners = Vec::from(["in", "ans", "", "a"].map(|kind| file.with_extension(kind)));
+    let (folder, name) = (file.with_file_name(""), files::name(file));
+    for (own, other) in [("in", "out"), ("out", "in")] {
+        if folder.ends_with(own) {
+            partners.push(
+                folder
+                    .with_file_name(other)
+                    .join(&name)
+                    .with_extension(other),
+            );
+        }
+    }
+    partners
+}

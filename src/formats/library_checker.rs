@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::generated::RECORD_FILE;
 use super::packages;
 use super::{Format, deferred, plain, planned, toml};
+use crate::model::text::like_others;
 use crate::model::{
     Checker, Class, Content, Expectation, External, Generator, GeneratorOutput, Grading, Layout,
     Limits, Plan, Preparation, Problem, Program, Protocol, Recipe, Rules, Solver, Source,
@@ -80,11 +81,9 @@ fn read(settings: &Path, folder: &Path) -> Result<Problem> {
     };
     let mut problem = plain::with_rules(folder, rules);
     let correct = sources.program(CORRECT)?;
-    planned::list_cases(
-        &mut problem,
-        plan(&sources, &info, &correct)?,
-        &[folder, &folder.join("in")],
-    )?;
+    let mut plan = plan(&sources, &info, &correct)?;
+    add_checksums(&mut plan, folder, &mut problem.setter_warnings)?;
+    planned::list_cases(&mut problem, plan, &[folder, &folder.join("in")])?;
     if !problem.tasks.is_empty() {
         problem.grading = Some(Grading::every_case(problem.tasks.len()));
     }
@@ -110,12 +109,6 @@ fn plan(sources: &Sources, info: &Info, correct: &Program) -> Result<Plan> {
         record: folder.join(RECORD_FILE),
         ..Plan::default()
     };
-    let hashes = folder.join("hash.json");
-    let mut checksums = BTreeMap::<String, String>::new();
-    if hashes.is_file() {
-        checksums =
-            serde_json::from_str(&files::read_text(&hashes)?).with_context(|| shown(&hashes))?;
-    }
     for test in &info.tests {
         ensure!(
             test.number <= MAX_CASES_PER_TEST,
@@ -128,13 +121,6 @@ fn plan(sources: &Sources, info: &Info, correct: &Program) -> Result<Plan> {
             let name = format!("{stem}_{index:02}");
             let [input, answer] =
                 ["in", "out"].map(|kind| folder.join(kind).join(format!("{name}.{kind}")));
-            for path in [&input, &answer] {
-                plan.checksums.extend(
-                    checksums
-                        .get(&files::name(path))
-                        .map(|sum| (path.clone(), sum.clone())),
-                );
-            }
             let mut recipe = Recipe::new(
                 name,
                 input.clone(),
@@ -155,6 +141,40 @@ fn plan(sources: &Sources, info: &Info, correct: &Program) -> Result<Plan> {
         }
     }
     Ok(plan)
+}
+
+/// The repository's `generate.py` wants `hash.json` to list exactly the files that it makes.
+fn add_checksums(plan: &mut Plan, folder: &Path, warnings: &mut Vec<String>) -> Result<()> {
+    let hashes = folder.join("hash.json");
+    if !hashes.is_file() {
+        warnings.push("there is no hash.json".to_owned());
+        return Ok(());
+    }
+    let mut stated: BTreeMap<String, String> =
+        serde_json::from_str(&files::read_text(&hashes)?).with_context(|| shown(&hashes))?;
+    let mut unlisted = Vec::new();
+    for recipe in &plan.recipes {
+        for path in [&recipe.input, &recipe.answer] {
+            match stated.remove(&files::name(path)) {
+                Some(checksum) => drop(plan.checksums.insert(path.clone(), checksum)),
+                None => unlisted.push(files::name(path)),
+            }
+        }
+    }
+    for (names, what) in [
+        (unlisted, "is not in hash.json"),
+        (
+            stated.into_keys().collect(),
+            "is in hash.json, and no test makes it",
+        ),
+    ] {
+        warnings.extend(
+            names
+                .first()
+                .map(|first| like_others(first, what, names.len())),
+        );
+    }
+    Ok(())
 }
 
 fn submissions(sources: &Sources, info: &Info, correct: &Program) -> Result<Submissions> {

@@ -89,6 +89,14 @@ pub fn read_package(folder: &Path) -> Result<Problem> {
     Ok(problem)
 }
 
+/// As [`read_package`], for a command that is about to write the missing answers.
+pub fn read_package_to_answer(folder: &Path) -> Result<Problem> {
+    match icpc::is_package(folder) {
+        true => icpc::read_to_answer(folder),
+        false => read_package(folder),
+    }
+}
+
 /// Whether a folder holds a problem that states its own rules.
 pub fn has_format(folder: &Path) -> bool {
     let is_found = |format: &Format| (format.find)(folder).is_some();

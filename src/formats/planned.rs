@@ -22,7 +22,7 @@ pub fn list_cases(problem: &mut Problem, plan: Plan, folders: &[&Path]) -> Resul
             .input
             .parent()
             .is_some_and(|folder| folders.contains(&folder));
-        is_in_folder && !inputs.contains(&*case.input) && !record.owns(&case.input)
+        is_in_folder && !inputs.contains(&*case.input) && !record.owns_case_of(&case.input)
     };
     let others = match cases::find(&problem.cases_folder) {
         Ok(found) => found.cases,

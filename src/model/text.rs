@@ -61,6 +61,14 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Says `what` of the first of `total` files, and counts the others.
+pub fn like_others(first: &str, what: &str, total: usize) -> String {
+    match total - 1 {
+        0 => format!("{first} {what}"),
+        more => format!("{first} {what}, like {}", count(more, "more file")),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -27,7 +27,7 @@ fn data_follows_its_parameters() {
         ("sample/echo/info.toml", INFO),
         (
             "sample/echo/hash.json",
-            &format!(r#"{{"near_00.in": "{NINE}"}}"#),
+            &format!(r#"{{"near_00.in": "{NINE}", "far_00.in": "{NINE}"}}"#),
         ),
         ("sample/echo/gen/example_00.in", "1\n"),
         (
@@ -62,7 +62,11 @@ fn data_follows_its_parameters() {
         .judge("verify sample/echo")
         .assert()
         .success()
-        .stdout(contains("3 submissions as expected"));
+        .stdout(contains("3 submissions as expected"))
+        .stderr(contains(
+            "example_00.in is not in hash.json, like 4 more files",
+        ))
+        .stderr(contains("far_00.in is in hash.json, and no test makes it"));
     folder.judge("generate sample").assert().success();
     assert_eq!(folder.read("sample/echo/out/near_01.out"), "8\n");
 
@@ -82,4 +86,13 @@ fn data_follows_its_parameters() {
         .code(1)
         .stderr(contains(changed));
     assert_eq!(folder.read("sample/echo/out/near_01.out"), "6\n");
+
+    // An edited input keeps its answer when its rule is gone.
+    folder.write("sample/echo/in/near_01.in", "5\n");
+    folder.write(
+        "sample/echo/info.toml",
+        INFO.replace("number = 2", "number = 1"),
+    );
+    folder.judge("generate sample/echo").assert().success();
+    assert!(folder.path("sample/echo/out/near_01.out").exists());
 }

@@ -1,24 +1,24 @@
 //! `judge generate`: writes the inputs and answers that are missing or outdated.
 
+mod loose;
 mod write;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use super::Status;
 use super::context::Context;
 use super::problems::{self, Named};
-use super::select::USUAL_CASES;
 use super::validator::{Side, Validators};
-use crate::formats::generated::Record;
+use crate::formats::{self, generated::Record};
 use crate::judging::generation::{Made, Maker, plan_of_answers, stated};
 use crate::judging::{Cache, Judge};
-use crate::model::text::count;
 use crate::model::{Claim, Plan, Preparation, Problem, Program, Solver, Task};
 use crate::os::files::shown;
 use crate::report::{self, Progress};
+use loose::LooseCases;
 use write::{Counts, Writer};
 
 pub struct Options {
@@ -31,8 +31,8 @@ pub struct Options {
 }
 
 pub fn run(context: &Context, options: &Options) -> Result<Status> {
-    if let Some(problem) = with_loose_cases(context, options)? {
-        return generate(context, problem, options);
+    if let Some(loose) = LooseCases::of(context, options)? {
+        return generate(context, &|| loose.read(context), options);
     }
     let all = problems::named(context, &options.targets)?;
     ensure!(
@@ -44,10 +44,8 @@ pub fn run(context: &Context, options: &Options) -> Result<Status> {
         if all.len() > 1 {
             report::say(&format!("{}:", named.label()));
         }
-        let generated =
-            read(context, named).and_then(|problem| generate(context, problem, options));
         status = status.max(
-            generated
+            generate(context, &|| read(context, named, options), options)
                 .inspect_err(report::error)
                 .unwrap_or(Status::Error),
         );
@@ -55,93 +53,98 @@ pub fn run(context: &Context, options: &Options) -> Result<Status> {
     Ok(status)
 }
 
-fn read(context: &Context, named: &Named) -> Result<Problem> {
+fn read(context: &Context, named: &Named, options: &Options) -> Result<Problem> {
     ensure!(
         !named.is_archive(),
         "nothing is written into an archive; unpack {} first",
         named.label()
     );
-    named.read(context)
+    match named {
+        Named::Package(folder) if options.solution.is_some() => {
+            context.builder.check_links_around(folder)?;
+            formats::read_package_to_answer(folder)
+        }
+        _ => named.read(context),
+    }
 }
 
-/// The problem, where the user gave a folder of cases that need not be a problem's.
-fn with_loose_cases(context: &Context, options: &Options) -> Result<Option<Problem>> {
-    let is_plain = |folder: &Path| {
-        let is_in_workspace = context.workspace.as_ref().is_some_and(|workspace| {
-            let folder = context.cwd.join(folder);
-            folder.starts_with(workspace.problems_folder())
-                || folder.starts_with(workspace.cases_folder())
-        });
-        options.solution.is_some() && folder.is_dir() && !is_in_workspace
-    };
-    let (folder, named) = match (&options.cases, &options.targets[..]) {
-        (Some(folder), []) => (&**folder, None),
-        (Some(folder), [name]) => (
-            &**folder,
-            Some(super::select::settings(context, &name.to_string_lossy())?),
-        ),
-        (Some(_), _) => bail!("-d goes with one problem"),
-        (None, []) if is_plain(Path::new(USUAL_CASES)) => (Path::new(USUAL_CASES), None),
-        (None, [folder]) if is_plain(folder) => (&**folder, None),
-        (None, _) => return Ok(None),
-    };
-    ensure!(folder.is_dir(), "{} is no folder", shown(folder));
-    super::select::in_folder(context, &context.cwd.join(folder), named).map(Some)
-}
-
-fn generate(context: &Context, mut problem: Problem, options: &Options) -> Result<Status> {
-    problem
-        .warnings
-        .iter()
-        .for_each(|warning| report::warn(warning));
+/// The problem's own plan, or else one for its missing answers. `solution` writes the answers.
+fn plan_of(problem: &Problem, solution: Option<&Program>) -> Result<Plan> {
     let mut plan = problem.plan.clone().map_err(|cause| anyhow!(cause))?;
-    plan.warnings
-        .iter()
-        .for_each(|warning| report::warn(warning));
-    let is_stated = !plan.recipes.is_empty();
-    let solution = options
-        .solution
-        .clone()
-        .map(|solution| match &problem.packaging {
-            Some(packaging) => solution.prepared(Preparation::Solution(packaging.clone())),
-            None => solution,
-        });
-    if !is_stated {
+    let solution = solution.cloned().map(|solution| match &problem.packaging {
+        Some(packaging) => solution.prepared(Preparation::Solution(packaging.clone())),
+        None => solution,
+    });
+    if plan.recipes.is_empty() {
         ensure!(
             !problem.tasks.is_empty(),
             "{} has no inputs, such as 1.in, or in/1.txt beside a folder out/",
             shown(&problem.cases_folder)
         );
-        plan = plan_of_answers(&problem, solution)?;
-        if plan.recipes.is_empty() {
-            report::say(
-                "nothing says how inputs are made, and none lacks an answer; to have an answer written again, delete it",
-            );
-            return Ok(Status::Passed);
+        return plan_of_answers(problem, solution);
+    }
+    if let Some(solution) = solution {
+        // The other inputs test the validators.
+        let judged = HashSet::<_>::from_iter(problem.tasks.iter().map(|task| &task.case.input));
+        for recipe in &mut plan.recipes {
+            let is_solved = match recipe.solver {
+                Solver::Empty => false,
+                Solver::None => judged.contains(&recipe.input),
+                Solver::AnyOf(_) => true,
+            };
+            if is_solved {
+                recipe.solver = Solver::AnyOf(vec![solution.clone()]);
+            }
         }
-    } else if let Some(solution) = solution {
-        let solved = plan
-            .recipes
-            .iter_mut()
-            .filter(|recipe| !matches!(recipe.solver, Solver::Empty));
-        solved.for_each(|recipe| recipe.solver = Solver::AnyOf(vec![solution.clone()]));
+    }
+    Ok(plan)
+}
+
+fn generate(
+    context: &Context,
+    read: &dyn Fn() -> Result<Problem>,
+    options: &Options,
+) -> Result<Status> {
+    let mut problem = read()?;
+    let of_plan = problem.plan.iter().flat_map(|plan| &plan.warnings);
+    for warning in problem.warnings.iter().chain(of_plan) {
+        report::warn(warning);
+    }
+    let is_stated = (problem.plan.as_ref()).is_ok_and(|plan| !plan.recipes.is_empty());
+    let mut plan = plan_of(&problem, options.solution.as_ref())?;
+    if plan.recipes.is_empty() {
+        report::say(
+            "nothing says how inputs are made, and none lacks an answer; to have an answer written again, delete it",
+        );
+        return Ok(Status::Passed);
     }
     let (judge, cache) = (
         context.judge(options.jobs),
         &Cache::new(&context.builder, options.reuses),
     );
-    let record = Record::read(&plan.record)?;
-    let progress = Progress::spinner("generating");
-    let maker = Maker {
-        judge,
-        cache,
-        problem: &problem,
-        plan: &plan,
-        record: &record,
-        makes_all_inputs: true,
+    let make = |problem: &Problem, plan: &Plan, record: &Record| {
+        let progress = Progress::spinner("generating");
+        let maker = Maker {
+            judge,
+            cache,
+            problem,
+            plan,
+            record,
+            makes_all_inputs: true,
+        };
+        maker.make(&|doing| progress.say(doing))
     };
-    let mut made = maker.make(&|doing| progress.say(doing));
-    progress.say("validating");
+    let (mut record, mut counts) = (Record::read(&plan.record)?, Counts::default());
+    let mut made = make(&problem, &plan, &record);
+    // A case's settings bear on its answer and its validation, so they are put right first.
+    let settings = made.unread_settings(&plan, &record);
+    if !settings.is_empty() && plan.warnings.is_empty() {
+        Writer::new(&plan, &mut record, &mut counts).renew(settings, &made.files)?;
+        problem = read()?;
+        plan = plan_of(&problem, options.solution.as_ref())?;
+        made = make(&problem, &plan, &record);
+    }
+    let progress = Progress::spinner("validating");
     let mut warnings = Vec::from_iter(made.differing.iter().map(|path| {
         format!("{} differs from what is generated, and stays: `judge generate` did not write it. Delete it to have it made", shown(path))
     }));
@@ -156,16 +159,16 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
     }
     let mut errors = Vec::from_iter(made.failures.iter().map(|(_, cause)| cause.clone()));
     let mut failed = HashSet::from_iter(made.failures.iter().map(|(input, _)| input.clone()));
-    for (input, message) in invalid_cases(judge, cache, &mut problem, &plan, &made, &mut warnings)?
+    for (inputs, message) in invalid_cases(judge, cache, &mut problem, &plan, &made, &mut warnings)?
     {
-        failed.insert(input);
+        failed.extend(inputs);
         errors.push(message);
     }
     // Files with another checksum are written, as that is how a setter changes the data.
     errors.extend(stated::check(judge, &plan, &made.files));
     drop(progress);
 
-    let mut writer = Writer::new(&plan, record);
+    let mut writer = Writer::new(&plan, &mut record, &mut counts);
     // After a mistyped key, rules only seem to be gone.
     let left_over = if is_stated && failed.is_empty() && plan.warnings.is_empty() {
         writer.left_over(&made.files)
@@ -178,19 +181,7 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
     errors
         .iter()
         .for_each(|error| report::error(&anyhow!("{error}")));
-    let Counts {
-        written,
-        unchanged,
-        removed,
-    } = writer.counts;
-    let mut summary = format!("{} written, {unchanged} up to date", count(written, "file"));
-    for (number, what) in [
-        (removed, format!("{removed} removed")),
-        (errors.len(), count(errors.len(), "error")),
-    ] {
-        summary.extend((number > 0).then(|| format!(", {what}")));
-    }
-    report::say(&summary);
+    report::say(&counts.summary(errors.len()));
     Ok(if errors.is_empty() {
         Status::Passed
     } else {
@@ -198,7 +189,7 @@ fn generate(context: &Context, mut problem: Problem, options: &Options) -> Resul
     })
 }
 
-/// The place of each planned input whose case a validator rejects, with the reason.
+/// The places of the planned inputs whose cases a validator rejects, with the reason.
 fn invalid_cases(
     judge: Judge,
     cache: &Cache,
@@ -206,7 +197,7 @@ fn invalid_cases(
     plan: &Plan,
     made: &Made,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(PathBuf, String)>> {
+) -> Result<Vec<(Vec<PathBuf>, String)>> {
     // The tasks are about to name the files that were made, and no longer their places.
     let links = plan.links.iter().map(|(link, _)| link);
     let planned =
@@ -233,7 +224,8 @@ fn invalid_cases(
             side.file_of(task).is_some_and(Path::exists) && place_of(task).is_some()
         });
         for rejection in validators.rejections(tasks.into_iter())? {
-            invalid.extend(place_of(rejection.task).map(|place| (place, rejection.message)));
+            let places = rejection.tasks.into_iter().filter_map(place_of);
+            invalid.push((places.collect(), rejection.message));
         }
     }
     Ok(invalid)

@@ -48,10 +48,10 @@ pub fn check(checks: Checks, validators: &Validators, found: &mut Verification) 
         let Some(args) = validator.bounds_args() else {
             continue;
         };
-        let tasks = validator.distinct(checks.problem.common_tasks());
-        let logs = checks
-            .judge
-            .map(tasks, |worker, task| validator.log(worker, task, &args));
+        let tasks = validator.alike(checks.problem.common_tasks());
+        let logs = checks.judge.map(tasks, |worker, alike| {
+            validator.log(worker, alike[0], &args)
+        });
         let logs = logs.into_iter().collect::<Result<Vec<_>>>()?;
         let mut variables = BTreeMap::new();
         for line in logs.iter().flat_map(|log| log.lines()).filter_map(read) {

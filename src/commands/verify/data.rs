@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::{Checks, list_some};
 use crate::formats::digest_of;
-use crate::model::text::count;
+use crate::model::text::like_others;
 use crate::model::{Problem, Size, Task, Verification};
 use crate::os::{RealPath, files};
 
@@ -100,11 +100,9 @@ pub fn check(checks: Checks, links: &HashSet<String>, found: &mut Verification) 
         "inputs are identical to another",
     );
     for (flaw, files) in flawed {
-        let others = match files.len() - 1 {
-            0 => String::new(),
-            more => format!(", like {}", count(more, "more file")),
-        };
-        found.warnings.push(format!("{} {flaw}{others}", files[0]));
+        found
+            .warnings
+            .push(like_others(&files[0], flaw, files.len()));
     }
     Ok(())
 }

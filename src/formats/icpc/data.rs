@@ -28,6 +28,13 @@ pub struct Data {
     pub breaches: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answers {
+    Required,
+    /// Unless the package has a plan, which then has to make them.
+    MayBeMissing,
+}
+
 const VALIDATOR_TESTS: [&str; 4] = [
     "invalid_input",
     "invalid_answer",
@@ -42,6 +49,7 @@ impl Data {
         root: &Path,
         metadata: &Metadata,
         listing: &Listing,
+        answers: Answers,
         warnings: &mut Vec<String>,
     ) -> Result<Self> {
         let data = root.join("data");
@@ -56,6 +64,7 @@ impl Data {
             },
             metadata,
             listing,
+            answers,
             warnings,
             breaches: Vec::new(),
             cases: Vec::new(),
@@ -103,6 +112,7 @@ struct Reader<'a> {
     real_root: PathBuf,
     metadata: &'a Metadata,
     listing: &'a Listing,
+    answers: Answers,
     validators: Vec<Program>,
     graders: Vec<Program>,
     is_graded_as_legacy: bool,
@@ -211,9 +221,12 @@ impl Reader<'_> {
         let answer = answer.filter(|path| !is_input_only && self.listing.has(path));
         if answer.is_none() && !is_input_only {
             let lack = format!("{} has no answer file", shown(&input));
-            match self.metadata.is_interactive {
-                true => self.breaches.push(lack),
-                false => bail!("{lack}; write one, or have generators.yaml make the case"),
+            if self.metadata.is_interactive {
+                self.breaches.push(lack);
+            } else if self.listing.has_plan() {
+                bail!("{lack}; write one, or have generators.yaml make the case");
+            } else if self.answers == Answers::Required {
+                bail!("{lack}; `judge generate -s SOLUTION` writes it");
             }
         }
         let mut rules = self

@@ -21,6 +21,11 @@ pub struct Listing {
 
 impl Listing {
     pub fn of(plan: &Plan) -> Result<Self> {
+        // A package that is handed out without its generators keeps the data that they made.
+        let record = match plan.recipes.is_empty() {
+            true => Record::default(),
+            false => Record::read(&plan.record)?,
+        };
         let mut planned = BTreeMap::new();
         for recipe in &plan.recipes {
             planned.insert(recipe.input.clone(), None);
@@ -33,7 +38,9 @@ impl Listing {
             planned.insert(path.clone(), Some(content.clone()));
         }
         for (link, target) in &plan.links {
-            if let Some(content) = planned.get(target) {
+            if record.is_users(target) {
+                planned.insert(link.clone(), Some(Content::File(target.clone())));
+            } else if let Some(content) = planned.get(target) {
                 planned.insert(link.clone(), content.clone());
             }
         }
@@ -42,16 +49,15 @@ impl Listing {
             let folder = path.parent().unwrap_or(path).to_owned();
             children.entry(folder).or_default().insert(path.to_owned());
         }
-        // A package that is handed out without its generators keeps the data that they made.
-        let record = match plan.recipes.is_empty() {
-            true => Record::default(),
-            false => Record::read(&plan.record)?,
-        };
         Ok(Self {
             planned,
             children,
             record,
         })
+    }
+
+    pub fn has_plan(&self) -> bool {
+        !self.planned.is_empty()
     }
 
     pub fn entries(&self, folder: &Path) -> Result<BTreeSet<PathBuf>> {

@@ -24,7 +24,7 @@ use crate::model::{
 };
 use crate::os::RealPath;
 use crate::os::files::shown;
-use data::Data;
+use data::{Answers, Data};
 #[cfg(test)]
 pub use default_validator::token_rules;
 use listing::Listing;
@@ -78,6 +78,15 @@ fn read_part(root: &Path, folder: &Path) -> Result<Problem> {
 }
 
 pub fn read(root: &Path) -> Result<Problem> {
+    read_with(root, Answers::Required)
+}
+
+/// For writing the answers that are missing. Such a problem is not fit for judging.
+pub fn read_to_answer(root: &Path) -> Result<Problem> {
+    read_with(root, Answers::MayBeMissing)
+}
+
+fn read_with(root: &Path, answers: Answers) -> Result<Problem> {
     ensure!(
         has_metadata(root),
         "{} is no problem package: it has no problem.yaml",
@@ -102,7 +111,7 @@ pub fn read(root: &Path) -> Result<Problem> {
     let plan = deferred(generators::read(&package));
     let setter_warnings = Vec::from_iter(plan.iter().flat_map(|plan| plan.warnings.clone()));
     let listing = plan.as_ref().map_or(Ok(Listing::default()), Listing::of)?;
-    let data = Data::read(root, &metadata, &listing, &mut warnings);
+    let data = Data::read(root, &metadata, &listing, answers, &mut warnings);
     // Data that is incomplete may be so because the plan cannot be read.
     let is_complete = data.as_ref().is_ok_and(|data| !data.tasks.is_empty());
     if let (false, Err(cause)) = (is_complete, &plan) {

@@ -1,6 +1,7 @@
 //! The answers of a problem that does not say how its data is made.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 
@@ -13,7 +14,7 @@ use crate::os::files::shown;
 /// The answers that are missing or outdated, by the solution `named` or else by the reference.
 pub fn plan_of_answers(problem: &Problem, named: Option<Program>) -> Result<Plan> {
     let mut plan = Plan {
-        record: problem.cases_folder.join(RECORD_FILE),
+        record: record_of(problem),
         ..Plan::default()
     };
     let record = Record::read(&plan.record)?;
@@ -31,10 +32,12 @@ pub fn plan_of_answers(problem: &Problem, named: Option<Program>) -> Result<Plan
         return Ok(plan);
     };
     let Some(solution) = named.clone().map(Ok).or(problem.reference.clone()) else {
-        bail!(
-            "{} needs an answer: name the solution that writes it with -s, or as `reference` in {SETTINGS_FILE}",
-            shown(&first.case.input)
-        );
+        let input = shown(&first.case.input);
+        let advice = format!("{input} needs an answer: name the solution that writes it with -s");
+        match problem.packaging {
+            Some(_) => bail!(advice),
+            None => bail!("{advice}, or as `reference` in {SETTINGS_FILE}"),
+        }
     };
     let solver = Solver::AnyOf(vec![solution.map_err(|cause| anyhow!(cause))?]);
     let usual = problem
@@ -81,7 +84,7 @@ pub fn plan_own_answers(problem: &mut Problem) -> Result<()> {
 
 /// A warning for each generated answer whose input has been edited since.
 pub fn outdated_answers(problem: &Problem) -> Result<Vec<String>> {
-    let record = Record::read(&problem.cases_folder.join(RECORD_FILE))?;
+    let record = Record::read(&record_of(problem))?;
     let warning = |Task { case, .. }: &Task| {
         let answer = case.answer.as_deref()?;
         (record.is_for_other_input(answer, &case.input) && record.owns(answer)).then(|| {
@@ -90,4 +93,12 @@ pub fn outdated_answers(problem: &Problem) -> Result<Vec<String>> {
         })
     };
     Ok(problem.tasks.iter().filter_map(warning).collect())
+}
+
+/// A format may have a place of its own for the record.
+fn record_of(problem: &Problem) -> PathBuf {
+    match &problem.plan {
+        Ok(plan) if plan.record != PathBuf::new() => plan.record.clone(),
+        _ => problem.cases_folder.join(RECORD_FILE),
+    }
 }

@@ -47,6 +47,29 @@ impl Made {
             }
         });
     }
+
+    /// The settings of cases that turn out to be new, changed or gone. The problem was read before
+    /// anything was run, and so without knowing of that.
+    pub fn unread_settings(&self, plan: &Plan, record: &Record) -> Vec<PathBuf> {
+        let of_cases = plan.recipes.iter().flat_map(|recipe| &recipe.files);
+        let mut stated = HashSet::<_>::from_iter(of_cases.chain(&plan.files).map(|(path, _)| path));
+        for (link, target) in &plan.links {
+            if stated.contains(target) || record.is_users(target) {
+                stated.insert(link);
+            }
+        }
+        let is_settings = |path: &Path| files::has_extension(path, &["yaml"]);
+        let written = self.files.iter().filter(|(path, source)| {
+            is_settings(path) && !stated.contains(path) && !are_equal(path, source)
+        });
+        let gone = record.files().into_iter().filter(|path| {
+            is_settings(path)
+                && !self.files.contains_key(path)
+                && self.files.contains_key(&path.with_extension("in"))
+                && record.owns_case_of(path)
+        });
+        written.map(|(path, _)| path.clone()).chain(gone).collect()
+    }
 }
 
 pub fn are_equal(one: &Path, other: &Path) -> bool {
@@ -91,15 +114,9 @@ pub fn complete(
     if let Some((_, cause)) = made.failures.first() {
         bail!("{cause}");
     }
-    // A case's settings are read before anything is run.
-    let of_cases = plan.recipes.iter().flat_map(|recipe| &recipe.files);
-    let stated = of_cases.chain(&plan.files).map(|(path, _)| path);
-    let stated = HashSet::<_>::from_iter(stated.chain(plan.links.iter().map(|(link, _)| link)));
-    let settings = made.files.iter();
-    for (path, source) in settings.filter(|(path, _)| files::has_extension(path, &["yaml"])) {
-        ensure!(
-            stated.contains(path) || are_equal(path, source),
-            "a generator writes {}; run `judge generate` first",
+    if let Some(path) = made.unread_settings(plan, &record).first() {
+        bail!(
+            "{} is not as the generators would leave it; run `judge generate` first",
             shown(path)
         );
     }
@@ -255,12 +272,15 @@ impl Maker<'_> {
                 .clone(),
         };
         if wants_answer && !made.contains_key(answer) {
-            let solved = self.solve(worker, &recipe.solver, to_solve)?;
-            let is_needed = task.is_some_and(|task| task.case.answer.is_some());
-            ensure!(
-                solved.is_some() || !is_needed || answer.exists(),
-                "no solution is named to write its answer"
-            );
+            let mut solved = self.solve(worker, &recipe.solver, to_solve)?;
+            if solved.is_none() && task.is_some_and(|task| task.case.answer.is_some()) {
+                // What a solution wrote that was named for once holds until the input changes.
+                ensure!(
+                    answer.exists() && !is_new && !self.record.is_for_other_input(answer, input),
+                    "no solution is named to write its answer"
+                );
+                solved = Some(answer.clone());
+            }
             made.extend(solved.map(|solved| (answer.clone(), solved)));
         } else if !wants_answer && is_new && task.is_some() {
             self.check_old_answer(worker, recipe, to_solve)?;

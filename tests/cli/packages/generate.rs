@@ -344,3 +344,142 @@ fn nothing_is_removed_after_a_typo_or_from_an_edited_case() {
     folder.judge("generate p").assert().success();
     assert_eq!(data(&folder), before);
 }
+
+#[test]
+fn a_cases_settings_are_not_used_once_their_rule_is_gone() {
+    let folder = planned("{data: {a: {generate: say.sh 2, yaml: {args: [old]}}}}");
+    folder.write("p/submissions/accepted/cat.sh", "echo new $1");
+    folder.judge("generate p").assert().success();
+    assert_eq!(folder.read("p/data/secret/a.ans"), "new old\n");
+    plan(&folder, "{data: {a: say.sh 2}}");
+    let refused = folder.judge("verify p").assert().code(2);
+    refused.stderr(contains("a.yaml is not as the generators would leave it"));
+    let generated = folder.judge("generate p").assert().success();
+    generated.stdout(contains("1 file written, 3 up to date, 1 removed"));
+    assert_eq!(data(&folder)[2..], ["secret/a.ans=new", "secret/a.in=2"]);
+}
+
+#[test]
+fn settings_that_a_generator_writes_apply_to_the_first_answer() {
+    let folder = planned("{data: {a: say.sh}}");
+    folder.write(
+        "p/generators/say.sh",
+        "echo 2; echo 'args: [own]' > testcase.yaml",
+    );
+    folder.write("p/submissions/accepted/cat.sh", "echo $1");
+    let generated = folder.judge("generate p").assert().success();
+    generated.stdout(contains("5 files written, 0 up to date"));
+    assert_eq!(folder.read("p/data/secret/a.ans"), "own\n");
+}
+
+#[test]
+fn an_included_case_has_the_settings_that_the_user_gave_the_original() {
+    let folder = planned("{data: {a: say.sh 2, b: {include: [a]}}}");
+    folder.write(
+        "p/data/secret/a.yaml",
+        "output_validator_args: [case_sensitive]",
+    );
+    assert_eq!(
+        folder.verdicts("-c 'echo C' -d p")[1..],
+        ["secret/a WA", "secret/b/a WA"]
+    );
+}
+
+#[test]
+fn no_copy_of_an_invalid_input_is_written() {
+    let folder =
+        planned("{data: {a: {copy: large}, b: {copy: large}, c: say.sh 20, d: say.sh 20}}");
+    folder.write("p/generators/large.in", "30\n");
+    folder.write(
+        "p/input_validators/v.sh",
+        "read n; [ $n -lt 10 ] && exit 42; exit 43",
+    );
+    folder.judge("generate p").assert().code(1);
+    assert_eq!(data(&folder), ["sample/1-one.ans=b", "sample/1-one.in=1"]);
+}
+
+#[test]
+fn one_solution_does_not_answer_a_whole_contest() {
+    let inputs = ["contest/a/data/secret/1", "contest/b/data/secret/1"];
+    let folder = Folder::with(&[
+        ("contest/a/problem.yaml", ""),
+        ("contest/b/problem.yaml", ""),
+    ]);
+    for input in inputs {
+        folder.write(&format!("{input}.in"), "1\n");
+    }
+    for (target, error) in [
+        ("contest", "go with one problem"),
+        ("-d contest", "name one of them"),
+    ] {
+        let refused = folder.judge(&format!("generate -c cat {target}")).assert();
+        refused.code(2).stderr(contains(error));
+    }
+    folder.judge("generate -c cat contest/a").assert().success();
+    let is_answered = |input| folder.path(&format!("{input}.ans")).exists();
+    assert_eq!(inputs.map(is_answered), [true, false]);
+}
+
+#[test]
+fn a_named_solutions_answers_last_until_their_inputs_change() {
+    let rules = |input| {
+        format!(
+            "{{solution: null, data: {{a: say.sh {input}}}}}\n  invalid_input: {{data: {{bad: {{in: x}}}}}}"
+        )
+    };
+    let folder = planned(&rules(2));
+    folder.judge("generate -c cat p").assert().success();
+    assert!(!folder.path("p/data/invalid_input/bad.ans").exists());
+    folder.judge("generate p").assert().success();
+    assert_eq!(folder.read("p/data/secret/a.ans"), "2\n");
+    plan(&folder, &rules(3));
+    let refused = folder.judge("test -c cat -d p").assert().code(2);
+    refused.stderr(contains("no solution is named to write its answer"));
+}
+
+#[test]
+fn a_link_that_was_pointed_elsewhere_is_the_users() {
+    let folder = planned("{data: {a: say.sh 2, b: {include: [a]}}}");
+    folder.judge("generate p").assert().success();
+    let link = folder.path("p/data/secret/b/a.in");
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink("../../sample/1-one.in", &link).unwrap();
+    folder.judge("generate p").assert().success();
+    assert_eq!(folder.read("p/data/secret/b/a.in"), "1\n");
+}
+
+#[test]
+fn a_record_may_list_a_link_without_its_target() {
+    let folder = planned("{data: {a: say.sh 2, b: {include: [a]}}}");
+    folder.judge("generate p").assert().success();
+    let record = "p/judge-generated.json";
+    let mut digests: serde_json::Value = serde_json::from_str(&folder.read(record)).unwrap();
+    for link in ["data/secret/b/a.in", "data/secret/b/a.ans"] {
+        digests[link] = "link".into();
+    }
+    folder.write(record, digests.to_string());
+    plan(&folder, "{data: {a: say.sh 2}}");
+    folder.judge("generate p").assert().success();
+    assert!(!folder.path("p/data/secret/b").exists());
+}
+
+#[test]
+fn a_package_with_no_plan_gets_its_answers_from_a_named_solution() {
+    let folder = package(CURRENT, &[("data/secret/1.in", "1\n")]);
+    folder.write("p/data/secret/2.in", "2\n");
+    for command in ["verify p", "generate p", "test -c cat -d p"] {
+        let refused = folder.judge(command).assert().code(2);
+        refused.stderr(contains("2.in has no answer file; `judge generate -s"));
+    }
+    let generate = "generate p -s p/submissions/accepted/cat.sh";
+    folder.judge(generate).assert().success();
+    assert_eq!(folder.read("p/data/secret/2.ans"), "2\n");
+    assert!(folder.path("p/judge-generated.json").exists());
+    folder.judge("verify p").assert().success();
+
+    folder.write("p/data/secret/2.in", "3\n");
+    let failed = folder.judge("verify p").assert().code(1);
+    failed.stderr(contains("2.ans was written for another input"));
+    folder.judge(generate).assert().success();
+    folder.judge("verify p").assert().success();
+}

@@ -1,5 +1,6 @@
 //! Polygon packages.
 
+use predicates::prelude::*;
 use predicates::str::contains;
 
 use super::verified;
@@ -128,5 +129,19 @@ fn a_validators_tests_may_have_returns() {
     for (input, status) in [("1\r\n", 0), ("2\r\n", 1)] {
         folder.write("p/files/tests/01", input);
         folder.judge("verify p").assert().code(status);
+    }
+}
+
+#[test]
+fn an_edited_test_keeps_its_other_file() {
+    let last = r#"<test method="generated" cmd="gen 3" group="large" points="45"/>"#;
+    for edited in ["p/tests/03", "p/tests/03.a"] {
+        let folder = package(PROBLEM);
+        folder.judge("generate p").assert().success();
+        folder.write(edited, "3\n\n");
+        folder.write("p/problem.xml", PROBLEM.replace(last, ""));
+        let generated = folder.judge("generate p").assert().success();
+        generated.stdout(contains("removed").not());
+        assert_eq!(folder.verdicts("-c cat -d p").len(), 3);
     }
 }
