@@ -52,6 +52,10 @@ impl Named {
 pub fn named(context: &Context, targets: &[PathBuf]) -> Result<Vec<Named>> {
     if targets.is_empty() {
         let package = packages::around(&context.cwd);
+        if package.is_none() && is_flat_folder(context)? {
+            let source = select::named_or_default(context, None)?;
+            return Ok(vec![Named::Target(source)]);
+        }
         return at(context, package.unwrap_or(&context.cwd));
     }
     let mut all = Vec::new();
@@ -59,6 +63,13 @@ pub fn named(context: &Context, targets: &[PathBuf]) -> Result<Vec<Named>> {
         all.extend(at(context, target)?);
     }
     Ok(all)
+}
+
+/// Whether the user stands among solutions, outside any workspace or contest.
+fn is_flat_folder(context: &Context) -> Result<bool> {
+    Ok(context.workspace.is_none()
+        && !contest::is_contest(&context.cwd)
+        && !select::solutions_here(context)?.is_empty())
 }
 
 fn at(context: &Context, path: &Path) -> Result<Vec<Named>> {

@@ -162,7 +162,10 @@ fn assemble(parts: &[(String, Role, PathBuf)]) -> Result<Case> {
             })
         }
         (_, Role::Snapshot, path) => bail!("{} is a snapshot with no input", shown(path)),
-        (_, _, path) => bail!("{} is an answer with no input", shown(path)),
+        (_, _, path) => bail!(
+            "{} is an answer with no input; add that, or delete the answer",
+            shown(path)
+        ),
     }
 }
 

@@ -28,6 +28,12 @@ pub fn problems_in(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
     paths.collect::<Result<_>>().with_context(|| shown(&list))
 }
 
+/// Whether a folder holds unpacked packages. An archive may be the download that its cases came in.
+pub fn is_contest(folder: &Path) -> bool {
+    let is_any_unpacked = |problems: Vec<PathBuf>| problems.iter().any(|problem| problem.is_dir());
+    !is_package_root(folder) && problems_in(folder, |_| {}).is_ok_and(is_any_unpacked)
+}
+
 fn unlisted(folder: &Path, warn: fn(&str)) -> Result<Vec<PathBuf>> {
     let found = below(folder, DEPTH)?;
     let mut archives = files::entries(folder)?;

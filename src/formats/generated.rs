@@ -1,5 +1,6 @@
 //! The record of the files that `judge generate` wrote, which are the only ones that it may change.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -12,29 +13,37 @@ use crate::os::paths::{inside, slashed};
 /// Where the record is kept, except in an ICPC package, which may hold no hidden file.
 pub const RECORD_FILE: &str = ".judge-generated.json";
 
+/// A source file's cases may lie in several folders, and each then has its own list.
 #[derive(Default)]
 pub struct Record {
-    path: PathBuf,
-    /// Each file's SHA-256, by its path from the record's folder. That of an answer's input may
-    /// follow after a space.
-    digests: BTreeMap<String, String>,
+    /// A folder's comes before those of the folders around it.
+    lists: Vec<List>,
 }
 
-impl Record {
+#[derive(Default)]
+struct List {
+    path: PathBuf,
+    /// Each file's SHA-256, by its path from the list's folder. That of an answer's input may
+    /// follow after a space.
+    digests: BTreeMap<String, String>,
+    is_changed: bool,
+}
+
+impl List {
     /// An empty one if there is no file.
-    pub fn read(path: &Path) -> Result<Self> {
-        let mut record = Self {
+    fn read(path: &Path) -> Result<Self> {
+        let mut list = Self {
             path: path.to_owned(),
             ..Self::default()
         };
         if path.is_file() {
             let digests = serde_json::from_str(&files::read_text(path)?);
-            record.digests = digests.with_context(|| shown(path))?;
+            list.digests = digests.with_context(|| shown(path))?;
         }
-        for name in record.digests.keys() {
-            inside(record.folder(), name).with_context(|| shown(path))?;
+        for name in list.digests.keys() {
+            inside(list.folder(), name).with_context(|| shown(path))?;
         }
-        Ok(record)
+        Ok(list)
     }
 
     fn folder(&self) -> &Path {
@@ -45,14 +54,40 @@ impl Record {
         file.strip_prefix(self.folder()).ok().map(slashed)
     }
 
-    pub fn files(&self) -> Vec<PathBuf> {
+    fn files(&self) -> impl Iterator<Item = PathBuf> {
         let path = |name: &String| self.folder().join(PathBuf::from_iter(name.split('/')));
-        self.digests.keys().map(path).collect()
+        self.digests.keys().map(path)
+    }
+
+    fn get(&self, file: &Path) -> Option<&String> {
+        self.digests.get(&self.name_of(file)?)
+    }
+
+    /// Files that are gone are forgotten.
+    fn save(&self) -> Result<()> {
+        let entries = self.digests.iter().zip(self.files());
+        let present = entries.filter(|(_, file)| file.symlink_metadata().is_ok());
+        let present = BTreeMap::from_iter(present.map(|(entry, _)| entry));
+        let json = serde_json::to_string_pretty(&present)? + "\n";
+        files::replace(&self.path, json.as_bytes())
+    }
+}
+
+impl Record {
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let lists = paths.iter().map(|path| List::read(path));
+        let mut lists = lists.collect::<Result<Vec<_>>>()?;
+        lists.sort_by_key(|list| Reverse(list.path.iter().count()));
+        Ok(Self { lists })
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.lists.iter().flat_map(List::files).collect()
     }
 
     /// The SHA-256 that a file had when it was written, and then that of its input.
     fn digests_of(&self, file: &Path) -> impl Iterator<Item = &str> {
-        let written = self.name_of(file).and_then(|name| self.digests.get(&name));
+        let written = self.lists.iter().find_map(|list| list.get(file));
         written.into_iter().flat_map(|written| written.split(' '))
     }
 
@@ -81,23 +116,29 @@ impl Record {
         self.owns(file) && !partners_of(file).iter().any(|path| self.is_users(path))
     }
 
-    /// Notes a file's present state, and that of the input which it answers. One that is gone is forgotten.
+    /// Notes a file's present state, and that of the input which it answers.
     pub fn note(&mut self, file: &Path, input: Option<&Path>) -> Result<()> {
-        let name = self.name_of(file);
-        let name = name.with_context(|| format!("{} is outside the problem", shown(file)))?;
+        let named = |(index, list): (usize, &List)| Some((index, list.name_of(file)?));
+        let around = self.lists.iter().enumerate().filter_map(named);
+        let (index, name) = around
+            .min_by_key(|(index, name)| !self.lists[*index].digests.contains_key(name))
+            .with_context(|| format!("{} is outside the problem", shown(file)))?;
+        let list = &mut self.lists[index];
+        list.is_changed = true;
         if file.symlink_metadata().is_ok() {
             let digests = [state_of(file)].into_iter().chain(input.map(digest_of));
             let digests = digests.collect::<Result<Vec<_>>>()?;
-            self.digests.insert(name, digests.join(" "));
+            list.digests.insert(name, digests.join(" "));
         } else {
-            self.digests.remove(&name);
+            list.digests.remove(&name);
         }
         Ok(())
     }
 
+    /// Writes the lists that have changed.
     pub fn save(&self) -> Result<()> {
-        let json = serde_json::to_string_pretty(&self.digests)? + "\n";
-        files::replace(&self.path, json.as_bytes())
+        let mut changed = self.lists.iter().filter(|list| list.is_changed);
+        changed.try_for_each(List::save)
     }
 }
 

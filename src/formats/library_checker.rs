@@ -106,7 +106,7 @@ fn read(settings: &Path, folder: &Path) -> Result<Problem> {
 fn plan(sources: &Sources, info: &Info, correct: &Program) -> Result<Plan> {
     let folder = sources.folder;
     let mut plan = Plan {
-        record: folder.join(RECORD_FILE),
+        records: vec![folder.join(RECORD_FILE)],
         ..Plan::default()
     };
     for test in &info.tests {

@@ -15,7 +15,7 @@ pub fn list_cases(problem: &mut Problem, plan: Plan, folders: &[&Path]) -> Resul
     if plan.recipes.is_empty() {
         return Ok(());
     }
-    let record = Record::read(&plan.record)?;
+    let record = Record::read(&plan.records)?;
     let inputs = HashSet::<&Path>::from_iter(plan.recipes.iter().map(|recipe| &*recipe.input));
     let is_other = |case: &Case| {
         let is_in_folder = case

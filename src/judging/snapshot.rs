@@ -76,7 +76,7 @@ pub fn judge(
                 None => {
                     let mut new =
                         Outcome::new(Verdict::New, "there is no answer file and no snapshot yet");
-                    let hint = "to get its answer from a reference solution, run `judge generate`";
+                    let hint = "to get its answer from a reference solution, run `judge generate -s REFERENCE`";
                     new.evidence.hints.push(hint.into());
                     new
                 }

@@ -15,8 +15,8 @@ pub struct Plan {
     pub links: Vec<(PathBuf, PathBuf)>,
     /// The SHA-256 that the problem states for a file.
     pub checksums: BTreeMap<PathBuf, String>,
-    /// The file that lists what `judge generate` has written.
-    pub record: PathBuf,
+    /// The files that list what `judge generate` has written.
+    pub records: Vec<PathBuf>,
     /// Whether `\r\n` in an input stands for `\n`, as in a package that was exported for Windows.
     pub may_have_returns: bool,
     /// What was not understood in its file.

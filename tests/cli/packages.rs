@@ -1,5 +1,6 @@
 //! Packages: `judge verify`, `judge generate` and `judge test -d PACKAGE`. Programs are shell scripts.
 
+mod answers;
 mod cache;
 mod generate;
 mod kinds;

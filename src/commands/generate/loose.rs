@@ -7,7 +7,8 @@ use anyhow::{Result, bail, ensure};
 use super::Options;
 use crate::commands::context::Context;
 use crate::commands::select::{self, USUAL_CASES};
-use crate::formats::{contest, is_package_root};
+use crate::formats::contest::is_contest;
+use crate::formats::is_package_root;
 use crate::model::Problem;
 use crate::os::files::shown;
 
@@ -58,11 +59,4 @@ fn is_in_workspace(context: &Context, folder: &Path) -> bool {
         folder.starts_with(workspace.problems_folder())
             || folder.starts_with(workspace.cases_folder())
     })
-}
-
-/// An archive among cases is usually the download that they came in.
-fn is_contest(folder: &Path) -> bool {
-    !is_package_root(folder)
-        && contest::problems_in(folder, |_| {})
-            .is_ok_and(|problems| problems.iter().any(|problem| problem.is_dir()))
 }

@@ -15,8 +15,9 @@ use super::validator::{Side, Validators};
 use crate::formats::{self, generated::Record};
 use crate::judging::generation::{Made, Maker, plan_of_answers, stated};
 use crate::judging::{Cache, Judge};
-use crate::model::{Claim, Plan, Preparation, Problem, Program, Solver, Task};
-use crate::os::files::shown;
+use crate::model::text::is_utf16;
+use crate::model::{Claim, Plan, Preparation, Problem, Program, Recipe, Solver, Task};
+use crate::os::files::{self, shown};
 use crate::report::{self, Progress};
 use loose::LooseCases;
 use write::{Counts, Writer};
@@ -76,10 +77,10 @@ fn plan_of(problem: &Problem, solution: Option<&Program>) -> Result<Plan> {
         None => solution,
     });
     if plan.recipes.is_empty() {
+        let folder = shown(&problem.cases_folder);
         ensure!(
             !problem.tasks.is_empty(),
-            "{} has no inputs, such as 1.in, or in/1.txt beside a folder out/",
-            shown(&problem.cases_folder)
+            "{folder} has no inputs, such as 1.in, or in/1.txt beside a folder out/; -d names another folder"
         );
         return plan_of_answers(problem, solution);
     }
@@ -134,7 +135,7 @@ fn generate(
         };
         maker.make(&|doing| progress.say(doing))
     };
-    let (mut record, mut counts) = (Record::read(&plan.record)?, Counts::default());
+    let (mut record, mut counts) = (Record::read(&plan.records)?, Counts::default());
     let mut made = make(&problem, &plan, &record);
     // A case's settings bear on its answer and its validation, so they are put right first.
     let settings = made.unread_settings(&plan, &record);
@@ -145,17 +146,14 @@ fn generate(
         made = make(&problem, &plan, &record);
     }
     let progress = Progress::spinner("validating");
-    let mut warnings = Vec::from_iter(made.differing.iter().map(|path| {
-        format!("{} differs from what is generated, and stays: `judge generate` did not write it. Delete it to have it made", shown(path))
-    }));
-    for recipe in plan.recipes.iter().filter(|_| !problem.is_interactive()) {
-        let size = made
-            .files
-            .get(&recipe.answer)
-            .and_then(|file| file.metadata().ok());
-        if matches!(recipe.solver, Solver::AnyOf(_)) && size.is_some_and(|file| file.len() == 0) {
-            warnings.push(format!("the solution prints nothing for {}", recipe.name));
-        }
+    counts.unchanged += made.matching;
+    let mut warnings = std::mem::take(&mut made.differing);
+    if !problem.is_interactive() {
+        warnings.extend(
+            plan.recipes
+                .iter()
+                .filter_map(|recipe| doubt(recipe, &made)),
+        );
     }
     let mut errors = Vec::from_iter(made.failures.iter().map(|(_, cause)| cause.clone()));
     let mut failed = HashSet::from_iter(made.failures.iter().map(|(input, _)| input.clone()));
@@ -187,6 +185,27 @@ fn generate(
     } else {
         Status::Failed
     })
+}
+
+/// A warning about the answer that a solution gave.
+fn doubt(recipe: &Recipe, made: &Made) -> Option<String> {
+    let answer = made.files.get(&recipe.answer);
+    let answer = answer.filter(|_| matches!(recipe.solver, Solver::AnyOf(_)))?;
+    let input = made.files.get(&recipe.input).unwrap_or(&recipe.input);
+    let start = files::read_start(input, 4).ok()?;
+    let name = shown(&recipe.input);
+    if is_utf16(&start) {
+        Some(format!(
+            "{name} is UTF-16, so its answer may be wrong; save it as UTF-8"
+        ))
+    } else if start.starts_with("\u{feff}".as_bytes()) {
+        Some(format!(
+            "{name} starts with a byte-order mark, so its answer may be wrong; save it without one"
+        ))
+    } else {
+        let is_empty = answer.metadata().ok()?.len() == 0;
+        is_empty.then(|| format!("the solution prints nothing for {}", recipe.name))
+    }
 }
 
 /// The places of the planned inputs whose cases a validator rejects, with the reason.

@@ -17,7 +17,7 @@ use crate::report;
 #[derive(Default)]
 pub struct Counts {
     written: HashSet<PathBuf>,
-    unchanged: usize,
+    pub unchanged: usize,
     removed: usize,
 }
 
@@ -70,9 +70,7 @@ impl<'a> Writer<'a> {
                 .iter()
                 .try_for_each(|(path, source)| self.write(path, source));
             let removed = left_over.iter().try_for_each(|path| self.remove(path));
-            if self.counts.written.len() + self.counts.removed > 0 {
-                self.record.save()?;
-            }
+            self.record.save()?;
             written.and(removed)
         })
     }

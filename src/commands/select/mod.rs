@@ -24,7 +24,7 @@ use crate::model::{
 };
 use crate::os::files::shown;
 #[cfg(feature = "cli")]
-pub use lookup::sources_in;
+pub use lookup::{solutions_here, sources_in};
 #[cfg(feature = "cli")]
 pub use target::{in_folder, named_or_default, problem, settings};
 

@@ -166,8 +166,9 @@ fn check_expectation(
     }
     let score = scores.iter().find(|score| !range.contains(score))?;
     let (low, high) = (range.start(), range.end());
-    unexpected(
-        format!("the score{scope} is {score}, outside {low} to {high}"),
-        None,
-    )
+    let wanted = match low == high {
+        true => format!("not {low}"),
+        false => format!("outside {low} to {high}"),
+    };
+    unexpected(format!("the score{scope} is {score}, {wanted}"), None)
 }

@@ -179,6 +179,11 @@ fn verify(
         outdated.collect(),
         "files are outdated",
     );
+    list_some(
+        &mut found.warnings,
+        made.differing,
+        "files differ from what is generated",
+    );
     let checks = Checks {
         judge,
         cache,
@@ -332,7 +337,11 @@ fn runnable(
 /// Adds the first few of `findings`, and the number of the others, which are said to be `more`.
 fn list_some(list: &mut Vec<String>, findings: Vec<String>, more: &str) {
     const LISTED: usize = 3;
-    let others = findings.len().saturating_sub(LISTED);
-    list.extend(findings.into_iter().take(LISTED));
-    list.extend((others > 0).then(|| format!("{others} more {more}")));
+    match findings.len().saturating_sub(LISTED) {
+        0 | 1 => list.extend(findings),
+        others => {
+            list.extend(findings.into_iter().take(LISTED));
+            list.push(format!("{others} more {more}"));
+        }
+    }
 }

@@ -209,7 +209,11 @@ impl Reader<'_> {
             return Ok(Some(Item::Case(self.cases.len() - 1)));
         } else {
             let has_input = self.listing.has(&path.with_extension("in"));
-            ensure!(has_input, "{} is an answer with no input", shown(&path));
+            ensure!(
+                has_input,
+                "{} is an answer with no input; add that, or delete the answer",
+                shown(&path)
+            );
         }
         Ok(None)
     }

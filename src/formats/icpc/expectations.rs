@@ -10,6 +10,7 @@ use crate::model::{Class, Expectation, Pattern};
 
 /// One entry of `submissions.yaml`.
 #[derive(Clone, Default, Deserialize)]
+#[serde(expecting = "rules such as `permitted`, as an unknown key stands for cases")]
 pub struct Entry {
     pub language: Option<String>,
     pub entrypoint: Option<String>,
@@ -88,8 +89,10 @@ impl Entry {
             }
         };
         let classes: Vec<Class> = listed.split(',').filter_map(class).collect();
+        let mut permitted = vec![Class::Ac];
+        permitted.extend(classes.iter().filter(|&&class| class != Class::Ac));
         (!classes.is_empty()).then(|| Self {
-            permitted: Some([&[Class::Ac], &classes[..]].concat()),
+            permitted: Some(permitted),
             required: Some(classes),
             use_for_time_limit: Some(Scalar::Truth(false)),
             ..Self::default()

@@ -65,7 +65,7 @@ pub fn plan(
         .join(RECORD_FILE);
     Ok(Plan {
         recipes,
-        record,
+        records: vec![record],
         may_have_returns: true,
         ..Plan::default()
     })

@@ -1,6 +1,6 @@
 //! The answers of a problem that does not say how its data is made.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
@@ -10,15 +10,18 @@ use crate::formats::generated::{RECORD_FILE, Record};
 use crate::formats::{SETTINGS_FILE, cases};
 use crate::model::{Plan, Problem, Program, Recipe, Solver, Task};
 use crate::os::files::shown;
+use crate::os::is_temporary;
 
 /// The answers that are missing or outdated, by the solution `named` or else by the reference.
 pub fn plan_of_answers(problem: &Problem, named: Option<Program>) -> Result<Plan> {
     let mut plan = Plan {
-        record: record_of(problem),
+        records: records_of(problem),
         ..Plan::default()
     };
-    let record = Record::read(&plan.record)?;
+    let record = Record::read(&plan.records)?;
     let is_wanted = |task: &&Task| match &task.case.answer {
+        // Another tool keeps this case inside a file of its own.
+        None if is_temporary(&task.case.input) => false,
         None => task.is_snapshot() && !SnapshotFile::beside(&task.case.input).path().exists(),
         // A solution that is named for once does not replace the answers of another.
         Some(answer) => {
@@ -84,21 +87,44 @@ pub fn plan_own_answers(problem: &mut Problem) -> Result<()> {
 
 /// A warning for each generated answer whose input has been edited since.
 pub fn outdated_answers(problem: &Problem) -> Result<Vec<String>> {
-    let record = Record::read(&record_of(problem))?;
+    let record = Record::read(&records_of(problem))?;
+    let command = match problem.reference {
+        Some(_) => "judge generate",
+        None => "judge generate -s SOLUTION",
+    };
     let warning = |Task { case, .. }: &Task| {
         let answer = case.answer.as_deref()?;
         (record.is_for_other_input(answer, &case.input) && record.owns(answer)).then(|| {
             let answer = shown(answer);
-            format!("{answer} was written for another input; `judge generate` renews it")
+            format!("{answer} was written for another input; `{command}` renews it")
         })
     };
     Ok(problem.tasks.iter().filter_map(warning).collect())
 }
 
-/// A format may have a place of its own for the record.
-fn record_of(problem: &Problem) -> PathBuf {
-    match &problem.plan {
-        Ok(plan) if plan.record != PathBuf::new() => plan.record.clone(),
-        _ => problem.cases_folder.join(RECORD_FILE),
+/// Where the answers are listed that `judge generate` wrote, or is about to write.
+fn records_of(problem: &Problem) -> Vec<PathBuf> {
+    if let Some(plan) = (problem.plan.as_ref().ok()).filter(|plan| !plan.records.is_empty()) {
+        return plan.records.clone();
     }
+    let root = &problem.cases_folder;
+    let inputs = problem.tasks.iter().map(|task| &task.case.input);
+    let folders = BTreeSet::from_iter(inputs.filter_map(|input| input.parent()));
+    let mut records = BTreeSet::from([root.join(RECORD_FILE)]);
+    for folder in folders.into_iter().filter(|folder| !is_temporary(folder)) {
+        // Any folder on the way may have been given with -d.
+        let below_top = folder.ancestors().take_while(|it| !root.starts_with(it));
+        let way = folder.ancestors().take(below_top.count() + 1);
+        let on_the_way = way.map(|folder| folder.join(RECORD_FILE));
+        let found = Vec::from_iter(on_the_way.filter(|record| record.is_file()));
+        if found.is_empty() && !folder.starts_with(root) {
+            // The answers to the inputs in `in/` lie beside that folder.
+            records.insert(match folder.ends_with("in") || folder.ends_with("input") {
+                true => folder.with_file_name(RECORD_FILE),
+                false => folder.join(RECORD_FILE),
+            });
+        }
+        records.extend(found);
+    }
+    records.into_iter().collect()
 }

@@ -30,8 +30,10 @@ pub type Files = BTreeMap<PathBuf, PathBuf>;
 #[derive(Default)]
 pub struct Made {
     pub files: Files,
-    /// The files that someone else wrote, and that would come out differently.
-    pub differing: Vec<PathBuf>,
+    /// A warning for each file that someone else wrote, and that would come out differently.
+    pub differing: Vec<String>,
+    /// How many such files would come out the same.
+    pub matching: usize,
     /// The files that `judge generate` wrote, and that it would now replace or remove.
     pub outdated: Vec<PathBuf>,
     /// The input of each case that could not be made, with the cause.
@@ -39,6 +41,25 @@ pub struct Made {
 }
 
 impl Made {
+    /// Notes whether a file of the user's is as it would be made.
+    fn compare(&mut self, path: &Path, source: &Path) {
+        if are_equal(path, source) {
+            self.matching += 1;
+            return;
+        }
+        let is_converted = has_returns(path).unwrap_or(false)
+            && without_returns(path).is_ok_and(|converted| are_equal(&converted, source));
+        let how = if is_converted {
+            " in its CRLF line ends"
+        } else {
+            ""
+        };
+        self.differing.push(format!(
+            "{} differs from what is generated{how}, and is used as it is. Delete it to have it made",
+            shown(path)
+        ));
+    }
+
     /// Has the problem's cases use what was made, except where the same is in the problem already.
     pub fn put_into(&self, problem: &mut Problem) {
         problem.change_paths(|path| {
@@ -101,7 +122,7 @@ pub fn complete(
     else {
         return Ok(Made::default());
     };
-    let record = Record::read(&plan.record)?;
+    let record = Record::read(&plan.records)?;
     let maker = Maker {
         judge,
         cache,
@@ -115,8 +136,12 @@ pub fn complete(
         bail!("{cause}");
     }
     if let Some(path) = made.unread_settings(plan, &record).first() {
+        let cause = match made.files.contains_key(path) {
+            true => "a generator writes",
+            false => "nothing makes any more",
+        };
         bail!(
-            "{} is not as the generators would leave it; run `judge generate` first",
+            "{} has settings that {cause}; run `judge generate` first",
             shown(path)
         );
     }
@@ -180,14 +205,14 @@ impl Maker<'_> {
                     .push((path.clone(), format!("cannot make {name}: {error:#}"))),
             }
         }
-        made.files.retain(|path, source| {
-            let is_converted = || self.plan.may_have_returns && has_returns(path).unwrap_or(false);
-            let is_kept = self.is_wanted(path) || is_converted();
-            if !is_kept && self.makes_all_inputs && !are_equal(path, source) {
-                made.differing.push(path.clone());
+        for (path, source) in std::mem::take(&mut made.files) {
+            let is_converted = || self.plan.may_have_returns && has_returns(&path).unwrap_or(false);
+            if self.is_wanted(&path) || is_converted() {
+                made.files.insert(path, source);
+            } else {
+                made.compare(&path, &source);
             }
-            is_kept
-        });
+        }
         let tests = self.problem.validator_tests.iter();
         for Task { case, .. } in tests.map(|test| &test.task) {
             if self.plan.may_have_returns && has_returns(&case.input).unwrap_or(false) {
@@ -196,21 +221,18 @@ impl Maker<'_> {
                     .extend(converted.map(|file| (case.input.clone(), file)));
             }
         }
-        for (link, target) in self
-            .plan
-            .links
-            .iter()
-            .filter(|(link, _)| self.is_wanted(link))
-        {
-            let is_foreign = !self.is_wanted(target);
-            let source = if is_foreign {
-                Some(target)
-            } else {
-                made.files.get(target)
+        for (link, target) in &self.plan.links {
+            let source = match self.is_wanted(target) {
+                true => made.files.get(target).cloned(),
+                false => Some(target.clone()),
+            };
+            match source {
+                Some(source) if self.is_wanted(link) => {
+                    made.files.insert(link.clone(), source);
+                }
+                Some(source) => made.compare(link, &source),
+                None => {}
             }
-            .cloned();
-            made.files
-                .extend(source.map(|source| (link.clone(), source)));
         }
         made
     }
@@ -238,8 +260,10 @@ impl Maker<'_> {
             }
         }
         for (path, content) in &recipe.files {
-            if self.makes_all_inputs || self.is_wanted(path) {
-                made.insert(path.clone(), self.stated(content)?);
+            // What is there already need not have its source any more.
+            match self.stated(content) {
+                Err(_) if !self.makes_all_inputs && !self.is_wanted(path) => {}
+                source => drop(made.insert(path.clone(), source?)),
             }
         }
         let mut source = match made.get(input) {

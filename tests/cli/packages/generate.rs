@@ -1,4 +1,4 @@
-//! `judge generate`, by `generators.yaml` and from a reference solution.
+//! `judge generate`, by `generators.yaml`.
 
 use std::fs;
 
@@ -200,66 +200,6 @@ fn a_faulty_plan_is_refused_with_its_line() {
 }
 
 #[test]
-fn a_reference_answers_the_inputs_that_have_no_answer_and_no_snapshot() {
-    let folder = Folder::with(&[
-        ("test/1.in", "1\n"),
-        ("test/1.out", "mine\n"),
-        ("test/3.in", "3\n"),
-    ]);
-    folder.judge("accept -c cat -d test").assert().success();
-    folder.write("test/2.in", "2\n");
-    folder
-        .judge("test -c cat -d test 2")
-        .assert()
-        .code(1)
-        .stdout(contains("judge generate"));
-    folder
-        .judge("generate -d test")
-        .assert()
-        .code(2)
-        .stderr(contains("2.in needs an answer"));
-    folder
-        .judge("generate -c false -d test")
-        .assert()
-        .code(1)
-        .stderr(contains("gets RE"));
-    let generate = |command: &str| {
-        folder
-            .judge(&format!("generate -c '{command}' -d test"))
-            .assert()
-            .success();
-        folder.read("test/2.out")
-    };
-    assert_eq!(generate("cat"), "2\n");
-    assert_eq!(generate("echo other"), "2\n");
-    folder.write("test/2.in", "22\n");
-    assert_eq!(generate("cat"), "22\n");
-    assert_eq!(folder.read("test/1.out"), "mine\n");
-    assert!(!folder.path("test/3.out").exists());
-}
-
-#[test]
-fn a_workspaces_answers_follow_its_reference() {
-    let folder = Folder::with(&[
-        (
-            "problems/p/problem.toml",
-            "solution = 'brute'\nreference = 'brute'",
-        ),
-        ("cases/p/1.in", "1\n"),
-    ]);
-    for word in ["one", "two"] {
-        folder.write("problems/p/brute", format!("#!/bin/sh\necho {word}"));
-        folder
-            .judge("generate")
-            .current_dir(folder.path("problems/p"))
-            .assert()
-            .success();
-        assert_eq!(folder.read("cases/p/1.ans"), format!("{word}\n"));
-    }
-    folder.judge("test p").assert().success().stderr("");
-}
-
-#[test]
 fn an_old_answer_has_to_go_with_a_new_input() {
     let folder = planned("{data: {a: say.sh 2}}");
     folder.write("p/data/secret/a.ans", "for another input\n");
@@ -312,24 +252,6 @@ fn files_made_without_the_cache_replace_those_in_it() {
 }
 
 #[test]
-fn a_workspaces_missing_and_outdated_answers_are_noticed() {
-    let settings = "solution = 'cat'\nreference = 'cat'";
-    let folder = Folder::with(&[
-        ("problems/p/problem.toml", settings),
-        ("problems/p/cat", "#!/bin/sh\ncat"),
-        ("cases/p/1.in", "1\n"),
-    ]);
-    folder.judge("verify p").assert().success();
-    assert!(!folder.path("cases/p/1.ans").exists());
-    folder.judge("generate p").assert().success();
-    folder.write("cases/p/1.in", "2\n");
-    let tested = folder.judge("test p").assert();
-    tested.stderr(contains("1.ans was written for another input"));
-    let verified = folder.judge("verify p").assert().success();
-    verified.stderr(contains("1.ans is outdated"));
-}
-
-#[test]
 fn nothing_is_removed_after_a_typo_or_from_an_edited_case() {
     let folder = planned("{data: {a: say.sh 2, b: say.sh 3}}");
     folder.judge("generate p").assert().success();
@@ -353,7 +275,7 @@ fn a_cases_settings_are_not_used_once_their_rule_is_gone() {
     assert_eq!(folder.read("p/data/secret/a.ans"), "new old\n");
     plan(&folder, "{data: {a: say.sh 2}}");
     let refused = folder.judge("verify p").assert().code(2);
-    refused.stderr(contains("a.yaml is not as the generators would leave it"));
+    refused.stderr(contains("a.yaml has settings that nothing makes any more"));
     let generated = folder.judge("generate p").assert().success();
     generated.stdout(contains("1 file written, 3 up to date, 1 removed"));
     assert_eq!(data(&folder)[2..], ["secret/a.ans=new", "secret/a.in=2"]);
@@ -396,28 +318,6 @@ fn no_copy_of_an_invalid_input_is_written() {
     );
     folder.judge("generate p").assert().code(1);
     assert_eq!(data(&folder), ["sample/1-one.ans=b", "sample/1-one.in=1"]);
-}
-
-#[test]
-fn one_solution_does_not_answer_a_whole_contest() {
-    let inputs = ["contest/a/data/secret/1", "contest/b/data/secret/1"];
-    let folder = Folder::with(&[
-        ("contest/a/problem.yaml", ""),
-        ("contest/b/problem.yaml", ""),
-    ]);
-    for input in inputs {
-        folder.write(&format!("{input}.in"), "1\n");
-    }
-    for (target, error) in [
-        ("contest", "go with one problem"),
-        ("-d contest", "name one of them"),
-    ] {
-        let refused = folder.judge(&format!("generate -c cat {target}")).assert();
-        refused.code(2).stderr(contains(error));
-    }
-    folder.judge("generate -c cat contest/a").assert().success();
-    let is_answered = |input| folder.path(&format!("{input}.ans")).exists();
-    assert_eq!(inputs.map(is_answered), [true, false]);
 }
 
 #[test]
@@ -464,22 +364,36 @@ fn a_record_may_list_a_link_without_its_target() {
 }
 
 #[test]
-fn a_package_with_no_plan_gets_its_answers_from_a_named_solution() {
-    let folder = package(CURRENT, &[("data/secret/1.in", "1\n")]);
-    folder.write("p/data/secret/2.in", "2\n");
-    for command in ["verify p", "generate p", "test -c cat -d p"] {
-        let refused = folder.judge(command).assert().code(2);
-        refused.stderr(contains("2.in has no answer file; `judge generate -s"));
-    }
-    let generate = "generate p -s p/submissions/accepted/cat.sh";
-    folder.judge(generate).assert().success();
-    assert_eq!(folder.read("p/data/secret/2.ans"), "2\n");
-    assert!(folder.path("p/judge-generated.json").exists());
-    folder.judge("verify p").assert().success();
+fn a_deleted_file_is_made_again_though_a_link_leads_to_it() {
+    let folder = planned("{data: {a: say.sh, b: {include: [a]}}}");
+    folder.write(
+        "p/generators/say.sh",
+        "echo 2; echo 'args: [own]' > testcase.yaml",
+    );
+    folder.judge("generate p").assert().success();
+    let before = data(&folder);
+    fs::remove_file(folder.path("p/data/secret/a.yaml")).unwrap();
+    folder.judge("generate p").assert().success();
+    assert_eq!(data(&folder), before);
+}
 
-    folder.write("p/data/secret/2.in", "3\n");
-    let failed = folder.judge("verify p").assert().code(1);
-    failed.stderr(contains("2.ans was written for another input"));
-    folder.judge(generate).assert().success();
-    folder.judge("verify p").assert().success();
+#[test]
+fn verify_warns_of_a_file_that_is_not_as_the_plan_spells_it() {
+    let folder = planned("{data: {a: say.sh 2, b: {include: [a]}}}");
+    folder.judge("generate p").assert().success();
+    fs::remove_file(folder.path("p/judge-generated.json")).unwrap();
+    let generated = folder.judge("generate p").assert().success();
+    generated
+        .stdout("0 files written, 4 up to date\n")
+        .stderr("");
+    fs::remove_file(folder.path("p/data/secret/b/a.in")).unwrap();
+    folder.write("p/data/secret/b/a.in", "3\n");
+    folder.write("p/data/sample/1-one.in", "1\r\n");
+    for command in ["verify p", "generate p"] {
+        (folder.judge(command).assert())
+            .stderr(contains(
+                "1-one.in differs from what is generated in its CRLF",
+            ))
+            .stderr(contains("b/a.in differs from what is generated, and"));
+    }
 }

@@ -45,7 +45,7 @@ pub fn read(package: &Package) -> Result<Plan> {
         root: &root,
         warnings: &mut warnings,
         plan: Plan {
-            record: package.root.join("judge-generated.json"),
+            records: vec![package.root.join("judge-generated.json")],
             ..Plan::default()
         },
         width: numbered_cases(&root).to_string().len(),
