@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::record::Reads;
 use crate::model::MIB;
-use crate::os::files;
-use crate::os::files::has_extension;
+use crate::os::files::{self, has_extension};
 use crate::os::paths::{RealPath, as_stored};
 
 pub const HEADER_EXTENSIONS: [&str; 7] = ["h", "hh", "hpp", "hxx", "inc", "ipp", "tcc"];

@@ -21,11 +21,19 @@ pub enum Named {
 
 impl Named {
     pub fn read(&self, context: &Context) -> Result<Problem> {
+        self.read_with(context, formats::read_package)
+    }
+
+    pub fn read_with(
+        &self,
+        context: &Context,
+        read_package: fn(&Path) -> Result<Problem>,
+    ) -> Result<Problem> {
         match self {
             Self::Package(path) => {
                 let folder = archive::folder_or_archive(path)?;
                 context.builder.check_links_around(&folder)?;
-                formats::read_package(&folder)
+                read_package(&folder)
             }
             Self::Target(target) => {
                 let problem = select::problem(context, target)?;

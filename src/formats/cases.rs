@@ -13,6 +13,7 @@ use crate::os::files::{self, shown};
 pub const FOUND_BY_STRESS: &str = "stress-";
 
 pub const NO_CASE: &str = "is no case: those end in .in, .ans or .snap";
+pub const NO_INPUT: &str = "is an answer with no input; add that, or delete the answer";
 
 #[derive(Default)]
 pub struct Found {
@@ -102,7 +103,7 @@ pub fn find(root: &Path) -> Result<Found> {
 /// Where the answer of a case belongs, in the layout of its input. `usual` is another case's answer.
 pub fn place_of_answer(root: &Path, input: &Path, usual: Option<&Path>) -> PathBuf {
     let (folder, name) = (input.parent().unwrap_or(root), files::name(input));
-    if paired_role(root, folder).is_some() {
+    if is_paired(root, folder) {
         let (own, partner) = if folder.ends_with("in") {
             ("in", "out")
         } else {
@@ -162,10 +163,7 @@ fn assemble(parts: &[(String, Role, PathBuf)]) -> Result<Case> {
             })
         }
         (_, Role::Snapshot, path) => bail!("{} is a snapshot with no input", shown(path)),
-        (_, _, path) => bail!(
-            "{} is an answer with no input; add that, or delete the answer",
-            shown(path)
-        ),
+        (_, _, path) => bail!("{} {NO_INPUT}", shown(path)),
     }
 }
 
@@ -217,6 +215,11 @@ impl Layouts {
         let name = folder.strip_prefix(root).ok()?.join(name);
         Some((crate::os::paths::slashed(name), role))
     }
+}
+
+/// Whether a folder is one of a pair such as `in/` and `out/`.
+pub fn is_paired(root: &Path, folder: &Path) -> bool {
+    paired_role(root, folder).is_some()
 }
 
 fn paired_role(root: &Path, folder: &Path) -> Option<Role> {

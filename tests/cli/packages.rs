@@ -15,15 +15,13 @@ use predicates::str::contains;
 use crate::support::{Folder, redacted, text};
 
 const CURRENT: &str = "problem_format_version: 2025-09\n";
+const SHELL: &str = "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'";
 const SPIN: &str = "while :; do :; done";
 
 /// A problem whose answer is its input.
 fn package(metadata: &str, files: &[(&str, &str)]) -> Folder {
     let folder = Folder::with(&[
-        (
-            "judge.toml",
-            "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
-        ),
+        ("judge.toml", SHELL),
         ("p/problem.yaml", metadata),
         ("p/submissions/accepted/cat.sh", "cat"),
     ]);

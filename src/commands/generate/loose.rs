@@ -36,12 +36,14 @@ impl<'a> LooseCases<'a> {
             (None, [folder]) if is_plain(folder) => (&**folder, None),
             (None, _) => return Ok(None),
         };
-        ensure!(folder.is_dir(), "{} is no folder", shown(folder));
-        ensure!(
-            !is_contest(folder),
-            "{} holds problem packages; name one of them",
-            shown(folder)
-        );
+        if options.cases.is_some() {
+            ensure!(folder.is_dir(), "{} is no folder", shown(folder));
+            ensure!(
+                !is_contest(folder),
+                "{} holds problem packages; name one of them",
+                shown(folder)
+            );
+        }
         Ok(Some(Self { folder, problem }))
     }
 

@@ -60,12 +60,9 @@ fn read(context: &Context, named: &Named, options: &Options) -> Result<Problem> 
         "nothing is written into an archive; unpack {} first",
         named.label()
     );
-    match named {
-        Named::Package(folder) if options.solution.is_some() => {
-            context.builder.check_links_around(folder)?;
-            formats::read_package_to_answer(folder)
-        }
-        _ => named.read(context),
+    match options.solution {
+        Some(_) => named.read_with(context, formats::read_package_to_answer),
+        None => named.read(context),
     }
 }
 

@@ -11,6 +11,7 @@ use super::group_settings::Settings;
 use super::listing::Listing;
 use super::metadata::{Metadata, Version};
 use super::{GROUP_FILES, programs};
+use crate::formats::cases::NO_INPUT;
 use crate::formats::yaml;
 use crate::model::{
     Case, Checker, Claim, Comparison, External, GradedGroup, GroupGrading, Item, Program, Protocol,
@@ -209,11 +210,7 @@ impl Reader<'_> {
             return Ok(Some(Item::Case(self.cases.len() - 1)));
         } else {
             let has_input = self.listing.has(&path.with_extension("in"));
-            ensure!(
-                has_input,
-                "{} is an answer with no input; add that, or delete the answer",
-                shown(&path)
-            );
+            ensure!(has_input, "{} {NO_INPUT}", shown(&path));
         }
         Ok(None)
     }

@@ -119,7 +119,7 @@ fn records_of(problem: &Problem) -> Vec<PathBuf> {
         let found = Vec::from_iter(on_the_way.filter(|record| record.is_file()));
         if found.is_empty() && !folder.starts_with(root) {
             // The answers to the inputs in `in/` lie beside that folder.
-            records.insert(match folder.ends_with("in") || folder.ends_with("input") {
+            records.insert(match cases::is_paired(root, folder) {
                 true => folder.with_file_name(RECORD_FILE),
                 false => folder.join(RECORD_FILE),
             });

@@ -74,12 +74,12 @@ impl Made {
     pub fn unread_settings(&self, plan: &Plan, record: &Record) -> Vec<PathBuf> {
         let of_cases = plan.recipes.iter().flat_map(|recipe| &recipe.files);
         let mut stated = HashSet::<_>::from_iter(of_cases.chain(&plan.files).map(|(path, _)| path));
-        for (link, target) in &plan.links {
+        let is_settings = |path: &Path| files::has_extension(path, &["yaml"]);
+        for (link, target) in plan.links.iter().filter(|(link, _)| is_settings(link)) {
             if stated.contains(target) || record.is_users(target) {
                 stated.insert(link);
             }
         }
-        let is_settings = |path: &Path| files::has_extension(path, &["yaml"]);
         let written = self.files.iter().filter(|(path, source)| {
             is_settings(path) && !stated.contains(path) && !are_equal(path, source)
         });

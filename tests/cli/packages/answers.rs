@@ -3,7 +3,7 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use super::{CURRENT, package};
+use super::{CURRENT, SHELL, package};
 use crate::support::Folder;
 
 #[test]
@@ -129,14 +129,7 @@ fn a_package_with_no_plan_gets_its_answers_from_a_named_solution() {
 
 /// A solution and a reference, both right, with no problem around them.
 fn flat() -> Folder {
-    Folder::with(&[
-        (
-            "judge.toml",
-            "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
-        ),
-        ("a.sh", "cat"),
-        ("brute.sh", "cat"),
-    ])
+    Folder::with(&[("judge.toml", SHELL), ("a.sh", "cat"), ("brute.sh", "cat")])
 }
 
 #[test]

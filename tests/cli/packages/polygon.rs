@@ -3,7 +3,7 @@
 use predicates::prelude::*;
 use predicates::str::contains;
 
-use super::verified;
+use super::{SHELL, verified};
 use crate::support::Folder;
 
 const PROBLEM: &str = r#"<problem><judging input-file="" output-file=""><testset name="tests">
@@ -28,10 +28,7 @@ const PROBLEM: &str = r#"<problem><judging input-file="" output-file=""><testset
 
 fn package(problem: &str) -> Folder {
     Folder::with(&[
-        (
-            "judge.toml",
-            "[languages.shell]\nextensions = ['sh']\nrun = 'sh {source}'",
-        ),
+        ("judge.toml", SHELL),
         ("p/problem.xml", problem),
         ("p/tests/01", "1\r\n"),
         ("p/files/gen.sh", "echo $1"),
